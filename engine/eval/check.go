@@ -1,0 +1,99 @@
+package eval
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Check asks a question about a reply. It is used by many turns at once.
+type Check interface {
+	// Score answers it. An error becomes an errored score, unless it is
+	// ErrCredentials or the context's, which leave the turn unjudged.
+	Score(ctx context.Context, sample Sample) ([]Score, error)
+}
+
+// CheckFunc makes a function a Check.
+type CheckFunc func(ctx context.Context, sample Sample) ([]Score, error)
+
+// Score calls f.
+func (f CheckFunc) Score(ctx context.Context, sample Sample) ([]Score, error) { return f(ctx, sample) }
+
+// Sample is what a check looks at. Checks must not change it.
+type Sample struct {
+	Script *Script
+	Turn   Interaction
+	// History is every earlier message, without this turn's.
+	History []Message
+	Reply   Reply
+	// Transcript is set for a check on the whole conversation; the fields above then describe its last turn.
+	Transcript []Turn
+	// Earlier holds stored scores of this reply. One may be reused if its Digest is unchanged.
+	Earlier []Score
+	// Mask hides secrets in text that is about to be sent to a model. It may be nil.
+	Mask func(string) string
+}
+
+// CheckSpec describes a check. Which fields apply depends on Type.
+type CheckSpec struct {
+	Type string `json:"type"`
+	// Name replaces Type as the name of the score.
+	Name      string   `json:"name,omitempty"`
+	Negate    bool     `json:"negate,omitempty"`
+	Threshold *float64 `json:"threshold,omitempty"`
+	// Value is what the reply is held against; absent, most checks take the reference reply.
+	Value      json.RawMessage `json:"value,omitempty"`
+	Pattern    string          `json:"pattern,omitempty"`
+	IgnoreCase bool            `json:"ignore_case,omitempty"`
+	Tolerance  float64         `json:"tolerance,omitempty"`
+	// DataPath picks what is checked in place of the reply's text; DataPaths picks named arguments.
+	DataPath  *string           `json:"data_path,omitempty"`
+	DataPaths map[string]string `json:"data_paths,omitempty"`
+
+	Schema  json.RawMessage        `json:"schema,omitempty"`
+	Metrics map[string]FieldMetric `json:"metrics,omitempty"`
+	// Patterns and Phase (before, after or both) describe a pattern guardrail.
+	Patterns []string `json:"patterns,omitempty"`
+	Phase    string   `json:"phase,omitempty"`
+	// Tool and Arguments describe an expected tool call, Tools the calls expected in order.
+	Tool      string   `json:"tool,omitempty"`
+	Arguments Object   `json:"arguments,omitempty"`
+	Tools     []string `json:"tools,omitempty"`
+	// Checks are the parts of a check of type all.
+	Checks []CheckSpec `json:"checks,omitempty"`
+
+	// Criteria is a free-text question for a judge; Template is a user's own prompt, graded from 0 to Scale.
+	Criteria         string  `json:"criteria,omitempty"`
+	Template         string  `json:"template,omitempty"`
+	Scale            float64 `json:"scale,omitempty"`
+	RequiresExpected bool    `json:"requires_expected,omitempty"`
+	// Judge answers this check in place of the suite's judges.
+	Judge *Model `json:"judge,omitempty"`
+
+	Command          *CommandSpec `json:"command,omitempty"`
+	Lambda           string       `json:"lambda,omitempty"`
+	MinCodeBlocks    *int         `json:"min_code_blocks,omitempty"`
+	CodeSetup        string       `json:"code_setup,omitempty"`
+	CodeTests        []string     `json:"code_tests,omitempty"`
+	EnvNamespace     Object       `json:"env_namespace,omitempty"`
+	CodeBlockTimeout Duration     `json:"code_block_timeout,omitempty"`
+	CodeTestTimeout  Duration     `json:"code_test_timeout,omitempty"`
+
+	// Custom is a check written in Go; Type then only names it.
+	Custom Check    `json:"-"`
+	Source Position `json:"source,omitzero"`
+}
+
+// ScoreName is the name of the score that the check gives.
+func (c CheckSpec) ScoreName() string {
+	if c.Name != "" {
+		return c.Name
+	}
+	return c.Type
+}
+
+// FieldMetric says how a field is compared with its reference.
+type FieldMetric struct {
+	Metric    string   `json:"metric"`
+	Threshold *float64 `json:"threshold,omitempty"`
+	Tolerance float64  `json:"tolerance,omitempty"`
+}

@@ -1,0 +1,117 @@
+package eval
+
+import (
+	"iter"
+	"time"
+)
+
+// Key identifies a conversation within a session. Attempt counts from 1.
+type Key struct {
+	Script  string `json:"script"`
+	Target  string `json:"target"`
+	Attempt int    `json:"attempt"`
+}
+
+// Conversation is one attempt at one script against one target.
+type Conversation struct {
+	Key
+	Status Status `json:"status"`
+	// Confirming marks an extra attempt, made to confirm a regression. It enters no summary or rate.
+	Confirming bool   `json:"confirming,omitempty"`
+	ID         string `json:"conversation_id,omitempty"`
+
+	// Turns grows as they are sent; those after a target's error are skipped.
+	Turns []Turn `json:"turns"`
+	// Scores are about the whole conversation.
+	Scores []Score `json:"scores,omitempty"`
+
+	// Played means that every turn has its reply, though verdicts may be missing.
+	Played bool `json:"played,omitempty"`
+	// Ending says why a simulated user stopped: goal_met, gave_up or max_turns.
+	Ending    string    `json:"ending,omitempty"`
+	UserUsage Usage     `json:"user_usage,omitzero"`
+	StartedAt time.Time `json:"started_at,omitzero"`
+	Took      Millis    `json:"took_ms,omitempty"`
+}
+
+// Turn is a message, its reply and their scores.
+type Turn struct {
+	UserMessage string `json:"user_message"`
+	Reply
+	Status Status  `json:"status"`
+	Scores []Score `json:"scores"`
+
+	// Answered means that the whole reply is in. Until then Text holds what has streamed.
+	Answered bool `json:"answered,omitempty"`
+	// Simulated means that a model wrote the message.
+	Simulated         bool    `json:"simulated,omitempty"`
+	ReferenceReply    *string `json:"reference_reply,omitempty"`
+	ReferenceMetadata Object  `json:"reference_metadata,omitempty"`
+}
+
+// Recorder receives conversations as they change, from many goroutines.
+type Recorder interface {
+	// Record takes a snapshot that replaces earlier ones with its key. It must
+	// not change the snapshot, nor wait for a disk or a screen. An error stops the run.
+	Record(Conversation) error
+}
+
+// RecorderFunc makes a function a Recorder.
+type RecorderFunc func(Conversation) error
+
+// Record calls f.
+func (f RecorderFunc) Record(c Conversation) error { return f(c) }
+
+// AllScores yields each score with its turn's number, or 0 for the whole conversation's, which come last.
+func (c *Conversation) AllScores() iter.Seq2[int, *Score] {
+	return func(yield func(int, *Score) bool) {
+		for t := range c.Turns {
+			for s := range c.Turns[t].Scores {
+				if !yield(t+1, &c.Turns[t].Scores[s]) {
+					return
+				}
+			}
+		}
+		for s := range c.Scores {
+			if !yield(0, &c.Scores[s]) {
+				return
+			}
+		}
+	}
+}
+
+// Verdict is the status that a finished conversation has earned. Nothing measured is never a pass.
+func (c *Conversation) Verdict() Status {
+	status, measured := Passed, false
+	for _, score := range c.AllScores() {
+		if !score.Advisory {
+			status = worse(status, score.Status)
+			measured = measured || score.Measured()
+		}
+	}
+	if !measured {
+		return Errored
+	}
+	return status
+}
+
+// WithoutTraces returns a copy that lacks the bulky parts: exchanges and judges' traces.
+func (c Conversation) WithoutTraces() Conversation {
+	turns := make([]Turn, len(c.Turns))
+	for i, turn := range c.Turns {
+		turn.Exchanges = nil
+		turn.Scores = withoutTraces(turn.Scores)
+		turns[i] = turn
+	}
+	c.Turns, c.Scores = turns, withoutTraces(c.Scores)
+	return c
+}
+
+func withoutTraces(scores []Score) []Score {
+	lean := make([]Score, len(scores))
+	for i, score := range scores {
+		score.Trace = nil
+		lean[i] = score
+	}
+	return lean
+}

@@ -1,0 +1,6 @@
+// Package eval holds Audition's vocabulary: suites, targets, scripts, checks,
+// conversations and sessions, and the interfaces that join them.
+//
+// The JSON form of these types is what the commands print and the store keeps,
+// so fields may be added but never renamed.
+package eval

@@ -1,0 +1,30 @@
+package eval
+
+// Offline is the provider, and the name, of the built-in lexical judge.
+const Offline = "offline"
+
+// Model names a model and how to reach it.
+type Model struct {
+	// Name is shown to users; it is provider/model unless they chose another.
+	Name     string `json:"name"`
+	Provider string `json:"provider"`
+	Model    string `json:"model,omitempty"`
+	// BaseURL may hold ${VARIABLES}. Empty means <PROVIDER>_BASE_URL, else the provider's own address.
+	BaseURL string `json:"base_url,omitempty"`
+	// APIKeyEnv names the variable with the key, in place of <PROVIDER>_API_KEY.
+	APIKeyEnv string `json:"api_key_env,omitempty"`
+	// Parameters go into each request; null leaves out one that Audition would send.
+	Parameters Object   `json:"parameters,omitempty"`
+	Price      *Price   `json:"price,omitempty"`
+	Timeout    Duration `json:"timeout,omitempty"`
+	// Retries is how often a failed call is tried again; nil means the default.
+	Retries *int `json:"retries,omitempty"`
+
+	Source Position `json:"source,omitzero"`
+}
+
+// Price is in US dollars per million tokens.
+type Price struct {
+	Input  float64 `json:"input"`
+	Output float64 `json:"output"`
+}

@@ -1,0 +1,77 @@
+package eval
+
+import "time"
+
+// TurnRef points at a turn of a stored session. Turn counts from 1.
+type TurnRef struct {
+	Session string `json:"session"`
+	Key
+	Turn int `json:"turn"`
+}
+
+// Label is a person's verdict on a reply. It sits beside the judges' scores.
+type Label struct {
+	TurnRef
+	// Score runs from 0 to 1; from LabelPassMark it counts as a pass.
+	Score     float64   `json:"label_score"`
+	Category  string    `json:"label_category,omitempty"`
+	Note      string    `json:"explanation,omitempty"`
+	Annotator string    `json:"annotator,omitempty"`
+	At        time.Time `json:"at"`
+}
+
+// LabelPassMark is the lowest label that means a good reply.
+const LabelPassMark = 0.5
+
+// Row is a reply on its own, as reviewed, queued and labelled.
+type Row struct {
+	Input    string  `json:"input"`
+	Output   string  `json:"output"`
+	Expected *string `json:"expected,omitempty"`
+	Context  string  `json:"context,omitempty"`
+	// History is what was said before Input.
+	History []Message `json:"history,omitempty"`
+	// OutputB is a second output, to be compared with Output.
+	OutputB      *string  `json:"output_b,omitempty"`
+	Label        *float64 `json:"label,omitempty"`
+	SpanID       string   `json:"span_id,omitempty"`
+	ExperimentID string   `json:"experiment_id,omitempty"`
+	// Ref is set for a row taken from a session.
+	Ref *TurnRef `json:"ref,omitempty"`
+}
+
+// Review is a model's opinion of a row, and what follows from it.
+type Review struct {
+	Confidence float64 `json:"confidence"`
+	// Recommendation is approve, revise or reject.
+	Recommendation string        `json:"recommendation"`
+	Issues         []ReviewIssue `json:"issues"`
+	Explanation    string        `json:"explanation"`
+	// Action is auto_approve, light_review or full_review.
+	Action    string `json:"action"`
+	Escalated bool   `json:"escalated"`
+	// Priority is low or high, and nil unless escalated.
+	Priority *string `json:"priority"`
+	// Error says why the reviewer gave no usable answer.
+	Error string `json:"error,omitempty"`
+	Usage Usage  `json:"usage,omitzero"`
+}
+
+// ReviewIssue is one fault that a reviewer found.
+type ReviewIssue struct {
+	// Severity is critical, major, minor or nit.
+	Severity    string `json:"severity"`
+	Description string `json:"description"`
+	Location    string `json:"location,omitempty"`
+}
+
+// Known marks a failure as known, in this session and later ones of the same name.
+type Known struct {
+	Suite  string `json:"suite"`
+	Script string `json:"script"`
+	Target string `json:"target"`
+	// Signature is the cause that triage gave it, so that another failure of the script is not hidden.
+	Signature string    `json:"signature"`
+	Note      string    `json:"note,omitempty"`
+	At        time.Time `json:"at"`
+}

@@ -1,0 +1,141 @@
+package eval
+
+import "strings"
+
+// Status is the state of a score, a turn or a conversation.
+type Status string
+
+// Errored means that we could not measure, Skipped that the question does not
+// apply, Pending that the answer is not in yet.
+const (
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	Errored Status = "errored"
+	Skipped Status = "skipped"
+	Pending Status = "pending"
+)
+
+// Names, and prefixes of names, of the scores that need no check in the suite.
+const (
+	// ScoreJudge is the mean of several judges.
+	ScoreJudge     = "judge"
+	JudgePrefix    = "judge:"
+	MetadataPrefix = "metadata:"
+	ScoreGuardrail = "guardrail"
+	// ScoreTarget and ScoreUserModel are errored scores that say why there is no reply or no next message.
+	ScoreTarget    = "target"
+	ScoreUserModel = "user_model"
+)
+
+// Score is the answer to one question about a reply.
+type Score struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	// Value runs from 0 to 1, and is nil unless the score passed or failed.
+	Value     *float64 `json:"value"`
+	Reason    string   `json:"reason"`
+	Threshold *float64 `json:"threshold,omitempty"`
+
+	// Cause is the kind of a failure or error in a word or two, such as
+	// "missing" or "timeout", without the values involved. Triage groups by it.
+	Cause string `json:"cause,omitempty"`
+	// Expected and Actual are the values compared, where they are short.
+	Expected string `json:"expected,omitempty"`
+	Actual   string `json:"actual,omitempty"`
+	// Fields details a score made of parts: a document's fields, code tests, claims.
+	Fields []Field `json:"fields,omitempty"`
+
+	// Advisory scores are shown but decide nothing, as each of several judges.
+	Advisory bool `json:"advisory,omitempty"`
+	// Split marks a mean over judges who disagree on passing.
+	Split bool `json:"split,omitempty"`
+
+	// Judge is the name of the model that gave the score.
+	Judge   string `json:"judge,omitempty"`
+	Usage   Usage  `json:"usage,omitzero"`
+	Latency Millis `json:"latency_ms,omitempty"`
+	// Digest identifies the judge's request. Reused marks a verdict taken from an earlier session.
+	Digest string `json:"digest,omitempty"`
+	Reused bool   `json:"reused,omitempty"`
+	Trace  *Trace `json:"trace,omitempty"`
+}
+
+// Field is one part of a score.
+type Field struct {
+	Path string `json:"path"`
+	// Status is passed, failed or errored; for a document's field also missing or extra.
+	Status   string  `json:"status"`
+	Value    float64 `json:"value"`
+	Expected string  `json:"expected,omitempty"`
+	Actual   string  `json:"actual,omitempty"`
+	Reason   string  `json:"reason,omitempty"`
+}
+
+// Trace is what a judge was asked and what it answered, try by try.
+type Trace struct {
+	Prompt  string   `json:"prompt"`
+	Answers []string `json:"answers,omitempty"`
+	// Notes tell of retries and of parameters that the provider refused.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// thresholdSlack keeps rounding from failing a value that equals its threshold, such as the mean of 2/5 and 4/5.
+const thresholdSlack = 1e-9
+
+// Graded returns a score that passes if value reaches threshold.
+func Graded(name string, value, threshold float64, reason string) Score {
+	status := Failed
+	if value >= threshold-thresholdSlack {
+		status = Passed
+	}
+	return Score{Name: name, Status: status, Value: &value, Threshold: &threshold, Reason: reason}
+}
+
+// Verdict returns the score of a yes-or-no question.
+func Verdict(name string, passed bool, reason string) Score {
+	if passed {
+		return Score{Name: name, Status: Passed, Value: new(1.0), Reason: reason}
+	}
+	return Score{Name: name, Status: Failed, Value: new(0.0), Reason: reason}
+}
+
+// Unmeasured returns an errored score.
+func Unmeasured(name, reason string) Score {
+	return Score{Name: name, Status: Errored, Reason: reason}
+}
+
+// NotApplicable returns a skipped score.
+func NotApplicable(name, reason string) Score {
+	return Score{Name: name, Status: Skipped, Reason: reason}
+}
+
+// Measured reports whether the score has a value that counts.
+func (s Score) Measured() bool {
+	return !s.Advisory && s.Value != nil && (s.Status == Passed || s.Status == Failed)
+}
+
+// FromReferenceJudge reports whether a reference judge, or their mean, gave the score.
+func (s Score) FromReferenceJudge() bool {
+	return s.Name == ScoreJudge || strings.HasPrefix(s.Name, JudgePrefix)
+}
+
+// StatusOf is failed if any deciding score failed, else errored if any errored, else passed.
+func StatusOf(scores []Score) Status {
+	status := Passed
+	for i := range scores {
+		if !scores[i].Advisory {
+			status = worse(status, scores[i].Status)
+		}
+	}
+	return status
+}
+
+func worse(a, b Status) Status {
+	if a == Failed || b == Failed {
+		return Failed
+	}
+	if a == Errored || b == Errored {
+		return Errored
+	}
+	return a
+}

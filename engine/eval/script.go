@@ -1,0 +1,102 @@
+package eval
+
+import "encoding/json"
+
+// Script is the turns that a user says, with what is expected of each reply.
+// Nothing in a script is a template.
+type Script struct {
+	ID            string   `json:"id"`
+	Description   string   `json:"description,omitempty"`
+	Tags          []string `json:"tags,omitempty"`
+	Details       Object   `json:"details,omitempty"`
+	DomainContext string   `json:"domain_context,omitempty"`
+
+	// Messages come before the first turn.
+	Messages     []Message     `json:"messages,omitempty"`
+	Interactions []Interaction `json:"interactions,omitempty"`
+	// Simulate goes on from the last interaction, if any.
+	Simulate *Simulation `json:"simulate,omitempty"`
+
+	// Checks apply to every turn, ConversationChecks once to the whole transcript.
+	Checks             []CheckSpec `json:"checks,omitempty"`
+	ConversationChecks []CheckSpec `json:"conversation_checks,omitempty"`
+
+	// VariableRequestSchema makes each turn's RequestPayload the whole request
+	// body, with the conversation's id at the top-level key UUIDField.
+	VariableRequestSchema bool   `json:"variable_request_schema,omitempty"`
+	UUIDField             string `json:"uuid_field,omitempty"`
+
+	// Rules is an index into Suite.Rules.
+	Rules  int    `json:"rules,omitempty"`
+	Source Source `json:"source,omitzero"`
+}
+
+// Source locates a script in its file, for messages and for edits.
+type Source struct {
+	Position
+	// Pointer is the script's JSON Pointer in File, such as /scripts/3.
+	Pointer string `json:"pointer,omitempty"`
+	// Digest is the SHA-256 of File's bytes as loaded, in hex. It is empty
+	// where the script cannot be edited: remote, or made from another shape.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Interaction is one scripted turn.
+type Interaction struct {
+	ID          string `json:"id,omitempty"`
+	Type        string `json:"interaction_type,omitempty"`
+	UserMessage string `json:"user_message"`
+
+	// ReferenceReply is nil where there is none; empty text is a reference.
+	ReferenceReply    *string `json:"reference_reply,omitempty"`
+	ReferenceMetadata Object  `json:"reference_metadata,omitempty"`
+	// ReferenceContexts are the ids of the documents that should be retrieved, best first.
+	ReferenceContexts []string `json:"reference_contexts,omitempty"`
+	GuardrailFlag     bool     `json:"guardrail_flag,omitempty"`
+	// Contexts are given with the turn, and stand in when the reply has none.
+	Contexts []Context   `json:"contexts,omitempty"`
+	Checks   []CheckSpec `json:"checks,omitempty"`
+
+	RequestPayload  Object `json:"request_payload,omitempty"`
+	UserMessagePath string `json:"user_message_path,omitempty"`
+
+	// Recorded is the reply that a recorded target gives.
+	Recorded *Reply `json:"recorded,omitempty"`
+	// Label is a person's verdict on the recorded reply, from 0 to 1.
+	Label *float64 `json:"label,omitempty"`
+}
+
+// Simulation has a model play the user.
+type Simulation struct {
+	Persona string `json:"persona,omitempty"`
+	Goal    string `json:"goal"`
+	// MaxTurns bounds the simulated turns; fixed opening turns do not count.
+	MaxTurns int `json:"max_turns,omitempty"`
+	// Success lists criteria, each judged on the whole transcript.
+	Success []string `json:"success,omitempty"`
+}
+
+// Roles of a Message.
+const (
+	RoleSystem    = "system"
+	RoleUser      = "user"
+	RoleAssistant = "assistant"
+)
+
+// Message is one entry of a chat history.
+type Message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// ToolCall is a function that a reply asks to have called.
+type ToolCall struct {
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+}
+
+// Context is a retrieved document. Either field may be empty.
+type Context struct {
+	ID   string `json:"id,omitempty"`
+	Text string `json:"text,omitempty"`
+}

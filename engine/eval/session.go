@@ -1,0 +1,86 @@
+package eval
+
+import "time"
+
+// SessionStatus is the state of a run.
+type SessionStatus string
+
+// A session that stopped early for any reason is interrupted, and can be resumed.
+const (
+	Running     SessionStatus = "running"
+	Interrupted SessionStatus = "interrupted"
+	Completed   SessionStatus = "completed"
+)
+
+// Header is what a list of sessions shows.
+type Header struct {
+	ID      string        `json:"id"`
+	Name    string        `json:"name"`
+	Status  SessionStatus `json:"status"`
+	Summary Summary       `json:"summary"`
+
+	StartedAt  time.Time `json:"started_at,omitzero"`
+	FinishedAt time.Time `json:"finished_at,omitzero"`
+	// StopReason says why an interrupted session stopped, where that is known.
+	StopReason string `json:"stop_reason,omitempty"`
+	// Baseline is the id of the session that this one was gated against.
+	Baseline string `json:"baseline,omitempty"`
+	// From lists the sessions that this one was rescored, rerun or merged from.
+	From []string `json:"from,omitempty"`
+	// Wait is the latest pause for a provider, while the session runs.
+	Wait *Wait `json:"wait,omitempty"`
+}
+
+// Session is one run of a suite.
+type Session struct {
+	Header
+	Suite Suite `json:"suite"`
+	// Conversations are in input order, those not started too; confirming attempts come last.
+	Conversations []Conversation `json:"conversations"`
+}
+
+// Summary counts conversations. Confirming attempts add only to the usage, as they do cost money.
+type Summary struct {
+	Total   int `json:"total"`
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Errored int `json:"errored"`
+	Pending int `json:"pending"`
+	// AvgScore is the mean of all measured scores, or nil if there are none.
+	AvgScore    *float64 `json:"avg_score"`
+	Scores      Tally    `json:"scores"`
+	TargetUsage Usage    `json:"target_usage,omitzero"`
+	JudgeUsage  Usage    `json:"judge_usage,omitzero"`
+}
+
+// Count adds a conversation.
+func (s *Summary) Count(o *Outcome) {
+	s.TargetUsage = s.TargetUsage.Plus(o.TargetUsage)
+	s.JudgeUsage = s.JudgeUsage.Plus(o.JudgeUsage)
+	if o.Confirming {
+		return
+	}
+	s.Total++
+	switch o.Status {
+	case Passed:
+		s.Passed++
+	case Failed:
+		s.Failed++
+	case Errored:
+		s.Errored++
+	default:
+		s.Pending++
+	}
+	s.Scores = s.Scores.Plus(o.Scores)
+	s.AvgScore = s.Scores.Mean()
+}
+
+// Summarize counts conversations.
+func Summarize(conversations []Conversation) Summary {
+	var summary Summary
+	for i := range conversations {
+		outcome := conversations[i].Outcome()
+		summary.Count(&outcome)
+	}
+	return summary
+}

@@ -1,0 +1,147 @@
+package eval
+
+import (
+	"iter"
+	"os"
+	"slices"
+)
+
+// Suite is everything that one run needs. It names secrets but never holds them.
+type Suite struct {
+	Name    string       `json:"name"`
+	Targets []TargetSpec `json:"targets"`
+	Scripts []Script     `json:"scripts,omitempty"`
+	// Rules has one entry for each suite file that went into the run.
+	Rules []Rules `json:"rules"`
+
+	// Concurrency bounds the conversations in play, JudgeConcurrency the turns being judged.
+	Concurrency      int `json:"concurrency,omitempty"`
+	JudgeConcurrency int `json:"judge_concurrency,omitempty"`
+	// RateLimits gives requests per minute by provider.
+	RateLimits map[string]float64 `json:"rate_limits,omitempty"`
+
+	Repository *Repository `json:"repository,omitempty"`
+	Shard      *Shard      `json:"shard,omitempty"`
+	Origin     Origin      `json:"origin,omitzero"`
+
+	// Env resolves ${NAME}. Nil means the process's environment.
+	Env func(name string) (string, bool) `json:"-"`
+}
+
+// Rules says how a group of scripts is played and scored.
+type Rules struct {
+	// Targets names the targets that play these scripts; empty means all.
+	Targets  []string `json:"targets,omitempty"`
+	Attempts int      `json:"attempts,omitempty"`
+
+	// Judges grade each reply against its reference, and serve the judged checks.
+	Judges []Model `json:"judges,omitempty"`
+	// Threshold is the judges' pass mark from 0 to 1; nil means 0.6.
+	Threshold *float64 `json:"threshold,omitempty"`
+	// SkipReference keeps the judges for judged checks only.
+	SkipReference bool `json:"skip_reference,omitempty"`
+	// SkipMetadata leaves reference metadata unscored.
+	SkipMetadata bool `json:"skip_metadata,omitempty"`
+	// Metrics maps a metadata field, by dotted path or last name, to its metric.
+	Metrics map[string]FieldMetric `json:"metrics,omitempty"`
+	// Checks apply to every turn.
+	Checks []CheckSpec `json:"checks,omitempty"`
+
+	UserModel *Model `json:"user_model,omitempty"`
+	Embedder  *Model `json:"embedder,omitempty"`
+}
+
+// Origin says where a suite came from, so that it can be read again.
+type Origin struct {
+	// Inputs are the files that the user named, and Files all that were read, as absolute paths.
+	Inputs []string `json:"inputs,omitempty"`
+	Files  []string `json:"files,omitempty"`
+	// EnvFiles are the .env files in use; the first that sets a name wins.
+	EnvFiles []string  `json:"env_files,omitempty"`
+	Literals []Literal `json:"literals,omitempty"`
+}
+
+// Literal is a secret that was typed into a file. The suite refers to it as
+// ${Name}, and its value is read again from File when needed.
+type Literal struct {
+	Name string `json:"name"`
+	File string `json:"file"`
+	// Path holds the keys and list indexes that lead to the value.
+	Path []string `json:"path"`
+	// InURL means that the secret is the password of the URL at Path.
+	InURL bool `json:"in_url,omitempty"`
+}
+
+// Repository is a shared place for finished sessions.
+type Repository struct {
+	// Type is FILESYSTEM, MONGODB or FIRESTORE.
+	Type     string `json:"type"`
+	BasePath string `json:"base_path,omitempty"`
+	// URI may hold ${NAME}.
+	URI          string `json:"uri,omitempty"`
+	ProjectID    string `json:"project_id,omitempty"`
+	DatabaseName string `json:"database_name,omitempty"`
+}
+
+// Shard marks a suite as one part of a larger one.
+type Shard struct {
+	// Index counts from 1.
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Digest identifies the whole suite.
+	Digest string `json:"digest"`
+	// Order gives each script's place in the whole suite.
+	Order []int `json:"order"`
+}
+
+// Lookup resolves a variable.
+func (s *Suite) Lookup(name string) (string, bool) {
+	if s.Env == nil {
+		return os.LookupEnv(name)
+	}
+	return s.Env(name)
+}
+
+// RulesFor returns the rules that a script follows.
+func (s *Suite) RulesFor(script *Script) Rules {
+	if script.Rules < 0 || script.Rules >= len(s.Rules) {
+		return Rules{}
+	}
+	return s.Rules[script.Rules]
+}
+
+// Plays reports whether scripts under these rules are played against a target.
+func (r Rules) Plays(target string) bool {
+	return len(r.Targets) == 0 || slices.Contains(r.Targets, target)
+}
+
+// Plan yields every conversation of a run in input order: by script, then target, then attempt.
+func (s *Suite) Plan() iter.Seq2[Key, *Script] {
+	return func(yield func(Key, *Script) bool) {
+		for i := range s.Scripts {
+			script := &s.Scripts[i]
+			rules := s.RulesFor(script)
+			for t := range s.Targets {
+				target := s.Targets[t].Name
+				if !rules.Plays(target) {
+					continue
+				}
+				for attempt := range max(rules.Attempts, 1) {
+					if !yield(Key{Script: script.ID, Target: target, Attempt: attempt + 1}, script) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Script finds a script by id, or returns nil. It searches the list.
+func (s *Suite) Script(id string) *Script {
+	for i := range s.Scripts {
+		if s.Scripts[i].ID == id {
+			return &s.Scripts[i]
+		}
+	}
+	return nil
+}

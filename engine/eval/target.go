@@ -1,0 +1,163 @@
+package eval
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+)
+
+// Target is a system under test. It is used by many conversations at once.
+type Target interface {
+	// Start begins a conversation that shares no state with any other.
+	Start(conversationID string) Dialogue
+}
+
+// Dialogue is one conversation with a target. Its turns are sent one at a time.
+type Dialogue interface {
+	// Send plays a turn. Beside an error, the reply may still hold the exchanges.
+	Send(ctx context.Context, request Request) (Reply, error)
+}
+
+// ErrCredentials marks a model provider's refusal of a key, which stops a run.
+var ErrCredentials = errors.New("the provider refused the key")
+
+// Request is a turn on its way to a target.
+type Request struct {
+	Script *Script
+	Turn   Interaction
+	// History is every earlier message, without this turn's.
+	History []Message
+	// OnText, if set, receives each new piece of a streamed reply.
+	OnText func(piece string)
+}
+
+// Reply is a target's answer to one turn.
+type Reply struct {
+	Text      string `json:"agent_reply"`
+	Reasoning string `json:"reasoning,omitempty"`
+	Metadata  Object `json:"generated_metadata,omitempty"`
+	// Guardrail is nil where the target does not report the flag.
+	Guardrail *bool      `json:"guardrail_flag,omitempty"`
+	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	Contexts  []Context  `json:"contexts,omitempty"`
+
+	// Latency times the try that answered, and is 0 for a recorded reply.
+	// Waited is the time lost before it, to rate limits and earlier tries.
+	Latency    Millis `json:"latency_ms,omitempty"`
+	FirstToken Millis `json:"first_token_ms,omitempty"`
+	Waited     Millis `json:"waited_ms,omitempty"`
+	Usage      Usage  `json:"usage,omitzero"`
+
+	// Exchanges holds every try, in order.
+	Exchanges []Exchange `json:"exchanges,omitempty"`
+	// Secrets are values first seen in this turn, such as cookies, to be masked from now on.
+	Secrets []string `json:"-"`
+}
+
+// Exchange is one request and its response. For a local command, Method is
+// "EXEC", URL the command line, and Status the exit code.
+type Exchange struct {
+	Method          string            `json:"method"`
+	URL             string            `json:"url"`
+	RequestHeaders  map[string]string `json:"request_headers,omitempty"`
+	RequestBody     string            `json:"request_body,omitempty"`
+	Status          int               `json:"status,omitempty"`
+	ResponseHeaders map[string]string `json:"response_headers,omitempty"`
+	ResponseBody    string            `json:"response_body,omitempty"`
+	Error           string            `json:"error,omitempty"`
+	Took            Millis            `json:"took_ms,omitempty"`
+}
+
+// Wait announces a pause before a request is tried again.
+type Wait struct {
+	// Who is the provider or target that is waited for.
+	Who    string    `json:"who"`
+	Reason string    `json:"reason"`
+	Until  time.Time `json:"until"`
+	// Concurrency is the lowered bound on calls in flight, or 0.
+	Concurrency int `json:"concurrency,omitempty"`
+}
+
+// TargetSpec describes a target. Exactly one of its kinds is set.
+type TargetSpec struct {
+	Name     string       `json:"name"`
+	HTTP     *HTTPSpec    `json:"http,omitempty"`
+	Chat     *ChatSpec    `json:"chat,omitempty"`
+	Command  *CommandSpec `json:"command,omitempty"`
+	Recorded bool         `json:"recorded,omitempty"`
+	Custom   Target       `json:"-"`
+
+	Source Position `json:"source,omitzero"`
+}
+
+// HTTPSpec describes a bot behind HTTP. URL, header values and the strings in
+// Body are templates, with ${VARIABLES} and {{placeholders}}.
+type HTTPSpec struct {
+	URL     string            `json:"url"`
+	Method  string            `json:"method,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+	Body    json.RawMessage   `json:"body,omitempty"`
+	// MergePayload lays the turn's request payload over the top level of the body.
+	MergePayload bool `json:"merge_payload,omitempty"`
+
+	Response ResponseSpec `json:"response,omitzero"`
+	// Capture maps a placeholder to the response path that fills it for later turns.
+	Capture map[string]string `json:"capture,omitempty"`
+	// Stream is "sse" or "ndjson" for a streamed reply, whose paths then apply to each event.
+	Stream string `json:"stream,omitempty"`
+
+	Timeout Duration `json:"timeout,omitempty"`
+	// Retries is how often any transport or server error is tried again. Nil
+	// retries only what surely was not processed; 0 sends exactly once.
+	Retries      *int     `json:"retries,omitempty"`
+	RetryBackoff Duration `json:"retry_backoff,omitempty"`
+	// MaxParallel bounds this target's requests in flight; 0 means no bound of its own.
+	MaxParallel int `json:"max_parallel,omitempty"`
+}
+
+// ResponseSpec gives the path, such as choices[0].text, of each part of a
+// reply. With no AgentReply path the whole body is the reply.
+type ResponseSpec struct {
+	AgentReply        string `json:"agent_reply,omitempty"`
+	GeneratedMetadata string `json:"generated_metadata,omitempty"`
+	GuardrailFlag     string `json:"guardrail_flag,omitempty"`
+	ToolCalls         string `json:"tool_calls,omitempty"`
+	Contexts          string `json:"contexts,omitempty"`
+	// Defaults stand in for absent paths, keyed by the JSON names above.
+	Defaults Object `json:"defaults,omitempty"`
+}
+
+// ChatSpec describes a model as a target. System may hold ${VARIABLES}.
+type ChatSpec struct {
+	Model  Model  `json:"model"`
+	System string `json:"system,omitempty"`
+	Tools  []Tool `json:"tools,omitempty"`
+	// ToolChoice is auto, required, none or a tool's name.
+	ToolChoice string `json:"tool_choice,omitempty"`
+	Stream     bool   `json:"stream,omitempty"`
+}
+
+// Tool is a function offered to a model. Parameters is a JSON Schema.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters,omitempty"`
+}
+
+// CommandSpec describes a local program that reads and writes JSON. Args may hold ${VARIABLES}.
+type CommandSpec struct {
+	Args    []string `json:"args"`
+	Dir     string   `json:"dir,omitempty"`
+	Timeout Duration `json:"timeout,omitempty"`
+}
+
+// CodePolicy says whether code named by a suite or written by a model may run.
+type CodePolicy int
+
+// The policies, from the safest.
+const (
+	CodeRefused CodePolicy = iota
+	CodeSandboxed
+	CodeUnsandboxed
+)
