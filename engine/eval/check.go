@@ -41,10 +41,12 @@ type CheckSpec struct {
 	Negate    bool     `json:"negate,omitempty"`
 	Threshold *float64 `json:"threshold,omitempty"`
 	// Value is what the reply is held against; absent, most checks take the reference reply.
-	Value      json.RawMessage `json:"value,omitempty"`
-	Pattern    string          `json:"pattern,omitempty"`
-	IgnoreCase bool            `json:"ignore_case,omitempty"`
-	Tolerance  float64         `json:"tolerance,omitempty"`
+	Value json.RawMessage `json:"value,omitempty"`
+	// ValueTemplate stands for a Value that holds a secret ${VARIABLE}.
+	ValueTemplate string  `json:"value_template,omitempty"`
+	Pattern       string  `json:"pattern,omitempty"`
+	IgnoreCase    bool    `json:"ignore_case,omitempty"`
+	Tolerance     float64 `json:"tolerance,omitempty"`
 	// DataPath picks what is checked in place of the reply's text; DataPaths picks named arguments.
 	DataPath  *string           `json:"data_path,omitempty"`
 	DataPaths map[string]string `json:"data_paths,omitempty"`
