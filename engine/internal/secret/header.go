@@ -1,0 +1,64 @@
+package secret
+
+import (
+	"net/http"
+	"strings"
+)
+
+// Headers returns headers as they may be shown. Those that carry credentials are hidden whatever their value.
+func (s *Set) Headers(header http.Header) map[string]string {
+	if len(header) == 0 {
+		return nil
+	}
+	shown := make(map[string]string, len(header))
+	for name, values := range header {
+		if len(values) == 1 {
+			shown[name] = s.headerValue(name, values[0])
+			continue
+		}
+		masked := make([]string, len(values))
+		for i, value := range values {
+			masked[i] = s.headerValue(name, value)
+		}
+		shown[name] = strings.Join(masked, ", ")
+	}
+	return shown
+}
+
+func (s *Set) headerValue(name, value string) string {
+	value = s.Mask(value)
+	switch name {
+	case "Content-Type", "Content-Length", "Date", "Accept":
+		return value
+	case "Cookie":
+		pairs := strings.Split(value, ";")
+		for i, pair := range pairs {
+			pairs[i] = hideCookie(pair)
+		}
+		return strings.Join(pairs, ";")
+	case "Set-Cookie":
+		pair, _, _ := strings.Cut(value, ";")
+		return hideCookie(pair) + value[len(pair):]
+	}
+	if !carriesCredentials(name) || strings.Contains(value, "${") {
+		return value
+	}
+	label := Label(strings.ToUpper(strings.ReplaceAll(name, "-", "_")))
+	if scheme, _, found := strings.Cut(value, " "); found && isAuthScheme(scheme) {
+		return scheme + " " + label
+	}
+	return label
+}
+
+// carriesCredentials leaves out counts, such as X-Ratelimit-Remaining-Tokens.
+func carriesCredentials(header string) bool {
+	return strings.HasSuffix(header, "Authorization") || Named(header) && !strings.Contains(header, "Tokens")
+}
+
+func hideCookie(pair string) string {
+	name, value, found := strings.Cut(pair, "=")
+	if !found || strings.HasPrefix(value, "${") {
+		return pair
+	}
+	return name + "=" + Label("COOKIE")
+}
