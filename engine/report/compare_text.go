@@ -1,0 +1,176 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/report/internal/console"
+	"audition/internal/plain"
+)
+
+// WriteText tells the reader of a log what changed, where and why.
+func (c Comparison) WriteText(w io.Writer) error {
+	out := console.New(w)
+	out.Line("Comparing %s with %s", c.After, c.Before)
+	out.Blank()
+	for _, script := range c.notable() {
+		out.Line("%s %s", strings.ToUpper(string(script.Change)), script.title())
+		lines := script.lines()
+		for _, line := range lines {
+			out.Line("  %s", line)
+		}
+		out.Blank()
+	}
+	for i := range c.Targets {
+		out.Table(c.Targets[i].table())
+		out.Line("  %s", c.Targets[i].testText())
+		out.Blank()
+	}
+	for _, note := range c.Notes {
+		out.Line("Note: %s", note)
+	}
+	out.Line("Verdict: %s", c.Headline())
+	return out.Flush()
+}
+
+// changeOrder puts what needs attention first.
+func changeOrder() []Change {
+	return []Change{Regressed, Edited, Unmeasured, Added, Fixed, Flaky, Removed, Same}
+}
+
+// notable lists the scripts that are not simply the same, the most pressing first.
+func (c *Comparison) notable() []*ScriptChange {
+	var scripts []*ScriptChange
+	for _, change := range changeOrder() {
+		for i := range c.Scripts {
+			if s := &c.Scripts[i]; s.Change == change && change != Same {
+				scripts = append(scripts, s)
+			}
+		}
+	}
+	return scripts
+}
+
+// Headline is the verdict with its grounds, in one harmless line.
+func (c *Comparison) Headline() string {
+	verdict := strings.ReplaceAll(string(c.Verdict), "_", " ")
+	if c.Problem != "" {
+		return verdict + "; " + plain.Line(c.Problem)
+	}
+	var counts []string
+	for _, change := range changeOrder() {
+		if n := c.Count(change); n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, change))
+		}
+	}
+	text := fmt.Sprintf("%s (scripts: %s)", verdict, strings.Join(counts, ", "))
+	for i := range c.Targets {
+		if t := &c.Targets[i]; t.Trend != VerdictNoChange {
+			text += fmt.Sprintf("; the pass rate of %s went from %s to %s", plain.Excerpt(t.After.Name, nameLimit), percentText(t.Before.PassRate), percentText(t.After.PassRate))
+		}
+	}
+	var known, fresh int
+	for i := range c.Scripts {
+		known += oneIf(c.Scripts[i].Change == Same && c.Scripts[i].After.Failed > 0)
+		fresh += oneIf(c.Scripts[i].NewFailure)
+	}
+	if known > 0 {
+		text += "; " + plain.Count(known, "known failure")
+	}
+	if fresh > 0 {
+		text += "; " + plain.Count(fresh, "new failure") + " with nothing to compare to"
+	}
+	return text
+}
+
+func (s *ScriptChange) title() string {
+	title := playTitle(s.Script, s.Target) + " · "
+	switch s.Change {
+	case Added:
+		title += s.After.String()
+	case Removed:
+		title += s.Before.String()
+	default:
+		title += s.Before.String() + " → " + s.After.String()
+	}
+	if len(s.Edits) > 0 {
+		title += " · edited " + strings.Join(s.Edits, ", ")
+	}
+	if s.Suspect {
+		title += " · suspect"
+	}
+	return title
+}
+
+// String is the record in words, such as "0 of 3 passed (and 0 of 2 confirming)".
+func (r Record) String() string {
+	text := fmt.Sprintf("%d of %d passed", r.Passed, r.Passed+r.Failed) + ifAny(r.Unmeasured, "not measured")
+	if confirming := r.ConfirmingPassed + r.ConfirmingFailed; confirming > 0 {
+		text += fmt.Sprintf(" (and %d of %d confirming)", r.ConfirmingPassed, confirming)
+	}
+	return text
+}
+
+// lines shows the divergence, except for a script that is merely flaky.
+func (s *ScriptChange) lines() []string {
+	d := s.Divergence
+	if d == nil || (s.Change == Flaky && !s.Suspect) {
+		return nil
+	}
+	lines := []string{placeText(d.Turn)}
+	if d.Turn > 0 {
+		lines = append(lines, "  user    "+quote(d.UserMessage))
+		if d.BeforeReply == d.AfterReply {
+			lines = append(lines, "  reply   "+quote(d.AfterReply))
+		} else {
+			lines = append(lines, "  before  "+quote(d.BeforeReply), "  after   "+quote(d.AfterReply))
+		}
+	}
+	for _, field := range d.Metadata[:min(len(d.Metadata), fieldLimit)] {
+		lines = append(lines, "  field   "+field.String())
+	}
+	for _, score := range d.Scores {
+		lines = append(lines, "  "+statusMark(score.After)+" "+score.String())
+	}
+	return lines
+}
+
+// String is the change in one harmless line.
+func (f FieldChange) String() string {
+	const absent = "(missing)"
+	return fmt.Sprintf("%s: %s → %s", plain.Excerpt(f.Path, nameLimit), quote(cmp.Or(f.Before, absent)), quote(cmp.Or(f.After, absent)))
+}
+
+// String is the change in one harmless line.
+func (s ScoreChange) String() string {
+	const absent = "not checked"
+	text := fmt.Sprintf("%s %s → %s", plain.Excerpt(s.Name, nameLimit), cmp.Or(s.Before, absent), cmp.Or(s.After, absent))
+	switch {
+	case s.Reason == "":
+		return text
+	case s.After == eval.Failed:
+		return text + ": " + quote(s.Reason)
+	}
+	return text + "; it was: " + quote(s.Reason)
+}
+
+// table is the scoreboard of both sides, over the scripts they share.
+func (t *TargetChange) table() [][]string {
+	before, after := t.Before, t.After
+	before.Name, after.Name = before.Name+" (before)", after.Name+" (after)"
+	return scoreboardTable([]TargetStats{before, after})
+}
+
+func (t *TargetChange) testText() string {
+	reading := "the change in pass rate as a whole could be chance"
+	switch t.Trend {
+	case VerdictRegressed:
+		reading = "the pass rate fell by more than chance"
+	case VerdictImproved:
+		reading = "the pass rate rose by more than chance"
+	}
+	return fmt.Sprintf("paired test: p = %.2g, %s", t.PValue, reading)
+}

@@ -1,0 +1,4 @@
+// Package report answers questions about sessions: how each target did, what
+// changed between two runs, why conversations failed, and whether a judge agrees
+// with people. It also writes sessions out. Nothing here changes a session or calls a service.
+package report

@@ -1,0 +1,83 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"audition/engine/eval"
+)
+
+// ExportOptions adds to an export.
+type ExportOptions struct {
+	// Baseline adds a comparison to json, markdown and html.
+	Baseline *eval.Session
+	// Suite adds the suite as run to json; Traces keeps its requests, responses and judges' prompts.
+	Suite, Traces bool
+}
+
+type format struct {
+	name       string
+	extensions []string
+	write      func(io.Writer, *eval.Session, ExportOptions) error
+}
+
+func formats() []format {
+	return []format{
+		{"json", []string{".json"}, writeSessionJSON},
+	}
+}
+
+// Formats lists the names that Export takes.
+func Formats() []string {
+	var names []string
+	for _, f := range formats() {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+// FormatFor picks a format by the end of a file's name.
+func FormatFor(path string) (string, error) {
+	var known []string
+	name, longest := "", 0
+	for _, f := range formats() {
+		known = append(known, f.extensions[0])
+		for _, extension := range f.extensions {
+			if len(extension) > longest && strings.HasSuffix(strings.ToLower(path), extension) {
+				name, longest = f.name, len(extension)
+			}
+		}
+	}
+	if name == "" {
+		return "", fmt.Errorf("cannot tell a format from the name %q; end it in one of %s", filepath.Base(path), strings.Join(known, ", "))
+	}
+	return name, nil
+}
+
+// Export writes a session in one of Formats.
+func Export(w io.Writer, format string, s *eval.Session, o ExportOptions) error {
+	for _, f := range formats() {
+		if strings.EqualFold(f.name, format) {
+			return f.write(w, s, o)
+		}
+	}
+	return fmt.Errorf("unknown format %q; use one of %s", format, strings.Join(Formats(), ", "))
+}
+
+// comparison is nil without a baseline. Where Compare gives an error, the comparison's Problem holds it.
+func (o ExportOptions) comparison(s *eval.Session) *Comparison {
+	if o.Baseline == nil {
+		return nil
+	}
+	comparison, _ := Compare(o.Baseline, s)
+	return &comparison
+}
+
+func jsonEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}

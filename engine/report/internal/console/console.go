@@ -1,0 +1,67 @@
+// Package console writes reports that are safe in a terminal and in a CI log.
+package console
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"audition/internal/plain"
+)
+
+// Printer writes lines. It keeps the first write error for Flush.
+type Printer struct {
+	out *bufio.Writer
+}
+
+// New returns a printer on w.
+func New(w io.Writer) *Printer { return &Printer{bufio.NewWriter(w)} }
+
+// Line writes exactly one line, whatever its arguments hold.
+func (p *Printer) Line(format string, args ...any) {
+	line := strings.ReplaceAll(plain.Text(fmt.Sprintf(format, args...)), "\n", " ")
+	p.out.WriteString(defuse(strings.TrimRight(line, " ")))
+	p.out.WriteByte('\n')
+}
+
+// Blank writes an empty line.
+func (p *Printer) Blank() { p.out.WriteByte('\n') }
+
+// Table writes rows in columns, indented by two spaces.
+func (p *Printer) Table(rows [][]string) {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], uniseg.StringWidth(plain.Line(cell)))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			cell = plain.Line(cell)
+			line.WriteString("  " + cell + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)))
+		}
+		p.Line("%s", line.String())
+	}
+}
+
+// Flush writes what is buffered.
+func (p *Printer) Flush() error { return p.out.Flush() }
+
+// defuse breaks up what CI systems obey: GitHub's "::" at the start of a line,
+// indented or not, and the "##" commands of GitHub, Azure and TeamCity anywhere in it.
+func defuse(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		line = strings.Replace(line, "::", `\::`, 1)
+	}
+	for _, system := range []string{"", "vso", "teamcity"} {
+		line = strings.ReplaceAll(line, "##"+system+"[", "##"+system+`\[`)
+	}
+	return line
+}
