@@ -1,0 +1,11 @@
+# For dark backgrounds. Blue and orange stay apart for readers who confuse red and green.
+text: "#ffffff"
+muted: "#d0d0d0"
+border: "#ffffff"
+accent: "#ffff00"
+user: "#ffffff"
+code: "#afffaf"
+passed: "#5fd7ff"
+failed: "#ff9f40"
+errored: "#ff9fff"
+selection: "#00308f"

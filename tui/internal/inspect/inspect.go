@@ -1,0 +1,105 @@
+// Package inspect is the screen that shows what went over the wire for one turn.
+package inspect
+
+import (
+	"fmt"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine/report"
+	"audition/internal/plain"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
+	"audition/tui/internal/widget"
+)
+
+const listWidth = 24
+
+// Screen lists the parts of a turn beside the selected one.
+type Screen struct {
+	env     screen.Env
+	title   string
+	parts   []part
+	list    widget.List
+	text    widget.Scroll
+	reading bool
+}
+
+// New returns the inspector for a turn.
+func New(env screen.Env, route screen.Inspect) *Screen {
+	c := &route.Conversation
+	s := &Screen{env: env, parts: partsOf(env.Look, c, route.Turn)}
+	s.title = fmt.Sprintf("%s · %s · attempt %d", plain.Line(c.Script), plain.Line(c.Target), c.Attempt)
+	if route.Turn > 0 {
+		s.title += fmt.Sprintf(" · turn %d", route.Turn)
+	}
+	s.show()
+	return s
+}
+
+func (s *Screen) Init() tea.Cmd { return nil }
+
+func (s *Screen) show() {
+	selected := s.parts[s.list.Cursor]
+	s.text.Set(func(width int) []string { return selected.lines(s.env.Look, width) })
+	s.text.Rewind()
+}
+
+func (s *Screen) Update(msg tea.Msg) tea.Cmd {
+	_, mouse := msg.(tea.MouseMsg)
+	switch {
+	case keys.CopyCurl.Is(msg):
+		return s.copyCurl()
+	case keys.CopyText.Is(msg):
+		return s.env.Copy(s.parts[s.list.Cursor].raw())
+	case keys.Focus.Is(msg):
+		s.reading = !s.reading
+	case keys.Open.Is(msg), keys.Right.Is(msg):
+		s.reading = true
+	case keys.Left.Is(msg):
+		s.reading = false
+	case !mouse && (s.reading || keys.PageUp.Is(msg) || keys.PageDown.Is(msg)):
+		s.text.Update(msg)
+	case s.list.Update(msg, len(s.parts)):
+		s.show()
+	case mouse:
+		s.text.Update(msg)
+	}
+	return nil
+}
+
+// copyCurl copies the selected request, or else the last one.
+func (s *Screen) copyCurl() tea.Cmd {
+	exchange := s.parts[s.list.Cursor].exchange
+	for i := len(s.parts) - 1; i >= 0 && exchange == nil; i-- {
+		exchange = s.parts[i].exchange
+	}
+	if exchange == nil {
+		return s.env.Notify("This turn sent no request, so there is nothing to copy as curl.")
+	}
+	return s.env.Copy(report.Curl(*exchange))
+}
+
+// Escape leaves the text before it leaves the screen.
+func (s *Screen) Escape() (tea.Cmd, bool) {
+	was := s.reading
+	s.reading = false
+	return nil, was
+}
+
+func (s *Screen) View(area widget.Rect) []string {
+	l := s.env.Look
+	_, rest := area.CutTop(1)
+	left, right := rest.CutLeft(min(max(listWidth, area.W/5), area.W/3))
+	list := widget.Pane{Title: "Parts", Focused: !s.reading, Scroller: &s.list}.Draw(l, left, func(inner widget.Rect) []string {
+		return s.list.Draw(l, inner, len(s.parts), func(i, _ int) string { return s.parts[i].mark + " " + s.parts[i].title })
+	})
+	text := widget.Pane{Title: s.parts[s.list.Cursor].title, Focused: s.reading, Scroller: &s.text}.Draw(l, right, s.text.Draw)
+	return append([]string{" " + l.Badge(" Inspect ") + " " + s.title}, widget.Beside(list, text)...)
+}
+
+func (s *Screen) Hints() []keys.Binding {
+	return []keys.Binding{keys.CopyCurl, keys.CopyText, keys.Focus, keys.Back}
+}
+
+func (s *Screen) Help() []keys.Group { return []keys.Group{keys.Inspect} }

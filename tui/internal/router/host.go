@@ -1,0 +1,85 @@
+package router
+
+import (
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/tui/internal/dialog"
+	"audition/tui/internal/screen"
+)
+
+// own addresses the results of a command to the page.
+func (p *page) own(cmd tea.Cmd) tea.Cmd {
+	if cmd == nil {
+		return nil
+	}
+	return func() tea.Msg {
+		switch msg := cmd().(type) {
+		case nil, addressed, tea.QuitMsg:
+			return msg
+		case screen.Waiting:
+			return screen.Waiting{Cmd: p.own(msg.Cmd)}
+		case tea.BatchMsg:
+			owned := make(tea.BatchMsg, len(msg))
+			for i := range msg {
+				owned[i] = p.own(msg[i])
+			}
+			return owned
+		default:
+			return addressed{p, msg}
+		}
+	}
+}
+
+func (p *page) deliver(msg tea.Msg) tea.Cmd {
+	done, isDone := msg.(screen.Done)
+	switch {
+	case !slices.Contains(p.root.stack, p):
+		if done.Discard != nil {
+			done.Discard()
+		}
+		return nil
+	case isDone:
+		return p.own(done.Then())
+	}
+	return p.own(p.screen.Update(msg))
+}
+
+func (p *page) Back() tea.Cmd {
+	if p == p.root.stack[0] {
+		return nil
+	}
+	p.root.remove(p)
+	return p.root.top().deliver(screen.Refresh{})
+}
+
+func (p *page) Ask(d screen.Dialog) tea.Cmd {
+	p.root.dialogs = append(p.root.dialogs, openDialog{d, p})
+	return nil
+}
+
+func (p *page) Notify(text string) tea.Cmd {
+	p.root.notice = text
+	return nil
+}
+
+func (p *page) Fail(err error) tea.Cmd {
+	p.root.notice = ""
+	return p.Ask(dialog.Message("That did not work", dialog.Text(err.Error())))
+}
+
+func (p *page) Changed() tea.Cmd {
+	var cmds []tea.Cmd
+	for _, open := range slices.Clone(p.root.stack) {
+		cmds = append(cmds, open.deliver(screen.Refresh{}))
+	}
+	return tea.Batch(cmds...)
+}
+
+func (p *page) Copy(text string) tea.Cmd {
+	send := func() (struct{}, error) { return struct{}{}, p.root.config.Clipboard(text) }
+	return screen.Try(p.env, send, func(struct{}) tea.Cmd {
+		return p.Notify("Sent to the clipboard, if this terminal allows it (OSC 52).")
+	})
+}

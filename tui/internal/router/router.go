@@ -1,0 +1,197 @@
+// Package router is the root model. It keeps a stack of screens and passes each message to the one it is for.
+package router
+
+import (
+	"context"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
+)
+
+// Config is what the program is started with.
+type Config struct {
+	// Env is handed to every screen, each with its own Host and Ctx.
+	Env   screen.Env
+	Start screen.Route
+	// Runs brings runs started from outside the UI, and Notices lines for the footer. Either may be nil.
+	Runs    <-chan screen.Run
+	Notices <-chan string
+	// Clipboard is called in the background.
+	Clipboard func(text string) error
+}
+
+// Model is the root of the UI.
+type Model struct {
+	config        Config
+	stack         []*page
+	dialogs       []openDialog
+	notice        string
+	width, height int
+	// runs holds this process's runs by session path, so that one can be paused however its screen was reached.
+	runs map[string]screen.Run
+}
+
+// page is a screen on the stack, and its Host.
+type page struct {
+	root   *Model
+	screen screen.Screen
+	env    screen.Env
+	cancel context.CancelFunc
+}
+
+type openDialog struct {
+	screen.Dialog
+	owner *page
+}
+
+// addressed is the result of a screen's command.
+type addressed struct {
+	to  *page
+	msg tea.Msg
+}
+
+// New returns the root model. Close it when the program has ended.
+func New(config Config) *Model {
+	return &Model{config: config, runs: map[string]screen.Run{}}
+}
+
+// Init opens the first screen. Home lies beneath it, and is loaded only once it is uncovered.
+func (m *Model) Init() tea.Cmd {
+	home := m.add(newHome)
+	if _, ok := m.config.Start.(screen.Home); ok {
+		return tea.Batch(home.own(home.screen.Init()), m.awaitRun(), m.awaitNotice())
+	}
+	return tea.Batch(home.own(home.Open(m.config.Start)), m.awaitRun(), m.awaitNotice())
+}
+
+// Update routes a message.
+func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.ResumeMsg:
+		return m, tea.EnableMouseCellMotion
+	case tea.KeyMsg:
+		return m, m.keys(msg)
+	case tea.MouseMsg:
+		return m, m.input(msg)
+	case screen.Waiting:
+		return m, msg.Cmd
+	case screen.Done:
+		return m, msg.Then()
+	case addressed:
+		return m, msg.to.deliver(msg.msg)
+	}
+	return m, nil
+}
+
+// Close closes every screen.
+func (m *Model) Close() {
+	for len(m.stack) > 0 {
+		m.remove(m.top())
+	}
+}
+
+func (m *Model) top() *page { return m.stack[len(m.stack)-1] }
+
+// keys splits what was typed faster than it was read, as Bubble Tea delivers that as one key.
+func (m *Model) keys(key tea.KeyMsg) tea.Cmd {
+	m.notice = ""
+	if key.Type != tea.KeyRunes || key.Paste || len(key.Runes) < 2 {
+		return m.input(key)
+	}
+	cmds := make([]tea.Cmd, len(key.Runes))
+	for i, r := range key.Runes {
+		cmds[i] = m.input(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
+	}
+	return tea.Batch(cmds...)
+}
+
+func (m *Model) input(msg tea.Msg) tea.Cmd {
+	top := m.top()
+	switch {
+	case keys.Interrupt.Is(msg):
+		return tea.Interrupt
+	case keys.Suspend.Is(msg):
+		return tea.Suspend
+	case len(m.dialogs) > 0:
+		return m.answer(msg)
+	case keys.Quit.Is(msg):
+		return tea.Quit
+	case keys.Help.Is(msg):
+		return m.toggleHelp()
+	case keys.Back.Is(msg):
+		if escaper, ok := top.screen.(screen.Escaper); ok {
+			if cmd, used := escaper.Escape(); used {
+				return top.own(cmd)
+			}
+		}
+		return top.Back()
+	}
+	return top.deliver(msg)
+}
+
+// answer feeds the oldest dialog, so that one opened by background work never takes another's keys.
+func (m *Model) answer(msg tea.Msg) tea.Cmd {
+	dialog := m.dialogs[0]
+	if keys.Back.Is(msg) {
+		m.dialogs = m.dialogs[1:]
+		return nil
+	}
+	done, then := dialog.Update(msg)
+	if done {
+		m.dialogs = m.dialogs[1:]
+	}
+	if then == nil {
+		return nil
+	}
+	return dialog.owner.own(then())
+}
+
+func (m *Model) add(build func(screen.Env) screen.Screen) *page {
+	p := &page{root: m, env: m.config.Env}
+	p.env.Host = p
+	p.env.Ctx, p.cancel = context.WithCancel(m.config.Env.Ctx)
+	p.screen = build(p.env)
+	m.stack = append(m.stack, p)
+	return p
+}
+
+func (m *Model) push(build func(screen.Env) screen.Screen) tea.Cmd {
+	p := m.add(build)
+	return p.own(p.screen.Init())
+}
+
+func (m *Model) remove(p *page) {
+	if !slices.Contains(m.stack, p) {
+		return
+	}
+	m.stack = slices.DeleteFunc(m.stack, func(other *page) bool { return other == p })
+	m.dialogs = slices.DeleteFunc(m.dialogs, func(d openDialog) bool { return d.owner == p })
+	p.cancel()
+	if closer, ok := p.screen.(screen.Closer); ok {
+		closer.Close()
+	}
+}
+
+func (m *Model) awaitRun() tea.Cmd {
+	return screen.Await(m.config.Env.Ctx, m.config.Runs, func(run screen.Run, open bool) tea.Cmd {
+		if !open {
+			return nil
+		}
+		return tea.Batch(m.follow(run), m.awaitRun())
+	})
+}
+
+func (m *Model) awaitNotice() tea.Cmd {
+	return screen.Await(m.config.Env.Ctx, m.config.Notices, func(text string, open bool) tea.Cmd {
+		if !open {
+			return nil
+		}
+		m.notice = text
+		return m.awaitNotice()
+	})
+}

@@ -1,0 +1,101 @@
+package screen
+
+import (
+	"audition/engine"
+	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/store"
+)
+
+// Route is a place to go, with what it needs. Turns count from 1.
+type Route interface{ route() }
+
+// Home lists the sessions.
+type Home struct{}
+
+// Session shows a run, live or stored. At and Turn, if set, say where it opens; At may name only a script.
+type Session struct {
+	Session *store.Session
+	// Run is set, in place of Session, for a run that has just been started.
+	Run  Run
+	At   eval.Key
+	Turn int
+}
+
+// Scoreboard shows a session's figures by target.
+type Scoreboard struct{ Session *store.Session }
+
+// Inspect shows what went over the wire for a turn. Turn 0 is the scores of the whole conversation.
+type Inspect struct {
+	Conversation eval.Conversation
+	Turn         int
+}
+
+// Selection is a turn of a stored conversation.
+type Selection struct {
+	Session      *store.Session
+	Conversation eval.Conversation
+	Turn         int
+}
+
+// Step plays a script a turn at a time. With Engine set it starts Script (empty:
+// the first) against Targets (none: all). Otherwise it forks From at its turn.
+type Step struct {
+	From    Selection
+	Engine  *engine.Engine
+	Script  string
+	Targets []string
+}
+
+// Accept makes a reply or its metadata the reference.
+type Accept struct{ Selection }
+
+// Freeze saves a conversation as a fixed script.
+type Freeze struct{ Selection }
+
+// LabelTurn labels one reply in place.
+type LabelTurn struct{ Selection }
+
+// Triage groups a session's failures by cause.
+type Triage struct{ Session *store.Session }
+
+// Compare shows what changed from A to B, or, with B nil, between two Targets of A (none given: it chooses).
+type Compare struct {
+	A, B    *store.Session
+	Targets []string
+}
+
+// Minimize shrinks a failed conversation. Key may name only a script; Engine may be nil.
+type Minimize struct {
+	Session *store.Session
+	Key     eval.Key
+	Engine  *engine.Engine
+	Options engine.MinimizeOptions
+}
+
+// Queue labels the items of a review queue. With no Name it offers the queues that there are.
+type Queue struct{ Name string }
+
+// Review puts a session's doubtful turns into a queue, to be labelled.
+type Review struct{ Session *store.Session }
+
+// Calibrate holds judges against labels: those of Session, or a finished Calibration.
+type Calibrate struct {
+	Session     *store.Session
+	Calibration *report.Calibration
+}
+
+func (Home) route()       {}
+func (Session) route()    {}
+func (Scoreboard) route() {}
+func (Inspect) route()    {}
+func (Step) route()       {}
+func (Accept) route()     {}
+func (Freeze) route()     {}
+func (LabelTurn) route()  {}
+func (Triage) route()     {}
+func (Compare) route()    {}
+func (Minimize) route()   {}
+func (Queue) route()      {}
+func (Review) route()     {}
+func (Calibrate) route()  {}

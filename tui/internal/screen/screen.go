@@ -1,0 +1,76 @@
+// Package screen says what a screen is, what it may ask of the program, and where it can lead.
+package screen
+
+import (
+	"context"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/store"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/look"
+	"audition/tui/internal/widget"
+)
+
+// Screen is one page of the UI. Its methods run on one goroutine and do no I/O:
+// that is for commands, whose results come back to it even while it is covered.
+type Screen interface {
+	Init() tea.Cmd
+	// Update gets keys and the mouse while the screen is on top, and Refresh.
+	Update(msg tea.Msg) tea.Cmd
+	// View draws everything above the footer.
+	View(area widget.Rect) []string
+	// Hints are the keys for the footer, the most useful first.
+	Hints() []keys.Binding
+	// Help lists the screen's own groups of keys.
+	Help() []keys.Group
+}
+
+// Escaper is a screen with something to back out of before Escape closes it.
+type Escaper interface {
+	// Escape reports whether it used the key.
+	Escape() (tea.Cmd, bool)
+}
+
+// Closer is a screen that holds something. Close is called once, after Env.Ctx has ended.
+type Closer interface{ Close() }
+
+// Refresh tells a screen that labels, known failures or sessions may have changed.
+type Refresh struct{}
+
+// Dialog is a box over a screen. It takes all input until it is done, or Escape closes it.
+type Dialog interface {
+	Update(msg tea.Msg) (done bool, then func() tea.Cmd)
+	// View draws the box, and says where in the area it goes.
+	View(l *look.Look, area widget.Rect) (widget.Rect, []string)
+	Hints() []keys.Binding
+}
+
+// Env is what a screen has to work with.
+type Env struct {
+	Host
+	// Ctx ends when the screen closes.
+	Ctx     context.Context
+	Store   *store.Store
+	Backend Backend
+	Look    *look.Look
+	Now     func() time.Time
+}
+
+// Host is the program around a screen. Call it from Init, Update or a `then`
+// function, never from inside a command, and return the command that it gives.
+type Host interface {
+	// Open goes to a route, and Back closes this screen.
+	Open(Route) tea.Cmd
+	Back() tea.Cmd
+	// Ask shows a dialog.
+	Ask(Dialog) tea.Cmd
+	// Notify shows a line in the footer until the next key; Fail shows an error in a box.
+	Notify(text string) tea.Cmd
+	Fail(error) tea.Cmd
+	// Changed sends Refresh to every open screen. A screen also gets it when it is uncovered.
+	Changed() tea.Cmd
+	// Copy puts text on the terminal's clipboard.
+	Copy(text string) tea.Cmd
+}

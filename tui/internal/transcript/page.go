@@ -1,0 +1,201 @@
+package transcript
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/internal/plain"
+	"audition/tui/internal/look"
+	"audition/tui/internal/widget"
+)
+
+// page is the content laid out for one shape. Cells are padded and joined only when they come into view.
+type page struct {
+	shape
+	head []string
+	rows []row
+	// starts holds the first row of each turn.
+	starts []int
+}
+
+// shape is all that a layout depends on, besides the content.
+type shape struct {
+	width, cell, first, shown int
+	diff                      DiffMode
+	details                   bool
+}
+
+// row has one cell for each column, or one that spans them all.
+type row []string
+
+// span returns a turn's rows, without the blank one after it.
+func (p *page) span(turn int) (start, end int) {
+	switch {
+	case turn >= len(p.starts):
+		return 0, 0
+	case turn == len(p.starts)-1:
+		return p.starts[turn], len(p.rows)
+	}
+	return p.starts[turn], p.starts[turn+1] - 1
+}
+
+func (p *page) join(l *look.Look, cells row) string {
+	line := ""
+	for i, cell := range cells {
+		if i < len(cells)-1 {
+			cell = widget.Fit(cell, p.cell) + l.Border(" │ ")
+		}
+		line += cell
+	}
+	return line
+}
+
+func (v *View) layOut(l *look.Look) {
+	shown := v.fitting()
+	v.Column = max(min(v.Column, len(v.content.Columns)-1), 0)
+	v.first = max(min(v.first, v.Column, len(v.content.Columns)-shown), v.Column-shown+1)
+	width := max(v.area.W-1, 1)
+	wanted := shape{width, max((width-len(" | ")*(shown-1))/shown, 1), v.first, shown, v.Diff, v.Details}
+	if !v.stale && wanted == v.page.shape {
+		return
+	}
+	if wanted.width != v.page.width && v.reveal == stay && v.top > 0 {
+		v.reveal = revealStart
+	}
+	v.texts.age()
+	b := builder{
+		page: page{shape: wanted}, Look: l, content: &v.content, texts: &v.texts,
+		columns: v.content.Columns[v.first : v.first+shown],
+	}
+	b.build()
+	v.page, v.stale = b.page, false
+}
+
+// head names the columns. It stays in place while the turns scroll.
+func (v *View) head(l *look.Look) []string {
+	var titles, notes row
+	for i, column := range v.content.Columns[v.first : v.first+v.page.shown] {
+		title := widget.Clip(plain.Line(column.Title), v.page.cell-4)
+		if v.first+i == v.Column && len(v.content.Columns) > 1 {
+			title = l.Badge("▸" + title + " ")
+		} else {
+			title = l.Bold(title)
+		}
+		titles = append(titles, l.Mark(column.Conversation.Status)+" "+title)
+		notes = append(notes, l.Muted(widget.Clip(plain.Line(column.Note), v.page.cell)))
+	}
+	head := []string{" " + v.page.join(l, titles)}
+	if strings.Join(notes, "") != "" {
+		head = append(head, " "+v.page.join(l, notes))
+	}
+	rule := slices.Repeat([]string{widget.Repeat("─", v.page.cell)}, v.page.shown)
+	return append(head, " "+l.Border(strings.Join(rule, "─┴─")+widget.Repeat("─", v.page.width+3-v.page.shown*(v.page.cell+3))))
+}
+
+// builder lays a page out.
+type builder struct {
+	page
+	*look.Look
+	content *Content
+	columns []Column
+	texts   *textCache
+}
+
+func (b *builder) build() {
+	b.opening()
+	turns := 0
+	for _, column := range b.content.Columns {
+		turns = max(turns, len(column.Conversation.Turns))
+	}
+	for n := 1; n <= turns; n++ {
+		b.begin()
+		b.turn(n)
+	}
+	if slices.ContainsFunc(b.content.Columns, func(c Column) bool { return len(c.Conversation.Scores) > 0 || c.Conversation.Ending != "" }) {
+		b.begin()
+		b.whole()
+	} else if script := b.content.Script; script != nil {
+		for n := turns + 1; n <= len(script.Interactions); n++ {
+			b.begin()
+			b.across(b.labelled(b.Muted(fmt.Sprintf("%d › ", n)), script.Interactions[n-1].UserMessage, b.width, b.Muted))
+		}
+	}
+}
+
+func (b *builder) begin() {
+	if len(b.rows) > 0 {
+		b.rows = append(b.rows, nil)
+	}
+	b.starts = append(b.starts, len(b.rows))
+}
+
+func (b *builder) across(lines []string) {
+	for i := range lines {
+		b.rows = append(b.rows, lines[i:i+1])
+	}
+}
+
+// side adds what draw gives for each column, level with one another.
+func (b *builder) side(draw func(column *Column) []string) {
+	drawn, height := make([][]string, len(b.columns)), 0
+	for c := range b.columns {
+		drawn[c] = draw(&b.columns[c])
+		height = max(height, len(drawn[c]))
+	}
+	cells := make([]string, height*len(drawn))
+	for i := range height {
+		cells := cells[i*len(drawn) : (i+1)*len(drawn)]
+		for c, lines := range drawn {
+			if i < len(lines) {
+				cells[c] = lines[i]
+			}
+		}
+		b.rows = append(b.rows, cells)
+	}
+}
+
+func (b *builder) labelled(label, text string, width int, ink look.Ink) []string {
+	return widget.Hang(label, widget.WrapSpans(highlight(b.Look, text, b.content.Highlight, ink), width-widget.Width(label)))
+}
+
+func (b *builder) opening() {
+	script := b.content.Script
+	if script == nil {
+		return
+	}
+	about := script.Description
+	for _, tag := range script.Tags {
+		about += " #" + tag
+	}
+	if about = strings.TrimSpace(about); about != "" {
+		b.across(b.labelled("", about, b.width, b.Muted))
+	}
+	if script.Simulate != nil {
+		b.across(b.labelled(b.Muted("goal "), script.Simulate.Goal, b.width, nil))
+	}
+	for _, message := range script.Messages {
+		b.across(b.labelled(b.Muted(plain.Line(message.Role)+" "), message.Content, b.width, b.Muted))
+	}
+}
+
+func (b *builder) whole() {
+	b.across([]string{b.Bold("The whole conversation")})
+	b.side(func(column *Column) []string {
+		conversation := &column.Conversation
+		var lines []string
+		if conversation.Ending != "" {
+			lines = b.labelled(b.Muted("ended: "), strings.ReplaceAll(conversation.Ending, "_", " "), b.cell, nil)
+		}
+		return append(lines, b.entries(b.scores(conversation.Scores))...)
+	})
+}
+
+// turnOf returns a column's turn, or nil if it has not got that far.
+func turnOf(column *Column, n int) *eval.Turn {
+	if n > len(column.Conversation.Turns) {
+		return nil
+	}
+	return &column.Conversation.Turns[n-1]
+}

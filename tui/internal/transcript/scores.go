@@ -1,0 +1,210 @@
+package transcript
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/internal/plain"
+	"audition/tui/internal/widget"
+)
+
+// entry is one line of the table under a reply.
+type entry struct {
+	mark, name string
+	// value is styled and short; detail follows it, or goes below where it does not fit.
+	value  string
+	detail []widget.Span
+}
+
+const (
+	// roomy is the column width from which judges are named in full.
+	roomy      = 56
+	judgeScale = 5
+	// fewFields is how many fields of a score are listed whole, rather than only the wrong ones.
+	fewFields = 16
+)
+
+func (b *builder) entries(entries []entry) []string {
+	names := 0
+	for _, e := range entries {
+		names = max(names, min(widget.Width(e.name), b.cell*2/5))
+	}
+	var lines []string
+	for _, e := range entries {
+		lines = append(lines, b.entry(e, names)...)
+	}
+	return lines
+}
+
+func (b *builder) entry(e entry, names int) []string {
+	lead := e.mark + " " + widget.Fit(e.name, min(max(names, widget.Width(e.name)), b.cell-2)) + " "
+	if e.value != "" {
+		lead += e.value + " "
+	}
+	if len(e.detail) == 0 {
+		return []string{lead}
+	}
+	if room := b.cell - widget.Width(lead); room > 0 {
+		if beside := widget.WrapSpans(e.detail, room); len(beside) == 1 || room >= roomy/2 {
+			return b.brief(widget.Hang(lead, beside))
+		}
+	}
+	return append([]string{lead}, b.brief(widget.Hang("  ", widget.WrapSpans(e.detail, b.cell-2)))...)
+}
+
+func (b *builder) scores(scores []eval.Score) []entry {
+	var entries []entry
+	for i := range scores {
+		score := &scores[i]
+		entries = append(entries, b.score(score))
+		for _, field := range score.Fields {
+			wrong := field.Status != string(eval.Passed)
+			if b.details || wrong || (score.Status != eval.Passed && len(score.Fields) <= fewFields) {
+				entries = append(entries, b.field(field))
+			}
+		}
+	}
+	return entries
+}
+
+func (b *builder) score(score *eval.Score) entry {
+	e := entry{mark: b.Mark(score.Status), name: b.nameOf(score), value: b.valueOf(score)}
+	passed := score.Status == eval.Passed
+	isField := strings.HasPrefix(score.Name, eval.MetadataPrefix)
+	if isField && score.Value != nil && (score.Expected != "" || score.Actual != "") {
+		e.value, e.detail = "", b.change(passed, score.Expected, score.Actual, score.Cause == "missing")
+		if b.details && score.Reason != "" {
+			e.detail = append(e.detail, widget.Span{Text: " " + score.Reason, Ink: b.Muted})
+		}
+		return e
+	}
+	switch {
+	case score.Reason == "":
+	case score.Status == eval.Failed || score.Status == eval.Errored:
+		e.detail = []widget.Span{{Text: score.Reason, Ink: b.Of(score.Status)}}
+	case b.details || isField || b.cell >= roomy || (score.Judge != "" && score.Value != nil && *score.Value < 1):
+		e.detail = []widget.Span{{Text: score.Reason, Ink: b.Muted}}
+	}
+	return e
+}
+
+func (b *builder) nameOf(score *eval.Score) string {
+	name := strings.TrimPrefix(score.Name, eval.MetadataPrefix)
+	if score.FromReferenceJudge() && b.cell < roomy {
+		if name = eval.ScoreJudge; score.Advisory {
+			name = score.Name[strings.LastIndexAny(score.Name, ":/")+1:]
+		}
+	}
+	if score.Advisory {
+		return b.Muted("(" + plain.Line(name) + ")")
+	}
+	return plain.Line(name)
+}
+
+// valueOf draws a graded score, and its pass mark on the same scale where it fell short.
+func (b *builder) valueOf(score *eval.Score) string {
+	if score.Value == nil || (score.Threshold == nil && !score.FromReferenceJudge()) {
+		return ""
+	}
+	figure := func(value float64) string { return fmt.Sprintf("%.2f", value) }
+	if score.FromReferenceJudge() {
+		figure = func(value float64) string { return fmt.Sprintf("%.2g/%d", value*judgeScale, judgeScale) }
+	}
+	value := widget.Bar(b.Look, b.Of(score.Status), *score.Value, judgeScale) + " " + figure(*score.Value)
+	if score.Threshold != nil && score.Status == eval.Failed && (b.details || b.cell >= roomy*2/3) {
+		value += b.Muted(" needs " + figure(*score.Threshold))
+	}
+	if score.Split {
+		value += b.Errored(" split")
+	}
+	if score.Reused {
+		value += b.Muted(" reused")
+	}
+	return value
+}
+
+// change shows a field's value, or how it differs from what was expected.
+func (b *builder) change(passed bool, expected, actual string, missing bool) []widget.Span {
+	switch {
+	case passed && (expected == actual || !b.details):
+		return []widget.Span{{Text: actual, Ink: b.Muted}}
+	case passed:
+		return []widget.Span{{Text: expected + " ≈ " + actual, Ink: b.Muted}}
+	case missing:
+		actual = "(missing)"
+	case actual == "":
+		actual = "(empty)"
+	}
+	return []widget.Span{{Text: expected}, {Text: " → ", Ink: b.Muted}, {Text: actual, Ink: b.Failed}}
+}
+
+func (b *builder) field(field eval.Field) entry {
+	status := eval.Status(field.Status)
+	e := entry{mark: " " + b.Mark(status), name: plain.Line(field.Path)}
+	switch {
+	case field.Status == "extra":
+		e.mark, e.detail = b.Muted(" +"), []widget.Span{{Text: field.Actual + " (extra)", Ink: b.Muted}}
+	case field.Status == "missing":
+		e.mark, e.detail = " "+b.Mark(eval.Failed), b.change(false, field.Expected, "", true)
+	case status != eval.Errored && (field.Expected != "" || field.Actual != ""):
+		e.detail = b.change(status == eval.Passed, field.Expected, field.Actual, false)
+	case field.Reason != "":
+		e.detail = []widget.Span{{Text: field.Reason, Ink: b.Muted}}
+	}
+	return e
+}
+
+// unscoredFields lists generated metadata that no score covers; + marks what the reference lacks.
+func (b *builder) unscoredFields(turn *eval.Turn) []entry {
+	var entries []entry
+	var walk func(prefix string, object map[string]any)
+	walk = func(prefix string, object map[string]any) {
+		for _, key := range slices.Sorted(maps.Keys(object)) {
+			path := prefix + key
+			if slices.ContainsFunc(turn.Scores, func(s eval.Score) bool { return s.Name == eval.MetadataPrefix+path }) {
+				continue
+			}
+			if nested, ok := object[key].(map[string]any); ok && len(nested) > 0 {
+				walk(path+".", nested)
+				continue
+			}
+			entries = append(entries, entry{mark: b.Muted("+"), name: b.Muted(plain.Line(path)), detail: []widget.Span{{Text: written(object[key]), Ink: b.Muted}}})
+		}
+	}
+	if turn.Status != eval.Pending {
+		walk("", turn.Metadata)
+	}
+	if !b.details && len(entries) > fewFields {
+		return append(entries[:fewFields-1], entry{mark: b.Muted("+"), name: b.Muted(fmt.Sprintf("%d more (e)", len(entries)-fewFields+1))})
+	}
+	return entries
+}
+
+func written(value any) string {
+	if text, ok := value.(string); ok {
+		return text
+	}
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return fmt.Sprint(value)
+	}
+	return strings.TrimSpace(out.String())
+}
+
+func (b *builder) label(label eval.Label) entry {
+	verdict := "bad"
+	if label.Score >= eval.LabelPassMark {
+		verdict = "good"
+	}
+	e := entry{mark: b.Accent("◆"), name: b.Accent("label"), value: fmt.Sprintf("%s %.2g", verdict, label.Score)}
+	if about := plain.Line(label.Category + " " + label.Note); about != "" {
+		e.detail = []widget.Span{{Text: about, Ink: b.Muted}}
+	}
+	return e
+}

@@ -1,0 +1,219 @@
+// Package transcript shows conversations side by side, turn by turn, scrolling together.
+package transcript
+
+import (
+	"fmt"
+	"sort"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine/eval"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/look"
+	"audition/tui/internal/widget"
+)
+
+// Column is one conversation.
+type Column struct {
+	Title        string
+	Conversation eval.Conversation
+	// Note stands under the title, such as why a failure is known.
+	Note string
+	// Labels are keyed by turn.
+	Labels map[int]eval.Label
+}
+
+// Content is what a View shows. All its text may come from outside.
+type Content struct {
+	// Script, if set, adds its description, its opening messages and the turns still to come.
+	Script  *eval.Script
+	Columns []Column
+	// Highlight is a text to pick out in messages and replies.
+	Highlight string
+}
+
+// DiffMode says what replies are held against, word by word.
+type DiffMode int
+
+// The modes, in the order that the key goes through them.
+const (
+	NoDiff DiffMode = iota
+	AgainstReference
+	AgainstFirst
+)
+
+// minColumn is the narrowest that a column gets before fewer are shown.
+const minColumn = 22
+
+// View is a transcript with a cursor on a turn and a column. The zero View is empty.
+type View struct {
+	// Column is the selected column, from 0.
+	Column int
+	Diff   DiffMode
+	// Details shows every reason, field and context, and a model's reasoning.
+	Details bool
+
+	content Content
+	// turn counts from 0; the scores of the whole conversation come after the last.
+	turn   int
+	top    int
+	reveal reveal
+	first  int
+	area   widget.Rect
+	page   page
+	stale  bool
+	texts  textCache
+}
+
+type reveal int
+
+const (
+	stay reveal = iota
+	revealStart
+	revealEnd
+)
+
+// Set replaces the content, and keeps the cursor and the scroll position.
+func (v *View) Set(content Content) {
+	v.content, v.stale = content, true
+	v.Column = max(min(v.Column, len(content.Columns)-1), 0)
+}
+
+// Turn is the selected turn, from 1. It is past the last one for the scores of the whole conversation.
+func (v *View) Turn() int { return v.turn + 1 }
+
+// GoTo selects a turn, and scrolls it into view.
+func (v *View) GoTo(turn int) { v.turn, v.reveal = max(turn-1, 0), revealStart }
+
+// Follow selects a turn, and keeps its end in view, as for a reply that is growing.
+func (v *View) Follow(turn int) { v.turn, v.reveal = max(turn-1, 0), revealEnd }
+
+// Rewind goes back to the very top.
+func (v *View) Rewind() { v.turn, v.top, v.reveal = 0, 0, stay }
+
+// Update handles moving, the mouse, and the keys Diff and Details.
+func (v *View) Update(msg tea.Msg) {
+	switch {
+	case keys.Diff.Is(msg):
+		if v.Diff++; v.Diff > AgainstFirst || (v.Diff == AgainstFirst && len(v.content.Columns) < 2) {
+			v.Diff = NoDiff
+		}
+		v.reveal = revealStart
+	case keys.Details.Is(msg):
+		v.Details, v.reveal = !v.Details, revealStart
+	case keys.Left.Is(msg):
+		v.Column = max(v.Column-1, 0)
+	case keys.Right.Is(msg):
+		v.Column = max(min(v.Column+1, len(v.content.Columns)-1), 0)
+	case len(v.page.starts) > 0:
+		v.move(msg)
+	}
+}
+
+func (v *View) move(msg tea.Msg) {
+	if x, y, ok := v.area.Click(msg); ok {
+		v.Column = v.first + min(x/(v.page.cell+len(" | ")), v.page.shown-1)
+		v.turn = v.turnAt(v.top + max(y-len(v.page.head), 0))
+		return
+	}
+	height := v.bodyHeight()
+	by := widget.Motion(msg, height) + widget.WheelLines*v.area.Wheel(msg)
+	start, end := v.page.span(v.turn)
+	switch {
+	case by == 0:
+	case by == 1 && end <= v.top+height:
+		v.turn, v.reveal = min(v.turn+1, len(v.page.starts)-1), revealStart
+		if _, end := v.page.span(v.turn); end == len(v.page.rows) && end <= v.top+height {
+			v.reveal = stay
+		}
+	case by == -1 && start >= v.top && v.turn > 0:
+		v.turn, v.reveal = v.turn-1, revealEnd
+	case by == 1 || by == -1: // the turn is taller than the pane
+		v.scroll(by * widget.WheelLines)
+	default:
+		v.scroll(by)
+	}
+}
+
+// scroll moves by lines, and takes the cursor along if it would leave the pane.
+func (v *View) scroll(by int) {
+	height := v.bodyHeight()
+	last := max(len(v.page.rows)-height, 0)
+	wanted := v.top + by
+	v.top = max(min(wanted, last), 0)
+	switch start, end := v.page.span(v.turn); {
+	case wanted < -widget.WheelLines:
+		v.turn = 0
+	case wanted > last+widget.WheelLines:
+		v.turn = len(v.page.starts) - 1
+	case end <= v.top:
+		v.turn = v.turnAt(v.top)
+	case start >= v.top+height:
+		v.turn = v.turnAt(v.top + height - 1)
+	}
+}
+
+func (v *View) turnAt(row int) int {
+	return max(sort.SearchInts(v.page.starts, row+1)-1, 0)
+}
+
+func (v *View) bodyHeight() int { return max(v.area.H-len(v.page.head), 1) }
+
+// Draw returns the lines in view.
+func (v *View) Draw(l *look.Look, area widget.Rect) []string {
+	v.area = area
+	if len(v.content.Columns) == 0 {
+		return nil
+	}
+	v.layOut(l)
+	v.page.head = v.head(l)
+	v.settle()
+	lines := v.page.head
+	start, end := v.page.span(v.turn)
+	for i := v.top; i < min(v.top+v.bodyHeight(), len(v.page.rows)); i++ {
+		gutter := " "
+		if i >= start && i < end {
+			gutter = l.Accent("▌")
+		}
+		lines = append(lines, gutter+v.page.join(l, v.page.rows[i]))
+	}
+	return lines
+}
+
+// settle scrolls as the last request asked, now that the layout is known.
+func (v *View) settle() {
+	height := v.bodyHeight()
+	v.turn = max(min(v.turn, len(v.page.starts)-1), 0)
+	start, end := v.page.span(v.turn)
+	if v.turn == 0 && end <= height {
+		start = 0
+	}
+	switch v.reveal {
+	case revealStart:
+		v.top = min(max(v.top, end-height), start)
+	case revealEnd:
+		v.top = max(min(v.top, start), end-height)
+	}
+	v.top, v.reveal = max(min(v.top, len(v.page.rows)-height), 0), stay
+}
+
+// Extent makes View a widget.Scroller.
+func (v *View) Extent() (top, visible, total int) { return v.top, v.bodyHeight(), len(v.page.rows) }
+
+// Status says what is not plain to see, for a pane's footer: the diff mode, and columns out of view.
+func (v *View) Status() string {
+	status := [...]string{"", "diff: reference", "diff: first column"}[v.Diff]
+	shown := v.fitting()
+	if total := len(v.content.Columns); shown < total {
+		if status != "" {
+			status += " · "
+		}
+		status += fmt.Sprintf("← column %d of %d →", v.Column+1, total)
+	}
+	return status
+}
+
+// fitting is how many columns there is room for.
+func (v *View) fitting() int {
+	return min(max((v.area.W+2)/(minColumn+len(" | ")), 1), len(v.content.Columns))
+}

@@ -1,0 +1,83 @@
+// Package tui is Audition's terminal UI.
+package tui
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/muesli/termenv"
+
+	"audition/store"
+	"audition/themes"
+	"audition/tui/internal/look"
+	_ "audition/tui/internal/noquery" // keeps start-up from waiting on the terminal
+	"audition/tui/internal/router"
+	"audition/tui/internal/screen"
+)
+
+type (
+	// Backend starts whatever calls out: the demo, reruns, resumes, engines and reviews.
+	Backend = screen.Backend
+	// Run is a session that this process is playing.
+	Run = screen.Run
+	// UntrustedError is a Backend's answer for a session from elsewhere. The UI asks the user, and tries again.
+	UntrustedError = screen.UntrustedError
+)
+
+// ErrInterrupted means that the user left with Ctrl-C, or that a signal or the context ended the UI.
+var ErrInterrupted = errors.New("interrupted")
+
+// Options says what the UI works with, and where it opens.
+type Options struct {
+	Store   *store.Store
+	Backend Backend
+	// Theme is a built-in theme's name or a file's path; empty means the default.
+	Theme string
+	Start Start
+	// Runs brings runs started from outside the UI, and Notices lines to show. Either may be nil.
+	Runs    <-chan Run
+	Notices <-chan string
+}
+
+// Show runs the UI until the user leaves, and restores the terminal. It stops no run.
+func Show(ctx context.Context, o Options) error {
+	inks, err := lookFor(o.Theme)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	root := router.New(router.Config{
+		Env:   screen.Env{Ctx: ctx, Store: o.Store, Backend: o.Backend, Look: inks, Now: time.Now},
+		Start: o.Start.route(), Runs: o.Runs, Notices: o.Notices,
+		Clipboard: func(text string) error {
+			_, err := io.WriteString(os.Stdout, ansi.SetSystemClipboard(text))
+			return err
+		},
+	})
+	defer root.Close()
+	program := tea.NewProgram(root, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithMouseCellMotion())
+	if _, err = program.Run(); errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil {
+		return ErrInterrupted
+	}
+	return err
+}
+
+func lookFor(name string) (*look.Look, error) {
+	theme, err := themes.Load(name)
+	if err != nil {
+		return nil, err
+	}
+	if os.Getenv("NO_COLOR") != "" {
+		return look.New(themes.Theme{}, termenv.ANSI), nil // bold and reverse are not colours
+	}
+	// Show is only called on a terminal, which termenv would doubt wherever CI is set.
+	return look.New(theme, termenv.NewOutput(os.Stdout, termenv.WithTTY(true)).EnvColorProfile()), nil
+}
