@@ -1,0 +1,118 @@
+package suite
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/suite/internal/doc"
+	"audition/engine/suite/internal/splice"
+)
+
+// AddScript appends a script to a script file, a suite or a LevelApp workflow, or makes a new
+// file of it. Where the file only names another that holds its scripts, that one is edited.
+// The script's id gets a number if the file already has it.
+func AddScript(file string, script eval.Script) (Edit, error) {
+	if len(script.Interactions) == 0 && script.Simulate == nil {
+		return Edit{}, errors.New("the script has no turns yet; play one first")
+	}
+	edit := Edit{File: file, Script: cmp.Or(script.ID, "script")}
+	document, err := edit.openOrStart()
+	if err != nil {
+		return Edit{}, err
+	}
+	if named := namedScriptFile(file, document); named != "" {
+		edit.File = named
+		if document, err = edit.openOrStart(); err != nil {
+			return Edit{}, err
+		}
+	}
+	path, found := scriptListIn(document)
+	if !found {
+		return Edit{}, fmt.Errorf("%s has no list of scripts to add to; name a script file, or a new file", edit.File)
+	}
+	edit.Script = unusedID(edit.Script, document.At(path...))
+	script.ID = edit.Script
+	written, err := scriptAsWritten(script)
+	if err != nil {
+		return Edit{}, err
+	}
+	if document, err = document.Append(path, written); err != nil {
+		return Edit{}, fmt.Errorf("%s: the list of scripts: %w", edit.File, err)
+	}
+	return edit.finish(document, path, written)
+}
+
+// openOrStart reads the file, or starts an empty list of scripts if it is absent or empty.
+func (e *Edit) openOrStart() (*splice.Document, error) {
+	e.before = nil
+	_, err := os.Stat(e.File)
+	if !errors.Is(err, fs.ErrNotExist) {
+		if e.before, err = readToEdit(e.File, os.O_RDONLY); err != nil {
+			return nil, err
+		}
+	}
+	if len(bytes.TrimSpace(e.before)) > 0 {
+		return e.parse()
+	}
+	switch strings.ToLower(filepath.Ext(e.File)) {
+	case ".json":
+		return splice.Parse(e.File, []byte("{\n  \"scripts\": []\n}\n"))
+	case ".yaml", ".yml":
+		return splice.Parse(e.File, []byte("scripts: []\n"))
+	}
+	return nil, fmt.Errorf("%s: the name of a new script file must end in .yaml or .json", e.File)
+}
+
+// namedScriptFile is the one local file that a suite or a workflow takes its scripts from, or "".
+func namedScriptFile(file string, document *splice.Document) string {
+	name := document.At("scripts")
+	if name == nil && document.At("reference_data", "data").Blank() {
+		name = document.At("reference_data", "path")
+	}
+	if name.Is(doc.List) && len(name.Kids) == 1 {
+		name = &name.Kids[0]
+	}
+	if !name.Is(doc.String) {
+		return ""
+	}
+	path := name.Text
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(file), path)
+	}
+	if info, err := os.Stat(path); err != nil || info.IsDir() {
+		return ""
+	}
+	return path
+}
+
+// scriptListIn finds a list that holds scripts and no other kind of record.
+func scriptListIn(document *splice.Document) (path []string, found bool) {
+	foreign := func(item *doc.Node) bool { return item.Is(doc.Map) && !item.Has("interactions", "simulate") }
+	for _, path := range [][]string{{"scripts"}, {"reference_data", "data", "scripts"}, {"reference_data", "data"}, {}} {
+		list := document.At(path...)
+		if list.Is(doc.List) && !slices.ContainsFunc(list.Children(), foreign) {
+			return path, true
+		}
+	}
+	return []string{"scripts"}, document.At("scripts").Is(doc.Null)
+}
+
+func unusedID(wanted string, scripts *doc.Node) string {
+	taken := map[string]bool{}
+	for _, script := range scripts.Children() {
+		taken[script.Get("id").Flat()] = true
+	}
+	id := wanted
+	for number := 2; taken[id]; number++ {
+		id = fmt.Sprintf("%s-%d", wanted, number)
+	}
+	return id
+}
