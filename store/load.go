@@ -1,0 +1,134 @@
+package store
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"audition/engine/eval"
+	"audition/store/internal/boltfile"
+)
+
+// Suite returns the suite as it was run.
+func (x *Session) Suite() (eval.Suite, error) { return view(x.file, readSuite) }
+
+// Load returns the whole session. Without traces (exchanges and judges' prompts) it is much smaller.
+func (x *Session) Load(traces bool) (eval.Session, error) {
+	return view(x.file, func(tx *boltfile.Tx) (s eval.Session, err error) {
+		if s.Header, err = readHeader(tx); err != nil {
+			return s, err
+		}
+		if s.Suite, err = readSuite(tx); err != nil {
+			return s, err
+		}
+		p, err := x.plan(tx)
+		if err != nil {
+			return s, err
+		}
+		if s.Conversations, err = readConversations(tx, p.size, traces); err != nil {
+			return s, err
+		}
+		slot := 0
+		for key := range s.Suite.Plan() {
+			if s.Conversations[slot].Key != key {
+				s.Conversations[slot] = notStarted(key)
+			}
+			slot++
+		}
+		slices.SortStableFunc(s.Conversations[p.size:], func(a, b eval.Conversation) int { return p.compare(a.Key, b.Key) })
+		if s.FinishedAt.IsZero() { // running totals may differ in their last digit
+			s.Summary = eval.Summarize(s.Conversations)
+		}
+		return s, nil
+	})
+}
+
+// record is a stored value whose checksum has been verified.
+type record struct{ key, data []byte }
+
+func readRecords(tx *boltfile.Tx, bucket string) (records []record, err error) {
+	err = tx.Each(bucket, nil, func(key, data []byte) error {
+		records = append(records, record{key, data})
+		return nil
+	})
+	return records, err
+}
+
+// decodeAll shares records out among the processors.
+func decodeAll(tx *boltfile.Tx, records []record, decode func(record) error) error {
+	var group errgroup.Group
+	for part := range slices.Chunk(records, len(records)/runtime.GOMAXPROCS(0)+1) {
+		group.Go(func() error {
+			return tx.File.Guard(func() error {
+				for _, r := range part {
+					if err := decode(r); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		})
+	}
+	return group.Wait()
+}
+
+func readSuite(tx *boltfile.Tx) (eval.Suite, error) {
+	suite, err := readOutline(tx)
+	if err != nil {
+		return suite, err
+	}
+	chunks, err := readRecords(tx, scriptsBucket)
+	if err != nil {
+		return suite, err
+	}
+	index, err := readIndex(tx)
+	if err != nil {
+		return suite, err
+	}
+	if len(chunks) != (len(index)+scriptsPerChunk-1)/scriptsPerChunk {
+		return suite, tx.File.Damaged(errors.New("scripts are missing"))
+	}
+	if len(index) > 0 {
+		suite.Scripts = make([]eval.Script, len(index))
+	}
+	return suite, decodeAll(tx, chunks, func(r record) error {
+		first := boltfile.LastNumber(r.key) * scriptsPerChunk
+		chunk := suite.Scripts[first:min(first+scriptsPerChunk, len(index))]
+		return tx.Decode(r.data, &chunk) // fills the slice in place
+	})
+}
+
+// readConversations returns conversations by slot, with zero values for those not started.
+func readConversations(tx *boltfile.Tx, planned int, traces bool) ([]eval.Conversation, error) {
+	progress, err := readProgress(tx)
+	if err != nil {
+		return nil, err
+	}
+	records, err := readRecords(tx, conversationsBucket)
+	if err != nil {
+		return nil, err
+	}
+	slots := planned
+	if len(records) > 0 {
+		slots = max(slots, boltfile.LastNumber(records[len(records)-1].key)+1)
+	}
+	if len(records) != progress.Stored || slots > planned+len(records) {
+		return nil, tx.File.Damaged(errors.New("conversations are missing"))
+	}
+	conversations := make([]eval.Conversation, slots)
+	err = decodeAll(tx, records, func(r record) error {
+		return tx.Decode(r.data, &conversations[boltfile.LastNumber(r.key)])
+	})
+	if err != nil || !traces {
+		return conversations, err
+	}
+	if records, err = readRecords(tx, tracesBucket); err != nil {
+		return nil, err
+	}
+	return conversations, decodeAll(tx, records, func(r record) error {
+		slot := boltfile.LastNumber(r.key[:len(r.key)/2])
+		return attachTraces(tx, &conversations[slot], boltfile.LastNumber(r.key), r.data)
+	})
+}

@@ -1,0 +1,184 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"audition/engine/eval"
+	"audition/store/internal/boltfile"
+	"audition/store/internal/packed"
+)
+
+// Session is a stored run. It holds nothing open, and every call reads the latest commit.
+type Session struct {
+	file boltfile.File
+	// cachedPlan is safe to keep, as a session's suite never changes.
+	cachedPlan atomic.Pointer[plan]
+}
+
+// ScriptEntry is what a list shows of a script: ID, Description, Tags, the
+// number of fixed Turns, the index of its Rules, and whether it is Simulated.
+type ScriptEntry = packed.Script
+
+func sessionAt(path string) *Session {
+	return &Session{file: boltfile.File{Path: path, Kind: "session"}}
+}
+
+// view returns what one read-only transaction finds.
+func view[T any](file boltfile.File, read func(*boltfile.Tx) (T, error)) (result T, err error) {
+	err = file.View(func(tx *boltfile.Tx) (err error) {
+		result, err = read(tx)
+		return err
+	})
+	return result, err
+}
+
+// Path is where the session's file is.
+func (x *Session) Path() string { return x.file.Path }
+
+// Header returns the session's status and totals.
+func (x *Session) Header() (eval.Header, error) { return view(x.file, readHeader) }
+
+func readHeader(tx *boltfile.Tx) (h eval.Header, err error) {
+	if err := tx.Need(metaBucket, []byte(headerKey), &h); err != nil {
+		return h, err
+	}
+	// No owner can commit during this transaction, so one that ends well is never taken for dead.
+	if h.Status == eval.Running && !isLive(tx.File.Path) {
+		h.Status, h.Wait = eval.Interrupted, nil
+	}
+	return h, nil
+}
+
+// Outline returns the suite without its scripts.
+func (x *Session) Outline() (eval.Suite, error) { return view(x.file, readOutline) }
+
+func readOutline(tx *boltfile.Tx) (outline eval.Suite, err error) {
+	err = tx.Need(suiteBucket, []byte(outlineKey), &outline)
+	return outline, err
+}
+
+// Index lists the scripts in input order.
+func (x *Session) Index() ([]ScriptEntry, error) { return view(x.file, readIndex) }
+
+func readIndex(tx *boltfile.Tx) ([]ScriptEntry, error) {
+	data, err := tx.Bytes(suiteBucket, []byte(indexKey))
+	if err != nil {
+		return nil, err
+	}
+	index, err := packed.ReadIndex(data)
+	if err != nil {
+		return nil, tx.File.Damaged(err)
+	}
+	return index, nil
+}
+
+func (x *Session) plan(tx *boltfile.Tx) (*plan, error) {
+	if p := x.cachedPlan.Load(); p != nil {
+		return p, nil
+	}
+	outline, err := readOutline(tx)
+	if err != nil {
+		return nil, err
+	}
+	index, err := readIndex(tx)
+	if err != nil {
+		return nil, err
+	}
+	p, err := newPlan(outline, index)
+	if err != nil {
+		return nil, tx.File.Damaged(err)
+	}
+	x.cachedPlan.Store(p)
+	return p, nil
+}
+
+// Script returns one script of the suite.
+func (x *Session) Script(id string) (eval.Script, error) {
+	return view(x.file, func(tx *boltfile.Tx) (eval.Script, error) {
+		p, err := x.plan(tx)
+		if err != nil {
+			return eval.Script{}, err
+		}
+		planned, known := p.scripts[id]
+		if !known {
+			return eval.Script{}, notFound(fmt.Sprintf("the session has no script %q", id))
+		}
+		var chunk []eval.Script
+		if err := tx.Need(scriptsBucket, boltfile.Key(int(planned.position)/scriptsPerChunk), &chunk); err != nil {
+			return eval.Script{}, err
+		}
+		return chunk[planned.position%scriptsPerChunk], nil
+	})
+}
+
+// Outcomes returns those that changed after a revision, and the current
+// revision. Revision 0 gives all that have started. Planned ones come first, in input order.
+func (x *Session) Outcomes(since uint64) (outcomes []eval.Outcome, revision uint64, err error) {
+	err = x.file.View(func(tx *boltfile.Tx) error {
+		progress, err := readProgress(tx)
+		if err != nil {
+			return err
+		}
+		if revision = progress.Revision; since == 0 || since > revision {
+			since, outcomes = 0, make([]eval.Outcome, 0, min(progress.Stored, len(progress.Chunks)*outcomesPerChunk))
+		}
+		return eachOutcome(tx, progress, since, func(o *packed.Outcome) { outcomes = append(outcomes, o.Outcome) })
+	})
+	return outcomes, revision, err
+}
+
+func eachOutcome(tx *boltfile.Tx, progress progress, since uint64, visit func(*packed.Outcome)) (err error) {
+	var outcomes []packed.Outcome
+	seen := 0
+	for chunk, changed := range progress.Chunks {
+		if changed <= since {
+			continue
+		}
+		if outcomes, err = readChunk(tx, outcomes[:0], chunk); err != nil {
+			return err
+		}
+		seen += len(outcomes)
+		for i := range outcomes {
+			if outcomes[i].Revision > since {
+				visit(&outcomes[i])
+			}
+		}
+	}
+	if since == 0 && seen != progress.Stored {
+		return tx.File.Damaged(errors.New("outcomes are missing"))
+	}
+	return nil
+}
+
+// Conversation returns one conversation with its traces. One that has not started is pending and empty.
+func (x *Session) Conversation(key eval.Key) (eval.Conversation, error) {
+	return view(x.file, func(tx *boltfile.Tx) (c eval.Conversation, err error) {
+		p, err := x.plan(tx)
+		if err != nil {
+			return c, err
+		}
+		slot, found := p.slot(key)
+		if !found {
+			extras, err := p.extras(tx)
+			if slot, found = extras[key]; !found {
+				return notStarted(key), err
+			}
+		}
+		if found, err = tx.Get(conversationsBucket, boltfile.Key(slot), &c); !found {
+			return notStarted(key), err
+		}
+		if err != nil {
+			return c, err
+		}
+		err = tx.Each(tracesBucket, boltfile.Key(slot), func(key, data []byte) error {
+			return attachTraces(tx, &c, boltfile.LastNumber(key), data)
+		})
+		return c, err
+	})
+}
+
+func notStarted(key eval.Key) eval.Conversation {
+	return eval.Conversation{Key: key, Status: eval.Pending, Turns: []eval.Turn{}}
+}

@@ -1,0 +1,98 @@
+// Package store keeps sessions, labels, known failures and review queues in
+// bbolt files, and shares them through repositories. Any number of goroutines
+// and processes may use one folder at once.
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"audition/engine/eval"
+)
+
+const sessionSuffix = ".db"
+
+// ErrNotFound means that nothing has the given id or name.
+var ErrNotFound = errors.New("not found")
+
+// notFound is ErrNotFound in better words.
+type notFound string
+
+func (e notFound) Error() string        { return string(e) }
+func (e notFound) Is(target error) bool { return target == ErrNotFound }
+
+// Store is a folder of data.
+type Store struct {
+	dir string
+	// trusted holds the fingerprints of sessions whose seal could not be kept.
+	trusted sync.Map
+}
+
+// Open returns the store in a folder, which is made on the first write.
+func Open(dir string) *Store { return &Store{dir: dir} }
+
+func (s *Store) sessionsDir() string { return filepath.Join(s.dir, "sessions") }
+
+// Listing is a session's header, or the reason why its file cannot be read.
+// ID is then the file's name, and StartedAt its time.
+type Listing struct {
+	eval.Header
+	Path string
+	Err  error
+}
+
+// List returns every session, newest first.
+func (s *Store) List() ([]Listing, error) {
+	entries, err := os.ReadDir(s.sessionsDir())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot list sessions: %w", err)
+	}
+	listings := []Listing{}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") || !strings.HasSuffix(entry.Name(), sessionSuffix) {
+			continue
+		}
+		if listing := s.listing(entry); !errors.Is(listing.Err, fs.ErrNotExist) {
+			listings = append(listings, listing)
+		}
+	}
+	sortNewestFirst(listings)
+	return listings, nil
+}
+
+func (s *Store) listing(entry fs.DirEntry) Listing {
+	listing := Listing{Path: filepath.Join(s.sessionsDir(), entry.Name())}
+	if listing.Header, listing.Err = sessionAt(listing.Path).Header(); listing.Err != nil {
+		listing.Header = eval.Header{ID: strings.TrimSuffix(entry.Name(), sessionSuffix)}
+		if info, err := entry.Info(); err == nil {
+			listing.StartedAt = info.ModTime()
+		}
+	}
+	return listing
+}
+
+func sortNewestFirst(listings []Listing) {
+	slices.SortFunc(listings, func(a, b Listing) int {
+		return cmp.Or(b.StartedAt.Compare(a.StartedAt), cmp.Compare(a.ID, b.ID))
+	})
+}
+
+// Delete removes a session's file, unless the session is running. Its labels stay.
+func (s *Store) Delete(x *Session) error {
+	owner, err := own(x.Path())
+	if err != nil {
+		return err
+	}
+	defer owner.release()
+	if err := os.Remove(x.Path()); err != nil {
+		return fmt.Errorf("cannot delete the session: %w", err)
+	}
+	return nil
+}
