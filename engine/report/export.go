@@ -27,6 +27,12 @@ type format struct {
 func formats() []format {
 	return []format{
 		{"json", []string{".json"}, writeSessionJSON},
+		{"levelapp", []string{".levelapp.json"}, writeLevelApp},
+		{"lex-eval", []string{".lex-eval.json"}, writeLexEval},
+		{"junit", []string{".xml"}, writeJUnit},
+		{"markdown", []string{".md", ".markdown"}, writeMarkdown},
+		{"csv", []string{".csv"}, writeCSV},
+		{"html", []string{".html", ".htm"}, writeHTML},
 	}
 }
 
@@ -80,4 +86,25 @@ func jsonEncoder(w io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder
+}
+
+func writeIndented[T any](w io.Writer, value T) error {
+	encoder := jsonEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// mean averages values as LevelApp and lex-eval do, to three decimals.
+type mean struct {
+	sum   float64
+	count int
+}
+
+func (m mean) plus(value float64) mean { return mean{m.sum + value, m.count + 1} }
+
+func (m mean) value() *float64 {
+	if m.count == 0 {
+		return nil
+	}
+	return new(rounded(m.sum/float64(m.count), 3))
 }

@@ -1,4 +1,4 @@
-// Package console writes reports that are safe in a terminal and in a CI log.
+// Package console writes reports that are safe in a terminal, a CI log and a pull-request comment.
 package console
 
 import (
@@ -22,8 +22,7 @@ func New(w io.Writer) *Printer { return &Printer{bufio.NewWriter(w)} }
 
 // Line writes exactly one line, whatever its arguments hold.
 func (p *Printer) Line(format string, args ...any) {
-	line := strings.ReplaceAll(plain.Text(fmt.Sprintf(format, args...)), "\n", " ")
-	p.out.WriteString(defuse(strings.TrimRight(line, " ")))
+	p.out.WriteString(harmless(fmt.Sprintf(format, args...)))
 	p.out.WriteByte('\n')
 }
 
@@ -54,9 +53,10 @@ func (p *Printer) Table(rows [][]string) {
 // Flush writes what is buffered.
 func (p *Printer) Flush() error { return p.out.Flush() }
 
-// defuse breaks up what CI systems obey: GitHub's "::" at the start of a line,
-// indented or not, and the "##" commands of GitHub, Azure and TeamCity anywhere in it.
-func defuse(line string) string {
+// harmless makes one line without control codes, and breaks up what CI systems obey: GitHub's
+// "::" at its start, indented or not, and the "##" commands of GitHub, Azure and TeamCity anywhere.
+func harmless(line string) string {
+	line = strings.TrimRight(strings.ReplaceAll(plain.Text(line), "\n", " "), " ")
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		line = strings.Replace(line, "::", `\::`, 1)
 	}

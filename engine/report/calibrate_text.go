@@ -1,0 +1,80 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+
+	"audition/engine/report/internal/console"
+	"audition/internal/plain"
+)
+
+// disagreementsListed bounds the text; the JSON and the screen have more.
+const disagreementsListed = 5
+
+// WriteText gives each judge's figures and its worst disagreements.
+func (c Calibration) WriteText(w io.Writer) error {
+	out := console.New(w)
+	out.Line("Session %s: %s", c.Session, plain.Count(c.Labels, "labelled turn"))
+	out.Blank()
+	for i := range c.Judges {
+		writeJudge(out, &c.Judges[i])
+	}
+	if len(c.Agreement) > 0 {
+		out.Line("Between judges")
+		for _, a := range c.Agreement {
+			out.Line("  %s and %s agree on %s of %s, kappa %s", a.A, a.B, plain.Percent(a.Agreement), plain.Count(a.Compared, "turn"), decimalText(a.Kappa))
+		}
+		out.Blank()
+	}
+	for _, note := range c.Notes {
+		out.Line("Note: %s", note)
+	}
+	return out.Flush()
+}
+
+func writeJudge(out *console.Printer, j *JudgeCalibration) {
+	out.Line("%s against %s", j.Name, plain.Count(j.Compared, "label"))
+	if j.Compared == 0 {
+		out.Blank()
+		return
+	}
+	m := j.Confusion
+	rows := [][]string{
+		{"accuracy", fmt.Sprintf("%.1f%% (95%% interval %s)", *j.Accuracy*100, j.Interval)},
+		{"always one verdict", fmt.Sprintf("%.1f%%", float64(max(m.TruePass+m.FalseFail, m.TrueFail+m.FalsePass))*100/float64(j.Compared))},
+		{"Cohen's kappa", decimalText(j.Kappa)},
+		{"rank correlation", decimalText(j.Spearman)},
+	}
+	if j.BestThreshold != nil {
+		rows = append(rows,
+			[]string{"threshold", numberText(*j.Threshold, 4) + " on a scale of 0 to 1"},
+			[]string{"best threshold", fmt.Sprintf("%s, with accuracy %.1f%% on these same labels", numberText(*j.BestThreshold, 4), *j.BestAccuracy*100)})
+	}
+	cost := usageText(j.Usage)
+	if j.Usage.Calls == 0 {
+		cost = "no model calls"
+	}
+	out.Table(append(rows, []string{"tokens, cost", cost}))
+	out.Blank()
+	out.Table([][]string{
+		{"confusion", "labelled good", "labelled bad"},
+		{"judge passed", strconv.Itoa(m.TruePass), strconv.Itoa(m.FalsePass)},
+		{"judge failed", strconv.Itoa(m.FalseFail), strconv.Itoa(m.TrueFail)},
+	})
+	out.Blank()
+	if len(j.Disagreements) > 0 {
+		out.Line("  Worst disagreements")
+	}
+	for _, d := range j.Disagreements[:min(len(j.Disagreements), disagreementsListed)] {
+		out.Line("  - %s, attempt %d, turn %d: labelled %s, but %s with %s",
+			playTitle(d.Script, d.Target), d.Attempt, d.Turn, numberText(d.Label, 2), d.Status, numberText(d.Value, 2))
+		out.Line("    user      %s", quote(d.Input))
+		out.Line("    reply     %s", quote(d.Output))
+		if d.Expected != nil {
+			out.Line("    expected  %s", quote(*d.Expected))
+		}
+		out.Line("    judge     %s", quote(d.Reason))
+		out.Blank()
+	}
+}
