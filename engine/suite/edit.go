@@ -24,7 +24,7 @@ import (
 // Edit is a change to a script file, worked out but not yet written.
 type Edit struct {
 	File string
-	// Script is the id of the script that is changed or added.
+	// Script is the id of the script that is changed, or of the first that is added.
 	Script string
 	// Warnings say what the user should know before agreeing.
 	Warnings []string

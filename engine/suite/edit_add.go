@@ -3,6 +3,7 @@ package suite
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,14 +17,14 @@ import (
 	"audition/engine/suite/internal/splice"
 )
 
-// AddScript appends a script to a script file, a suite or a LevelApp workflow, or makes a new
-// file of it. Where the file only names another that holds its scripts, that one is edited.
-// The script's id gets a number if the file already has it.
-func AddScript(file string, script eval.Script) (Edit, error) {
-	if len(script.Interactions) == 0 && script.Simulate == nil {
-		return Edit{}, errors.New("the script has no turns yet; play one first")
+// AddScript appends scripts to a script file, a suite or a LevelApp workflow, or makes a new
+// file of them. Where the file only names another that holds its scripts, that one is edited.
+// An id gets a number if the file already has it.
+func AddScript(file string, scripts ...eval.Script) (Edit, error) {
+	if len(scripts) == 0 || slices.ContainsFunc(scripts, func(s eval.Script) bool { return len(s.Interactions) == 0 && s.Simulate == nil }) {
+		return Edit{}, errors.New("there is no turn to save yet")
 	}
-	edit := Edit{File: file, Script: cmp.Or(script.ID, "script")}
+	edit := Edit{File: file}
 	document, err := edit.openOrStart()
 	if err != nil {
 		return Edit{}, err
@@ -38,16 +39,18 @@ func AddScript(file string, script eval.Script) (Edit, error) {
 	if !found {
 		return Edit{}, fmt.Errorf("%s has no list of scripts to add to; name a script file, or a new file", edit.File)
 	}
-	edit.Script = unusedID(edit.Script, document.At(path...))
-	script.ID = edit.Script
-	written, err := scriptAsWritten(script)
-	if err != nil {
-		return Edit{}, err
+	scripts = withUnusedIDs(scripts, document.At(path...))
+	edit.Script = scripts[0].ID
+	written := make([]json.RawMessage, len(scripts))
+	for i, script := range scripts {
+		if written[i], err = scriptAsWritten(script); err != nil {
+			return Edit{}, err
+		}
 	}
-	if document, err = document.Append(path, written); err != nil {
+	if document, err = document.Append(path, written...); err != nil {
 		return Edit{}, fmt.Errorf("%s: the list of scripts: %w", edit.File, err)
 	}
-	return edit.finish(document, path, written)
+	return edit.finish(document, path, slices.Concat(written...))
 }
 
 // openOrStart reads the file, or starts an empty list of scripts if it is absent or empty.
@@ -105,14 +108,19 @@ func scriptListIn(document *splice.Document) (path []string, found bool) {
 	return []string{"scripts"}, document.At("scripts").Is(doc.Null)
 }
 
-func unusedID(wanted string, scripts *doc.Node) string {
+func withUnusedIDs(scripts []eval.Script, present *doc.Node) []eval.Script {
 	taken := map[string]bool{}
-	for _, script := range scripts.Children() {
+	for _, script := range present.Children() {
 		taken[script.Get("id").Flat()] = true
 	}
-	id := wanted
-	for number := 2; taken[id]; number++ {
-		id = fmt.Sprintf("%s-%d", wanted, number)
+	scripts = slices.Clone(scripts)
+	for i := range scripts {
+		wanted := cmp.Or(scripts[i].ID, "script")
+		id := wanted
+		for number := 2; taken[id]; number++ {
+			id = fmt.Sprintf("%s-%d", wanted, number)
+		}
+		scripts[i].ID, taken[id] = id, true
 	}
-	return id
+	return scripts
 }

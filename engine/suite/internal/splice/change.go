@@ -16,16 +16,16 @@ var ErrShared = errors.New("that value cannot change alone, as when a YAML ancho
 
 // Set gives a key of the mapping at path a value. Where a mapping replaces a mapping, only the entries that differ are touched.
 func (d *Document) Set(path []string, key string, value json.RawMessage) (*Document, error) {
-	holder, err := read([]byte("[" + string(value) + "]"))
+	holder, err := listOf(value)
 	if err != nil {
 		return nil, err
 	}
 	return d.set(path, key, &holder.Kids[0])
 }
 
-// Append adds an item to the list at path. A key without a value, or no key yet, counts as an empty list.
-func (d *Document) Append(path []string, value json.RawMessage) (*Document, error) {
-	addition, err := read([]byte("[" + string(value) + "]"))
+// Append adds items to the list at path. A key without a value, or no key yet, counts as an empty list.
+func (d *Document) Append(path []string, values ...json.RawMessage) (*Document, error) {
+	addition, err := listOf(values...)
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +37,17 @@ func (d *Document) Append(path []string, value json.RawMessage) (*Document, erro
 	if !found || !isList || list.kind == scalar {
 		return nil, ErrShared
 	}
-	intended := changed(d.meaning.Value(), path, append(items, addition.Kids[0].Value()))
+	intended := changed(d.meaning.Value(), path, append(items, addition.Value().([]any)...))
 	return d.verified(intended, func(w writer) cut { return d.extend(w, list, addition) })
 }
 
-func read(value json.RawMessage) (*doc.Node, error) { return doc.Parse("value.json", value, nil) }
+func listOf(values ...json.RawMessage) (*doc.Node, error) {
+	list, err := json.Marshal(values)
+	if err != nil {
+		return nil, err
+	}
+	return doc.Parse("values.json", list, nil)
+}
 
 func (d *Document) set(path []string, key string, wanted *doc.Node) (*Document, error) {
 	parent, found := d.find(path)

@@ -56,11 +56,11 @@ func (d *Document) spreads(parent, old *node) bool {
 	return d.isJSON && opensLine(d.text, parent.entryStart(len(parent.items)-1))
 }
 
-// extend puts the one entry of addition after the last of parent.
+// extend puts the entries of addition after the last of parent.
 func (d *Document) extend(w writer, parent *node, addition *doc.Node) cut {
 	switch {
 	case parent.kind == stream:
-		return d.extendStream(w, &addition.Kids[0])
+		return d.extendStream(w, addition)
 	case parent.flow:
 		return d.extendBrackets(w, parent, addition)
 	}
@@ -73,29 +73,30 @@ func (d *Document) extend(w writer, parent *node, addition *doc.Node) cut {
 	return cut{end, end, separator + margin + w.block(addition, margin)}
 }
 
-func (d *Document) extendStream(w writer, item *doc.Node) cut {
+func (d *Document) extendStream(w writer, addition *doc.Node) cut {
 	end := lineEnd(d.text, d.root.items[len(d.root.items)-1].end)
 	if d.isJSON {
-		return cut{end, end, "\n" + w.inline(item)}
+		return cut{end, end, "\n" + w.entries(addition, "\n", w.inline)}
 	}
-	return cut{end, end, "\n---\n" + w.block(item, "")}
+	const divider = "\n---\n"
+	return cut{end, end, divider + w.entries(addition, divider, func(item *doc.Node) string { return w.block(item, "") })}
 }
 
 func (d *Document) extendBrackets(w writer, parent *node, addition *doc.Node) cut {
-	label, value := w.label(addition, 0), &addition.Kids[0]
 	if len(parent.items) == 0 {
 		return cut{parent.body, parent.end, w.spread(addition, indentAt(d.text, parent.body))}
 	}
 	last := parent.items[len(parent.items)-1]
 	start := parent.entryStart(len(parent.items) - 1)
 	if !opensLine(d.text, start) {
-		return cut{last.end, last.end, ", " + label + w.inline(value)}
+		return cut{last.end, last.end, ", " + w.entries(addition, ", ", w.inline)}
 	}
 	indent := indentAt(d.text, start)
-	entry := "\n" + indent + label + w.inline(value)
+	write := w.inline
 	if d.spreads(parent, last) {
-		entry = "\n" + indent + label + w.spread(value, indent)
+		write = func(item *doc.Node) string { return w.spread(item, indent) }
 	}
+	entry := "\n" + indent + w.entries(addition, ",\n"+indent, write)
 	end := lineEnd(d.text, last.end)
 	switch rest := lineRest.FindStringSubmatch(d.text[last.end:end]); {
 	case rest == nil:

@@ -25,11 +25,18 @@ func (w writer) inline(n *doc.Node) string {
 	if n.Kind < doc.List {
 		return w.scalar(n, true)
 	}
+	return enclose(n, w.entries(n, ", ", w.inline))
+}
+
+// entries writes a collection's values, each after its key if it has one.
+func (w writer) entries(n *doc.Node, separator string, write func(*doc.Node) string) string {
 	entries := make([]string, len(n.Kids))
 	for i, item := range n.Children() {
-		entries[i] = w.label(n, i) + w.inline(item)
+		if entries[i] = write(item); n.Is(doc.Map) {
+			entries[i] = w.text(item.Key, true) + ": " + entries[i]
+		}
 	}
-	return enclose(n, strings.Join(entries, ", "))
+	return strings.Join(entries, separator)
 }
 
 // spread writes a value in brackets with an entry on each line. Its last line starts with indent.
@@ -38,11 +45,8 @@ func (w writer) spread(n *doc.Node, indent string) string {
 		return w.inline(n)
 	}
 	inner := indent + w.step
-	entries := make([]string, len(n.Kids))
-	for i, item := range n.Children() {
-		entries[i] = inner + w.label(n, i) + w.spread(item, inner)
-	}
-	return enclose(n, "\n"+strings.Join(entries, ",\n")+"\n"+indent)
+	entries := w.entries(n, ",\n"+inner, func(item *doc.Node) string { return w.spread(item, inner) })
+	return enclose(n, "\n"+inner+entries+"\n"+indent)
 }
 
 // block writes the entries of a YAML block collection. All lines but the first start with margin.
@@ -74,14 +78,6 @@ func (w writer) afterColon(n *doc.Node, margin string) string {
 		return " " + literal(n.Text, margin+w.step)
 	}
 	return " " + w.scalar(n, false)
-}
-
-// label writes an entry's key and colon, if it has a key.
-func (w writer) label(n *doc.Node, index int) string {
-	if !n.Is(doc.Map) {
-		return ""
-	}
-	return w.text(n.Kids[index].Key, true) + ": "
 }
 
 func (w writer) scalar(n *doc.Node, inBrackets bool) string {
