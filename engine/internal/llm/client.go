@@ -1,0 +1,130 @@
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"audition/engine/eval"
+	"audition/engine/internal/secret"
+	"audition/engine/internal/transport"
+)
+
+// Request asks a model for one reply.
+type Request struct {
+	Messages []eval.Message
+	// Schema is a JSON Schema for the reply. A server may not enforce it.
+	Schema json.RawMessage
+	// Deterministic asks for temperature 0, where that is accepted.
+	Deterministic bool
+	// MaxTokens caps the reply, unless the model's parameters set a cap.
+	MaxTokens int
+	Tools     []eval.Tool
+	// ToolChoice is auto, required, none or a tool's name.
+	ToolChoice string
+	Stream     bool
+	// OnText receives each piece of a streamed reply, without the thinking.
+	OnText func(string)
+	// Trace keeps the exchanges.
+	Trace bool
+}
+
+// Response is a model's reply. Beside an error it still holds the usage, exchanges and notes.
+type Response struct {
+	Text, Reasoning string
+	ToolCalls       []eval.ToolCall
+	// CutOff means that the reply hit the token limit, and is not whole.
+	CutOff bool
+	Usage  eval.Usage
+	// Latency times the try that answered; Waited is the time lost before it.
+	Latency, FirstToken, Waited eval.Millis
+	Exchanges                   []eval.Exchange
+	// Notes tell of failed tries, and of fields that the server refused.
+	Notes []string
+}
+
+// Client calls one model. It is safe for concurrent use.
+type Client struct {
+	model    eval.Model
+	provider provider
+	price    *eval.Price
+
+	http             *http.Client
+	base, query      string
+	key, keyVariable string
+	secrets          *secret.Set
+	timeout          time.Duration
+	gate             *gate
+	retrier          transport.Retrier
+
+	modelField field
+	parameters parameters
+	// dialect is the latest that the server has accepted.
+	dialect atomic.Pointer[dialect]
+}
+
+// Model returns the model, resolved.
+func (c *Client) Model() eval.Model { return c.model }
+
+// Complete asks for a reply, and tries again where that can help. Errors are masked;
+// transport.Cause names their kind. A refused key or an empty account is an eval.ErrCredentials.
+func (c *Client) Complete(ctx context.Context, request Request) (Response, error) {
+	request.Stream = request.Stream || c.parameters.stream
+	if c.provider.refusesEmpty {
+		request.Messages = slices.DeleteFunc(slices.Clone(request.Messages), isEmptyReply)
+	}
+	var response Response
+	started, known := time.Now(), c.dialect.Load()
+	for current := known; ; {
+		err := c.run(ctx, request.Trace, &response, func(a *attempt) error { return a.chat(&request, current) })
+		if adapted := c.adapt(current, &request, err); adapted != nil {
+			current = adapted
+			continue
+		}
+		if err == nil {
+			c.dialect.CompareAndSwap(known, current)
+		}
+		response.Notes = append(response.Notes, current.notes...)
+		response.Waited = transport.Waited(started, response.Latency)
+		return response, err
+	}
+}
+
+func isEmptyReply(m eval.Message) bool { return m.Role == eval.RoleAssistant && m.Content == "" }
+
+// run makes tries until one succeeds or the retrier gives up, and leaves what they gave in response.
+func (c *Client) run(ctx context.Context, trace bool, response *Response, send func(*attempt) error) error {
+	var previous error
+	return c.retrier.Do(ctx, func() error {
+		if previous != nil {
+			response.Notes = append(response.Notes, "tried again after "+transport.Cause(previous))
+		}
+		previous = c.tryOnce(ctx, trace, response, send)
+		return previous
+	})
+}
+
+func (c *Client) tryOnce(ctx context.Context, trace bool, response *Response, send func(*attempt) error) (err error) {
+	if err := c.gate.enter(ctx); err != nil {
+		return err
+	}
+	defer func() { c.gate.leave(err) }()
+	if err := c.retrier.Health.Hanging(c.model.Name, c.timeout); err != nil {
+		return err
+	}
+	a := &attempt{client: c, ctx: ctx, try: transport.Begin(ctx, c.timeout)}
+	err = send(a)
+	if failure, failed := errors.AsType[*transport.Failure](err); failed {
+		c.explain(failure, a.try.Received())
+	}
+	err = a.try.End(err, c.secrets)
+	a.report(response)
+	if trace {
+		response.Exchanges = append(response.Exchanges, a.try.Exchange(err, c.secrets, a.streamed()))
+	}
+	return err
+}

@@ -1,0 +1,133 @@
+// Package llm calls language and embedding models: Anthropic's through its
+// Messages API, and all others through go-openai.
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"golang.org/x/time/rate"
+
+	"audition/engine/eval"
+	"audition/engine/internal/secret"
+	"audition/engine/internal/transport"
+)
+
+const defaultTimeout = 2 * time.Minute
+
+// Pool makes clients that share connections, rate limits and what is known about each server.
+type Pool struct {
+	suite   *eval.Suite
+	secrets *secret.Set
+	onWait  func(eval.Wait)
+	http    *http.Client
+
+	mutex   sync.Mutex
+	clients map[string]*Client
+	gates   map[string]*gate
+	rates   map[string]*rate.Limiter
+}
+
+// NewPool returns a pool for one run. Secrets and onWait may be nil.
+func NewPool(s *eval.Suite, secrets *secret.Set, onWait func(eval.Wait)) *Pool {
+	p := &Pool{
+		suite: s, secrets: secrets, onWait: onWait, http: transport.ForProviders(s),
+		clients: map[string]*Client{}, gates: map[string]*gate{}, rates: map[string]*rate.Limiter{},
+	}
+	for provider, perMinute := range s.RateLimits {
+		if perMinute > 0 {
+			p.rates[strings.ToLower(provider)] = rate.NewLimiter(rate.Limit(perMinute/60), 1)
+		}
+	}
+	return p
+}
+
+// Close drops the idle connections.
+func (p *Pool) Close() { p.http.CloseIdleConnections() }
+
+// Client returns the client of a model, the same for equal models. It sends nothing.
+func (p *Pool) Client(m eval.Model) (*Client, error) {
+	unplaced := m
+	unplaced.Source = eval.Position{}
+	identity, err := json.Marshal(unplaced)
+	if err != nil {
+		return nil, fmt.Errorf("the parameters of %s are not JSON: %w", m.Name, err)
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if client, made := p.clients[string(identity)]; made {
+		return client, nil
+	}
+	client, err := p.newClient(m)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", cmp.Or(m.Name, m.Model, m.Provider), err)
+	}
+	p.clients[string(identity)] = client
+	return client, nil
+}
+
+func (p *Pool) newClient(m eval.Model) (*Client, error) {
+	m, err := Resolve(m, p.suite.Lookup)
+	if err != nil {
+		return nil, err
+	}
+	if m.Provider == eval.Offline {
+		return nil, errors.New("it only compares words, and a model is needed here; name one, such as openai/gpt-4o-mini")
+	}
+	base, err := baseOf(m, p.suite.Lookup)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{
+		model: m, provider: providers()[m.Provider], price: PriceOf(m), http: p.http,
+		timeout: cmp.Or(time.Duration(m.Timeout), defaultTimeout), gate: p.gateOf(m.Provider, base),
+	}
+	c.setAddress(base)
+	c.retrier = transport.Retrier{Who: m.Name, Stateless: true, Retries: m.Retries, Health: &transport.Health{}, OnWait: c.gate.announce}
+	if err := c.setKey(base, p.suite.Lookup); err != nil {
+		return nil, err
+	}
+	c.secrets = p.secrets.WithNamed(c.keyVariable, c.key).WithAddress(base.String())
+	return c, c.setParameters()
+}
+
+func (p *Pool) gateOf(provider string, base *url.URL) *gate {
+	server := provider + " " + base.Host
+	if p.gates[server] == nil {
+		p.gates[server] = &gate{provider: provider, rate: p.rates[provider], onWait: p.onWait}
+	}
+	return p.gates[server]
+}
+
+func (c *Client) setAddress(base *url.URL) {
+	bare := *base
+	bare.RawQuery, bare.Fragment = "", ""
+	c.base = bare.String()
+	if base.RawQuery != "" {
+		c.query = "?" + base.RawQuery
+	}
+}
+
+func (c *Client) setKey(base *url.URL, lookup func(string) (string, bool)) error {
+	variable, required := keyOf(c.model, base, lookup)
+	if variable == "" {
+		return nil
+	}
+	c.key = setting(lookup, variable)
+	switch {
+	case c.key == "" && required:
+		return fmt.Errorf("%w: set %s in the environment or in .env", ErrNoKey, variable)
+	case strings.ContainsFunc(c.key, unicode.IsControl):
+		return fmt.Errorf("%s has a line break or another control character in it; paste the key again", variable)
+	}
+	c.keyVariable = variable
+	return nil
+}

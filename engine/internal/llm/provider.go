@@ -1,0 +1,141 @@
+package llm
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+)
+
+const (
+	providerOpenAI    = "openai"
+	providerAnthropic = "anthropic"
+	providerAzure     = "azure"
+	providerIONOS     = "ionos"
+
+	fieldMaxTokens           = "max_tokens"
+	fieldMaxCompletionTokens = "max_completion_tokens"
+)
+
+// provider is what sets one service apart from the others.
+type provider struct {
+	address string
+	// apiPath is added to an address that has no path.
+	apiPath      string
+	defaultModel string
+	// keyHeader carries the bare key; empty means Authorization: Bearer.
+	keyHeader   string
+	keyOptional bool
+	limitField  string
+	// renames gives the provider's own name for a common parameter.
+	renames map[string]string
+	// refusesEmpty means that an assistant message with no text must be left out of the history.
+	refusesEmpty bool
+	// countsStreams means that a stream reports its tokens unasked.
+	countsStreams bool
+}
+
+func providers() map[string]provider {
+	oldLimit := map[string]string{fieldMaxCompletionTokens: fieldMaxTokens}
+	return map[string]provider{
+		providerOpenAI: {address: "https://api.openai.com", apiPath: "/v1", defaultModel: "gpt-4o-mini", limitField: fieldMaxCompletionTokens},
+		providerAzure:  {apiPath: "/openai/v1", keyHeader: "Api-Key", limitField: fieldMaxCompletionTokens},
+		providerAnthropic: {
+			address: "https://api.anthropic.com", apiPath: "/v1", defaultModel: "claude-haiku-4-5", keyHeader: "X-Api-Key",
+			limitField: fieldMaxTokens, refusesEmpty: true, countsStreams: true,
+			renames: map[string]string{fieldMaxCompletionTokens: fieldMaxTokens, "stop": "stop_sequences"},
+		},
+		"mistral": {
+			address: "https://api.mistral.ai", apiPath: "/v1", defaultModel: "mistral-small-latest",
+			limitField: fieldMaxTokens, refusesEmpty: true, countsStreams: true,
+			renames: map[string]string{fieldMaxCompletionTokens: fieldMaxTokens, "seed": "random_seed"},
+		},
+		providerIONOS: {address: ionosAddress, apiPath: "/v1", defaultModel: ionosModel, limitField: fieldMaxTokens},
+		"ollama": {
+			address: "http://localhost:11434", apiPath: "/v1", defaultModel: "llama3.2", keyOptional: true,
+			limitField: fieldMaxTokens, renames: oldLimit,
+		},
+	}
+}
+
+func variableOf(provider, suffix string) string { return strings.ToUpper(provider) + "_" + suffix }
+
+// Parse reads provider/model, a bare provider, or offline.
+func Parse(ref string) (eval.Model, error) {
+	name, model, _ := strings.Cut(strings.TrimSpace(ref), "/")
+	name = strings.ToLower(name)
+	if name == eval.Offline && model == "" {
+		return eval.Model{Name: eval.Offline, Provider: eval.Offline}, nil
+	}
+	if _, known := providers()[name]; !known {
+		return eval.Model{}, unknownProvider(ref)
+	}
+	if model == "" {
+		return eval.Model{Provider: name}, nil
+	}
+	return eval.Model{Name: name + "/" + model, Provider: name, Model: model}, nil
+}
+
+func unknownProvider(ref string) error {
+	return fmt.Errorf("%q names no provider; write provider/model with one of %s, or give a base_url for any OpenAI-compatible server",
+		ref, strings.Join(slices.Sorted(maps.Keys(providers())), ", "))
+}
+
+// Resolve fills in the provider, model and name. It needs no key.
+// With no Provider, Model is read as by Parse, or as a compatible server's model if there is a BaseURL.
+func Resolve(m eval.Model, lookup func(string) (string, bool)) (eval.Model, error) {
+	m, err := withProvider(m)
+	if err != nil {
+		return m, err
+	}
+	if m.Provider != eval.Offline {
+		if m.Model, err = modelID(m, lookup); err != nil {
+			return m, err
+		}
+		if _, set := m.Parameters["messages"]; set {
+			return m, errors.New("messages cannot be a parameter, as the script supplies them; remove it")
+		}
+		if err := checkIONOS(m, lookup); err != nil {
+			return m, err
+		}
+	}
+	if m.Name == "" {
+		m.Name = strings.TrimSuffix(m.Provider+"/"+m.Model, "/")
+	}
+	return m, nil
+}
+
+func withProvider(m eval.Model) (eval.Model, error) {
+	if m.Provider != "" {
+		parsed, err := Parse(m.Provider)
+		m.Provider = parsed.Provider
+		return m, err
+	}
+	parsed, err := Parse(m.Model)
+	switch {
+	case err == nil:
+		m.Provider, m.Model = parsed.Provider, parsed.Model
+	case m.BaseURL != "":
+		m.Provider, err = providerOpenAI, nil
+	}
+	return m, err
+}
+
+func modelID(m eval.Model, lookup func(string) (string, bool)) (string, error) {
+	variable := variableOf(m.Provider, "MODEL_ID")
+	for _, id := range []string{m.Model, setting(lookup, variable), providers()[m.Provider].defaultModel} {
+		if id != "" {
+			return id, nil
+		}
+	}
+	return "", fmt.Errorf("%s has no default model; write %s/DEPLOYMENT, or set %s", m.Provider, m.Provider, variable)
+}
+
+// setting reads a variable, without the spaces or line break that a pasted value often has.
+func setting(lookup func(string) (string, bool), name string) string {
+	value, _ := lookup(name)
+	return strings.TrimSpace(value)
+}
