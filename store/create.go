@@ -43,6 +43,7 @@ func (s *Store) sessionWithID(id string) (*Session, error) {
 // header's ID, StartedAt and Status, and an empty Name with the suite's.
 func (s *Store) Create(header eval.Header, suite eval.Suite) (*Writer, error) {
 	header.ID, header.StartedAt, header.Status = newID(), time.Now().UTC(), eval.Running
+	header.Shard = shardName(suite.Shard)
 	if header.Name == "" {
 		header.Name = suite.Name
 	}
@@ -117,7 +118,7 @@ func (s *Store) Import(session eval.Session) (*Session, error) {
 
 func importedHeader(session *eval.Session) eval.Header {
 	h := session.Header
-	h.Summary, h.Wait = eval.Summarize(session.Conversations), nil
+	h.Summary, h.Shard, h.Wait = eval.Summarize(session.Conversations), shardName(session.Suite.Shard), nil
 	if h.ID == "" {
 		h.ID = newID()
 	}
@@ -131,6 +132,13 @@ func importedHeader(session *eval.Session) eval.Header {
 		h.Status = eval.Interrupted
 	}
 	return h
+}
+
+func shardName(shard *eval.Shard) string {
+	if shard == nil {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", shard.Index, shard.Count)
 }
 
 // furtherThan compares two copies of one session: by verdicts, then by what is left to do, then by time.
