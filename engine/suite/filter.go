@@ -1,0 +1,70 @@
+package suite
+
+import (
+	"slices"
+
+	"audition/engine/eval"
+)
+
+// filter keeps the scripts and targets that the options ask for.
+func (l *loader) filter(s *eval.Suite) {
+	o := l.options
+	if len(o.OnlyScripts)+len(o.Tags)+len(o.Targets) == 0 {
+		return
+	}
+	var ids, tags, targets []string
+	for i := range s.Scripts {
+		ids, tags = append(ids, s.Scripts[i].ID), append(tags, s.Scripts[i].Tags...)
+	}
+	for _, target := range s.Targets {
+		targets = append(targets, target.Name)
+	}
+	slices.Sort(tags)
+	wantsID := l.wanted("--script", "script", o.OnlyScripts, ids)
+	wantsTag := l.wanted("--tag", "tag", o.Tags, slices.Compact(tags))
+	wantsTarget := l.wanted("--target", "target", o.Targets, targets)
+
+	s.Targets = slices.DeleteFunc(s.Targets, func(t eval.TargetSpec) bool { return !wantsTarget(t.Name) })
+	played := map[string]bool{}
+	s.Scripts = slices.DeleteFunc(s.Scripts, func(script eval.Script) bool {
+		if !wantsID(script.ID) || (len(o.Tags) > 0 && !slices.ContainsFunc(script.Tags, wantsTag)) {
+			return true
+		}
+		rules, plays := s.RulesFor(&script), false
+		for _, target := range s.Targets {
+			if rules.Plays(target.Name) {
+				plays, played[target.Name] = true, true
+			}
+		}
+		return !plays
+	})
+	s.Targets = slices.DeleteFunc(s.Targets, func(t eval.TargetSpec) bool { return !played[t.Name] })
+	if len(s.Scripts) == 0 && len(l.errors) == 0 {
+		l.fail(eval.Position{}, "no script matches all of --script, --tag and --target; leave one out")
+	}
+	for i := range s.Rules {
+		if !slices.ContainsFunc(s.Scripts, func(script eval.Script) bool { return script.Rules == i }) {
+			// Rules without scripts must not ask for their judges' keys.
+			s.Rules[i] = eval.Rules{Targets: s.Rules[i].Targets, Attempts: s.Rules[i].Attempts}
+		}
+	}
+}
+
+// wanted reports the values that match nothing, and returns a test that passes everything if there are no values.
+func (l *loader) wanted(flag, noun string, values, known []string) func(string) bool {
+	found := make(map[string]bool, len(values))
+	for _, value := range values {
+		found[value] = false
+	}
+	for _, name := range known {
+		if _, asked := found[name]; asked {
+			found[name] = true
+		}
+	}
+	for _, value := range values {
+		if !found[value] {
+			l.fail(eval.Position{}, "%s: there is no %s %q; %s", flag, noun, value, adviseName(value, known))
+		}
+	}
+	return func(name string) bool { return len(values) == 0 || found[name] }
+}

@@ -1,0 +1,111 @@
+package doc
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits on one file.
+const (
+	MaxBytes     = 128 << 20
+	maxYAMLBytes = 32 << 20
+	maxDepth     = 100
+	maxValues    = 10_000_000
+	// maxAliased bounds the values that YAML aliases may repeat.
+	maxAliased = 1_000_000
+)
+
+// Error is a reason why a file cannot be read. Line is 0 if unknown.
+type Error struct {
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func errorAt[L int | int32](line L, format string, args ...any) error {
+	return &Error{Line: int(line), Message: fmt.Sprintf(format, args...)}
+}
+
+func errTooDeep(line int32) error {
+	return errorAt(line, "values are nested more than %d deep, which is the limit; flatten them", maxDepth)
+}
+
+// ReadAll reads up to MaxBytes. Size is the expected length, or not positive if unknown.
+func ReadAll(r io.Reader, size int64) ([]byte, error) {
+	tooLarge := errorAt(0, "is larger than the limit of %d MiB; split it into several files", MaxBytes>>20)
+	if size > MaxBytes {
+		return nil, tooLarge
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
+	if _, err := buffer.ReadFrom(io.LimitReader(r, MaxBytes+1)); err != nil {
+		return nil, err
+	}
+	if buffer.Len() > MaxBytes {
+		return nil, tooLarge
+	}
+	return buffer.Bytes(), nil
+}
+
+// Decode turns a file's bytes into UTF-8, following a byte-order mark.
+func Decode(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		bad := bytes.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
+		return nil, errorAt(lineAt(text, bad), `is not UTF-8 text; save it with the encoding UTF-8 (in a spreadsheet, as "CSV UTF-8")`)
+	}
+	return text, nil
+}
+
+func lineAt(text []byte, offset int) int {
+	return 1 + bytes.Count(text[:min(max(offset, 0), len(text))], []byte("\n"))
+}
+
+// Parse reads a file as its name suggests. Several JSON values in a row, and
+// the rows of a table, become a list. A table's header is the first line with
+// cells that isColumn knows.
+func Parse(name string, data []byte, isColumn func(string) bool) (*Node, error) {
+	text, err := Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	content := bytes.TrimSpace(text)
+	if len(content) == 0 {
+		return nil, errorAt(0, "is empty")
+	}
+	bracketed := content[0] == '{' || content[0] == '['
+	extension := strings.ToLower(filepath.Ext(name))
+	switch {
+	case IsTable(name):
+		return parseTable(string(text), isColumn)
+	case bracketed && json.Valid(text):
+		return parseJSON(text)
+	case extension == ".json" || extension == ".jsonl" || extension == ".ndjson":
+		return parseJSONValues(text)
+	case bracketed && extension != ".yaml" && extension != ".yml":
+		return parseJSONValues(text)
+	default:
+		return parseYAML(text)
+	}
+}
+
+// distinctKeys refuses a mapping that has a key twice, as one value would be lost.
+func distinctKeys(fields []Node) error {
+	seen := make(map[string]int32)
+	for i := range fields {
+		field := &fields[i]
+		if first, twice := seen[field.Key]; twice {
+			return errorAt(field.Line, "the key %q is given twice (first on line %d); keep one", field.Key, first)
+		}
+		seen[field.Key] = field.Line
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package doc
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// maxTitleLines is how far down a header is looked for.
+const maxTitleLines = 50
+
+// IsTable reports whether a file of that name is read as CSV.
+func IsTable(name string) bool {
+	extension := filepath.Ext(name)
+	return strings.EqualFold(extension, ".csv") || strings.EqualFold(extension, ".tsv")
+}
+
+// header is the line of a table that names its columns.
+type header struct {
+	names     []string
+	known     int
+	separator rune
+	// spaced means that a space follows each separator, as people type it.
+	spaced bool
+	// line counts from 1, and end is the offset of the next line.
+	line, end int
+}
+
+// parseTable reads CSV into a list of mappings, one for each row that is not empty.
+func parseTable(text string, isColumn func(string) bool) (*Node, error) {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	head := findHeader(text, isColumn)
+	if head.known == 0 {
+		return nil, errorAt(1, "has no header; add a first line that names the columns, such as input,output,expected")
+	}
+	table, err := head.rows(text[head.end:], false)
+	if errors.Is(err, csv.ErrBareQuote) {
+		// A quote inside an unquoted cell, as in 27" screen, can only be text.
+		table, err = head.rows(text[head.end:], true)
+	}
+	var broken *csv.ParseError
+	if errors.As(err, &broken) {
+		return nil, errorAt(head.line+broken.StartLine, `a quoted cell is not closed; end it with a quote, and write a quote inside it as ""`)
+	}
+	return table, err
+}
+
+// findHeader takes the first line with two known columns, or else the first with one.
+func findHeader(text string, isColumn func(string) bool) header {
+	var best header
+	number, end := 0, 0
+	for line := range strings.Lines(text) {
+		number, end = number+1, end+len(line)
+		for _, separator := range ",;\t|" {
+			head := header{separator: separator, line: number, end: end}
+			head.spaced = separator != '\t' && strings.Contains(line, string(separator)+" ")
+			head.names, _ = head.reader(line, true).Read()
+			for i, name := range head.names {
+				head.names[i] = strings.TrimSpace(name)
+				if isColumn(head.names[i]) {
+					head.known++
+				}
+			}
+			if head.known > best.known {
+				best = head
+			}
+		}
+		if best.known >= 2 || number == maxTitleLines {
+			break
+		}
+	}
+	return best
+}
+
+func (h header) reader(text string, lazyQuotes bool) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.TrimLeadingSpace = h.separator, h.spaced
+	reader.FieldsPerRecord, reader.LazyQuotes = -1, lazyQuotes
+	return reader
+}
+
+func (h header) rows(body string, lazyQuotes bool) (*Node, error) {
+	table := &Node{Kind: List, Line: int32(h.line)}
+	reader := h.reader(body, lazyQuotes)
+	for values := 0; values <= maxValues; {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return table, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if blank(cells) || slices.Equal(cells, h.names) {
+			continue
+		}
+		line, _ := reader.FieldPos(0)
+		row, err := h.row(cells, int32(h.line+line))
+		if err != nil {
+			return nil, err
+		}
+		table.Kids = append(table.Kids, row)
+		values += len(cells) + 1
+	}
+	return nil, errorAt(0, "holds more than %d cells, which is the limit; split it into several files", maxValues)
+}
+
+func (h header) row(cells []string, line int32) (Node, error) {
+	row := Node{Kind: Map, Line: line}
+	if len(cells) > len(h.names) && !blank(cells[len(h.names):]) {
+		return row, errorAt(line, "this row has %d cells but the header on line %d has %d; put quotes around a cell that holds %q",
+			len(cells), h.line, len(h.names), h.separator)
+	}
+	for i, name := range h.names[:min(len(cells), len(h.names))] {
+		if name != "" {
+			row.Kids = append(row.Kids, Node{Kind: String, Line: line, Key: name, Text: cells[i]})
+		}
+	}
+	return row, nil
+}
+
+func blank(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+}

@@ -1,0 +1,83 @@
+package suite
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/internal/placeholder"
+	"audition/engine/suite/internal/doc"
+)
+
+var builtInPlaceholders = []string{"user_message", "conversation_id", "messages", "request_payload"}
+
+// validatePlaceholders reports the placeholders of an HTTP target that a turn cannot fill.
+func (l *loader) validatePlaceholders(target eval.TargetSpec, scripts []*eval.Script) {
+	spec := target.HTTP
+	outside := placeholdersIn(append(slices.Sorted(maps.Values(spec.Headers)), spec.URL))
+	var texts []string
+	if body, err := doc.Parse("body.json", spec.Body, nil); err == nil {
+		body.EachString(func(n *doc.Node) { texts = append(texts, n.Text) })
+	}
+	inBody := placeholdersIn(texts)
+	// The other scripts bring their own body.
+	templated := slices.DeleteFunc(slices.Clone(scripts), func(s *eval.Script) bool { return s.VariableRequestSchema })
+
+	for _, name := range outside {
+		l.requirePlaceholder(target, name, scripts)
+	}
+	for _, name := range inBody {
+		l.requirePlaceholder(target, name, templated)
+	}
+	sendsTurn := slices.ContainsFunc(slices.Concat(outside, inBody), func(name placeholder.Name) bool {
+		return name.Name != "conversation_id" && spec.Capture[name.Name] == ""
+	})
+	if !sendsTurn && len(templated) > 0 {
+		l.warn(target.Source, "the request of %q does not hold the user's message, so the bot cannot see it; put user_message in its body", target.Name)
+	}
+}
+
+func placeholdersIn(templates []string) []placeholder.Name {
+	var names []placeholder.Name
+	for _, template := range templates {
+		_, found, _ := placeholder.Names(template) // A malformed one was reported where it was read.
+		names = append(names, found...)
+	}
+	return names
+}
+
+func (l *loader) requirePlaceholder(target eval.TargetSpec, name placeholder.Name, scripts []*eval.Script) {
+	if name.Optional || slices.Contains(builtInPlaceholders, name.Name) || target.HTTP.Capture[name.Name] != "" {
+		return
+	}
+	key, _, _ := strings.Cut(name.Name, ".")
+	lacks := func(turn eval.Interaction) bool {
+		_, whole := turn.RequestPayload[name.Name]
+		_, first := turn.RequestPayload[key]
+		return !whole && !first
+	}
+	known := slices.Concat(builtInPlaceholders, slices.Sorted(maps.Keys(target.HTTP.Capture)))
+	if payloadKeys := payloadKeysOf(scripts); len(scripts) > 0 && !slices.Contains(payloadKeys, name.Name) && !slices.Contains(payloadKeys, key) {
+		l.fail(target.Source, "nothing fills the placeholder {{%s}}; %s", name.Name, adviseName(name.Name, append(known, payloadKeys...)))
+		return
+	}
+	for _, script := range scripts {
+		if turn := slices.IndexFunc(script.Interactions, lacks); turn >= 0 {
+			l.fail(script.Source.Position, "turn %d of script %q has no %s in its request_payload, which the target %q needs; add it, or make it optional there",
+				turn+1, script.ID, name.Name, target.Name)
+		}
+	}
+}
+
+func payloadKeysOf(scripts []*eval.Script) []string {
+	keys := map[string]bool{}
+	for _, script := range scripts {
+		for i := range script.Interactions {
+			for key := range script.Interactions[i].RequestPayload {
+				keys[key] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(keys))
+}

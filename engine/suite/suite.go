@@ -1,0 +1,125 @@
+// Package suite reads suites, scripts and rows in Audition's own format and in
+// those of LevelApp, sik-llm-eval and lex-eval, and edits script files.
+package suite
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"audition/engine/eval"
+	"audition/engine/internal/llm"
+)
+
+// Options are the choices made on the command line. They win over the files.
+type Options struct {
+	Name string
+	// Scripts is a path, glob, folder or URL that replaces the suites' scripts.
+	Scripts string
+	// Judges replace the suites' judges; "none" leaves no judge.
+	Judges []string
+	// Embedder replaces the suites' embedding model.
+	Embedder string
+	// Evaluators are checks for every turn: a type, a template, or the path of an evaluator or guardrail file.
+	Evaluators []string
+	// EvaluatorDirs are folders with the user's own templates.
+	EvaluatorDirs []string
+
+	Attempts, Concurrency int
+
+	// OnlyScripts, Tags and Targets each keep what matches any of their values.
+	OnlyScripts, Tags, Targets []string
+
+	// StrictLabels makes a label that is not from 0 to 1 an error, for callers that need the labels.
+	StrictLabels bool
+	// Env stands for the process's environment.
+	Env func(string) (string, bool)
+}
+
+// Load reads files, globs and folders of any format as one suite, and returns
+// it with its warnings. The error is Problems. With no paths it reads
+// WORKFLOW_CONFIG_PATH, or else audition.yaml.
+func Load(ctx context.Context, paths []string, o Options) (eval.Suite, []Problem, error) {
+	l := newLoader(ctx, o)
+	inputs := l.readInputs(paths)
+	s := l.assemble(l.groupInputs(inputs))
+	l.finish(&s)
+	if err := l.err(); err != nil {
+		return eval.Suite{}, l.warnings, err
+	}
+	s.Origin, s.Env = l.origin, l.env.lookup
+	return s, l.warnings, nil
+}
+
+// Override applies options to a stored suite, which it leaves unchanged. The error is Problems.
+func Override(s eval.Suite, o Options) (eval.Suite, error) {
+	if o.Env == nil {
+		o.Env = s.Env
+	}
+	l := newLoader(context.Background(), o)
+	l.origin, l.stored = s.Origin, true
+	l.origin.Files = slices.Clone(s.Origin.Files)
+	l.readOptions()
+	s.Targets, s.Scripts, s.Rules = slices.Clone(s.Targets), slices.Clone(s.Scripts), slices.Clone(s.Rules)
+	if o.Scripts != "" {
+		l.replaceScripts(&s)
+	}
+	for i := range s.Rules {
+		l.overrideRules(&s.Rules[i], false)
+	}
+	l.finish(&s)
+	if err := l.err(); err != nil {
+		return eval.Suite{}, err
+	}
+	s.Origin = l.origin
+	return s, nil
+}
+
+// replaceScripts puts the options' scripts in a stored suite, each under the rules that its id had.
+func (l *loader) replaceScripts(s *eval.Suite) {
+	rulesOf := make(map[string]int, len(s.Scripts))
+	for i := range s.Scripts {
+		rulesOf[s.Scripts[i].ID] = s.Scripts[i].Rules
+	}
+	s.Scripts, s.Shard = l.scriptsFromOption(refuseTypos), nil
+	nameScripts(s.Scripts)
+	for i := range s.Scripts {
+		s.Scripts[i].Rules = rulesOf[s.Scripts[i].ID]
+	}
+}
+
+// finish applies the options that concern the whole suite, and validates it.
+func (l *loader) finish(s *eval.Suite) {
+	s.Name = cmp.Or(l.options.Name, s.Name)
+	s.Concurrency = cmp.Or(l.options.Concurrency, s.Concurrency)
+	if len(l.errors) == 0 {
+		l.filter(s)
+	}
+	l.validate(s)
+}
+
+// LoadJSON reads one JSON or YAML document. The error is Problems.
+func LoadJSON(path string) (json.RawMessage, error) {
+	l := newLoader(context.Background(), Options{})
+	if f := l.open(path, eval.Position{}); f != nil {
+		return f.root.JSON(), nil
+	}
+	return nil, l.err()
+}
+
+// Model resolves a --judge value outside a suite. It also returns a lookup of
+// env (nil: the process's) and of the working directory's .env.
+func Model(ref string, env func(string) (string, bool)) (eval.Model, func(string) (string, bool), error) {
+	l := newLoader(context.Background(), Options{Env: env})
+	l.readDotEnv(".")
+	if err := l.err(); err != nil {
+		return eval.Model{}, nil, err
+	}
+	model, err := l.resolveModel(ref)
+	return model, l.env.lookup, err
+}
+
+func (l *loader) resolveModel(ref string) (eval.Model, error) {
+	return llm.Resolve(eval.Model{Model: ref}, l.env.lookup)
+}

@@ -1,0 +1,152 @@
+package suite
+
+import (
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/internal/check"
+)
+
+// validate reports what only shows when targets, rules and scripts are seen together.
+func (l *loader) validate(s *eval.Suite) {
+	// A script that could not be read would also seem empty, or to check nothing.
+	damaged := len(l.errors) > 0
+	for i, rules := range s.Rules {
+		var scripts []*eval.Script
+		for j := range s.Scripts {
+			if s.Scripts[j].Rules == i {
+				scripts = append(scripts, &s.Scripts[j])
+			}
+		}
+		if len(scripts) == 0 {
+			continue
+		}
+		l.validateNeeds(rules, scripts)
+		flagMapped := false
+		for _, target := range s.Targets {
+			switch {
+			case !rules.Plays(target.Name):
+			case target.HTTP != nil:
+				flagMapped = flagMapped || target.HTTP.Response.GuardrailFlag != ""
+				l.validatePlaceholders(target, scripts)
+			case target.Recorded && !damaged && !l.stored:
+				l.validateRecorded(scripts)
+			}
+		}
+		if !damaged && !flagMapped {
+			l.validateSomethingChecked(rules, scripts)
+		}
+	}
+}
+
+func hasLLMJudge(rules eval.Rules) bool {
+	return slices.ContainsFunc(rules.Judges, func(m eval.Model) bool { return m.Provider != eval.Offline })
+}
+
+const (
+	judgeAdvice    = "needs an LLM judge, as offline only compares words; name one in the suite, or give --judge openai/gpt-4o-mini"
+	embedderAdvice = "needs an embedding model; add embedder: openai/text-embedding-3-small to the suite, or give --embedder"
+)
+
+// validateNeeds reports checks and scripts that lack the model that they need.
+func (l *loader) validateNeeds(rules eval.Rules, scripts []*eval.Script) {
+	judged := hasLLMJudge(rules)
+	requireModels := func(specs []eval.CheckSpec) {
+		for _, spec := range specs {
+			needs := check.Needs(spec)
+			if needs.Judge && !judged && spec.Judge == nil {
+				l.fail(spec.Source, "%s %s", spec.ScoreName(), judgeAdvice)
+			}
+			if needs.Embedder && rules.Embedder == nil {
+				l.fail(spec.Source, "%s %s", spec.ScoreName(), embedderAdvice)
+			}
+		}
+	}
+	requireModels(rules.Checks)
+	if !rules.SkipMetadata && rules.Embedder == nil && check.Needs(eval.CheckSpec{Type: "document", Metrics: rules.Metrics}).Embedder {
+		l.fail(l.metricsAt, "the embedding metric %s", embedderAdvice)
+	}
+	for _, script := range scripts {
+		requireModels(script.Checks)
+		requireModels(script.ConversationChecks)
+		for i := range script.Interactions {
+			requireModels(script.Interactions[i].Checks)
+		}
+		if script.Simulate != nil && rules.UserModel == nil {
+			l.fail(script.Source.Position, "simulate needs a model to play the user; add user_model: openai/gpt-4o-mini to the suite")
+		}
+		if script.Simulate != nil && len(script.Simulate.Success) > 0 && !judged {
+			l.fail(script.Source.Position, "simulate.success %s", judgeAdvice)
+		}
+	}
+}
+
+func (l *loader) validateRecorded(scripts []*eval.Script) {
+	unanswered := func(turn eval.Interaction) bool { return turn.Recorded == nil }
+	if !slices.ContainsFunc(scripts, func(s *eval.Script) bool {
+		return slices.ContainsFunc(s.Interactions, func(turn eval.Interaction) bool { return !unanswered(turn) })
+	}) {
+		l.fail(scripts[0].Source.Position, "nothing would answer: there is no target and no recorded reply; "+
+			"run this with a suite that has targets or with a candidate file, or give each turn an agent_reply (each row an output)")
+		return
+	}
+	for _, script := range scripts {
+		if turn := slices.IndexFunc(script.Interactions, unanswered); turn >= 0 {
+			l.fail(script.Source.Position, "script %q has no recorded reply for turn %d; add agent_reply (in a row, output), or a target", script.ID, turn+1)
+		} else if script.Simulate != nil {
+			l.fail(script.Source.Position, "script %q simulates a user, whom recorded replies cannot answer; add a target", script.ID)
+		}
+	}
+}
+
+func (l *loader) validateSomethingChecked(rules eval.Rules, scripts []*eval.Script) {
+	var idle []*eval.Script
+	for _, script := range scripts {
+		if !checksSomething(rules, script) {
+			idle = append(idle, script)
+		}
+	}
+	if len(idle) == len(scripts) {
+		idle = idle[:1]
+	}
+	for _, script := range idle {
+		l.fail(script.Source.Position, "script %q would check nothing; %s", script.ID, idleAdvice(rules, script))
+	}
+}
+
+func idleAdvice(rules eval.Rules, script *eval.Script) string {
+	switch {
+	case !slices.ContainsFunc(script.Interactions, func(turn eval.Interaction) bool { return turn.ReferenceReply != nil }):
+		advice := "give a turn a reference_reply (a row, expected), reference_metadata or checks"
+		var waiting []string
+		for _, spec := range rules.Checks {
+			waiting = append(waiting, spec.ScoreName())
+		}
+		if len(waiting) > 0 {
+			advice += ", as " + strings.Join(waiting, " and ") + " needs a reference"
+		}
+		return advice
+	case rules.SkipReference:
+		return "add checks, or give --evaluator"
+	default:
+		return "no judge reads its references: name one, give --judge offline, or add checks"
+	}
+}
+
+func checksSomething(rules eval.Rules, script *eval.Script) bool {
+	if len(script.ConversationChecks) > 0 || (script.Simulate != nil && len(script.Simulate.Success) > 0) {
+		return true
+	}
+	judged, referenced := len(rules.Judges) > 0 && !rules.SkipReference, false
+	for i := range script.Interactions {
+		turn := &script.Interactions[i]
+		referenced = referenced || turn.ReferenceReply != nil || len(turn.ReferenceContexts) > 0
+		flagged := turn.GuardrailFlag || (turn.Recorded != nil && turn.Recorded.Guardrail != nil)
+		if flagged || len(turn.Checks) > 0 || (judged && turn.ReferenceReply != nil) || (len(turn.ReferenceMetadata) > 0 && !rules.SkipMetadata) {
+			return true
+		}
+	}
+	applies := func(spec eval.CheckSpec) bool { return referenced || !check.Needs(spec).Reference }
+	return len(script.Checks) > 0 || slices.ContainsFunc(rules.Checks, applies)
+}
