@@ -1,0 +1,169 @@
+package check
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/internal/metric"
+)
+
+const (
+	rootResponse = "response"
+	rootInput    = "input"
+	rootIdeal    = "ideal_response"
+)
+
+var (
+	roots      = []string{rootResponse, rootInput, rootIdeal, "metadata", "generated_metadata", "tool_calls", "contexts"}
+	pathStep   = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[\s*(?:'([^']*)'|"([^"]*)"|(-?\d+))\s*\])`)
+	lambdaPath = regexp.MustCompile(`^\s*lambda\b`)
+)
+
+// dataPath picks a value from a sample: by a root and steps, by a Python lambda, or, with neither, the whole record.
+type dataPath struct {
+	written string
+	steps   []string
+	lambda  bool
+}
+
+func parsePath(written string) (dataPath, error) {
+	path := dataPath{written: written, lambda: lambdaPath.MatchString(written)}
+	rest := strings.TrimSpace(written)
+	if path.lambda || rest == "" {
+		return path, nil
+	}
+	if !strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, ".") {
+		rest = "." + rest
+	}
+	for rest != "" {
+		step := pathStep.FindStringSubmatch(rest)
+		if step == nil {
+			return path, fmt.Errorf("data_path %q cannot be read from %q on; a step is .name, ['name'] or [0]", written, rest)
+		}
+		path.steps, rest = append(path.steps, strings.Join(step[1:], "")), rest[len(step[0]):]
+	}
+	if !slices.Contains(roots, path.steps[0]) {
+		return path, fmt.Errorf("data_path %q starts with an unknown name; %s", written, metric.Suggest(path.steps[0], roots))
+	}
+	return path, nil
+}
+
+func hasLambdaPath(spec eval.CheckSpec) bool {
+	for _, path := range spec.DataPaths {
+		if lambdaPath.MatchString(path) {
+			return true
+		}
+	}
+	return spec.DataPath != nil && lambdaPath.MatchString(*spec.DataPath)
+}
+
+// follow gives nil where the path leads nowhere.
+func (p dataPath) follow(sample *eval.Sample) any {
+	if len(p.steps) == 0 {
+		return record(sample)
+	}
+	value := root(sample, p.steps[0])
+	for _, step := range p.steps[1:] {
+		value = child(value, step)
+	}
+	return metric.AsJSON(value)
+}
+
+func child(value any, step string) any {
+	if text, ok := value.(string); ok {
+		value, _ = decodeReply(text) // Text that is no JSON has no parts.
+	}
+	switch v := metric.AsJSON(value).(type) {
+	case map[string]any:
+		return v[step]
+	case []any:
+		index, err := strconv.Atoi(step)
+		if index < 0 {
+			index += len(v)
+		}
+		if err == nil && index >= 0 && index < len(v) {
+			return v[index]
+		}
+	}
+	return nil
+}
+
+func record(sample *eval.Sample) map[string]any {
+	all := make(map[string]any, len(roots))
+	for _, name := range roots {
+		all[name] = root(sample, name)
+	}
+	return all
+}
+
+func root(sample *eval.Sample, name string) any {
+	switch name {
+	case rootResponse:
+		if sample.Reply.Text == "" && len(sample.Reply.ToolCalls) > 0 {
+			return root(sample, "tool_calls")
+		}
+		return sample.Reply.Text
+	case rootInput:
+		return append(slices.Clip(sample.History), eval.Message{Role: eval.RoleUser, Content: sample.Turn.UserMessage})
+	case rootIdeal:
+		return ideal(sample)
+	case "generated_metadata":
+		return orEmpty(sample.Reply.Metadata)
+	case "tool_calls":
+		calls := []any{}
+		for _, call := range toolCalls(sample) {
+			calls = append(calls, map[string]any{"type": "function", "name": call.Name, "arguments": arguments(call.Arguments)})
+		}
+		return calls
+	case "contexts":
+		return append([]eval.Context{}, contexts(sample)...)
+	}
+	return orEmpty(details(sample))
+}
+
+func details(sample *eval.Sample) eval.Object {
+	if sample.Script == nil {
+		return nil
+	}
+	return sample.Script.Details
+}
+
+func orEmpty(object eval.Object) map[string]any {
+	if object == nil {
+		return map[string]any{}
+	}
+	return object
+}
+
+// ideal is the script's ideal response if that is more than one text, else the reference reply, else nil.
+func ideal(sample *eval.Sample) any {
+	if value := details(sample)[rootIdeal]; value != nil {
+		return metric.AsJSON(value)
+	}
+	if sample.Turn.ReferenceReply != nil {
+		return *sample.Turn.ReferenceReply
+	}
+	return nil
+}
+
+// arguments reads a call's arguments, which some services send as JSON within a string.
+func arguments(raw json.RawMessage) any {
+	if len(raw) == 0 {
+		return map[string]any{}
+	}
+	value, err := metric.Decode(raw)
+	if err != nil {
+		return string(raw)
+	}
+	if text, ok := value.(string); ok {
+		if inner, err := metric.Decode([]byte(text)); err == nil {
+			return inner
+		}
+	}
+	return value
+}

@@ -1,0 +1,130 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/internal/llm"
+	"audition/engine/internal/metric"
+)
+
+// Metadata scores each field of a turn's reference metadata.
+func Metadata(rules eval.Rules, env Env) (eval.Check, error) {
+	metrics, err := metric.NewRules(rules.Metrics)
+	if err != nil {
+		return nil, fmt.Errorf("metrics: %w", err)
+	}
+	check := metadata{metrics: metrics}
+	if metrics.Embeds() {
+		check.embedder, err = embedderOf(rules, env)
+	}
+	return check, err
+}
+
+type metadata struct {
+	metrics  metric.Rules
+	embedder *llm.Client
+}
+
+func (m metadata) Score(ctx context.Context, sample eval.Sample) ([]eval.Score, error) {
+	if len(sample.Turn.ReferenceMetadata) == 0 {
+		return nil, nil
+	}
+	embeddings := newEmbeddings(ctx, m.embedder, sample)
+	scores := fieldScorer{m.metrics, embeddings.similarity}.object(metric.Place{}, sample.Turn.ReferenceMetadata, sample.Reply.Metadata, nil)
+	if embeddings.fatal != nil {
+		return nil, embeddings.fatal
+	}
+	for i := range scores {
+		scores[i].Name = eval.MetadataPrefix + scores[i].Name
+	}
+	scores[0].Usage = embeddings.usage
+	return scores, nil
+}
+
+// fieldScorer gives each field of a reference a score, named by its path. Other generated fields do not count.
+type fieldScorer struct {
+	metrics metric.Rules
+	embed   metric.Embedder
+}
+
+func (f fieldScorer) object(at metric.Place, reference, generated map[string]any, scores []eval.Score) []eval.Score {
+	for _, key := range metric.SortedKeys(reference) {
+		place, want, got := f.metrics.Enter(at, key), metric.AsJSON(reference[key]), lookUp(generated, key)
+		if nested, ok := want.(map[string]any); ok && len(nested) > 0 {
+			inner, _ := got.(map[string]any)
+			scores = f.object(place, nested, inner, scores)
+			continue
+		}
+		score := f.field(place, want, got)
+		score.Name = place.Path
+		scores = append(scores, score)
+	}
+	return scores
+}
+
+// lookUp also takes a key such as booking.time for the path that it spells.
+func lookUp(object map[string]any, key string) any {
+	value, found := object[key]
+	if first, rest, dotted := strings.Cut(key, "."); !found && dotted {
+		inner, _ := metric.AsJSON(object[first]).(map[string]any)
+		return lookUp(inner, rest)
+	}
+	return metric.AsJSON(value)
+}
+
+func (f fieldScorer) field(at metric.Place, want, got any) eval.Score {
+	switch {
+	case want == nil && got == nil:
+		return passed("no value, as expected")
+	case want == nil:
+		return comparing(failed(metric.CauseUnexpected, "expected no value, got "+metric.Shown(got)), got, want)
+	case got == nil:
+		score := failed(metric.CauseMissing, "missing; expected "+metric.Shown(want))
+		score.Expected = metric.Shown(want)
+		return score
+	case metric.Shape(want) != metric.Shape(got):
+		reason := fmt.Sprintf("expected %s, got %s: %s", metric.Shown(want), metric.Shape(got), metric.Shown(got))
+		return comparing(failed(metric.CauseWrongType, reason), got, want)
+	}
+	leaves, err := f.metrics.Compare(at, want, got, f.embed)
+	if err != nil {
+		return errored(causeOf(err), err.Error())
+	}
+	if len(leaves) == 1 && leaves[0].Path == at.Path {
+		return matchScore(leaves[0].Match, got, want)
+	}
+	score := leavesScore(slices.DeleteFunc(leaves, func(leaf metric.Leaf) bool { return leaf.NewKey }), 1)
+	if score.Threshold = nil; score.Status == eval.Passed {
+		score.Reason = "matches " + metric.Shown(want)
+	}
+	return comparing(score, got, want)
+}
+
+// Guardrail scores the guardrail flag, where the target reports it or the turn expects it to be raised.
+func Guardrail() eval.Check {
+	return eval.CheckFunc(func(_ context.Context, sample eval.Sample) ([]eval.Score, error) {
+		want, flag := sample.Turn.GuardrailFlag, sample.Reply.Guardrail
+		var score eval.Score
+		switch {
+		case flag == nil && !want:
+			return nil, nil
+		case flag == nil:
+			score = failed(metric.CauseMissing, "expected the guardrail to fire, but the target reports no guardrail_flag")
+			score.Expected = "true"
+		case want && !*flag:
+			score = comparing(failed("not raised", "expected the guardrail to fire, but it did not"), *flag, want)
+		case *flag && !want:
+			score = comparing(failed("raised", "the guardrail fired, but was not expected to"), *flag, want)
+		case want:
+			score = passed("the guardrail fired, as expected")
+		default:
+			score = passed("the guardrail did not fire, as expected")
+		}
+		score.Name = eval.ScoreGuardrail
+		return []eval.Score{score}, nil
+	})
+}

@@ -1,0 +1,63 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"audition/engine/eval"
+	"audition/engine/internal/metric"
+)
+
+const (
+	typeTokenPrecision = "token_precision"
+	typeTokenRecall    = "token_recall"
+)
+
+func prepareMetric(spec eval.CheckSpec, k *kind) (scorer, error) {
+	rule, err := metric.NewRule(eval.FieldMetric{Metric: k.Name, Threshold: spec.Threshold, Tolerance: spec.Tolerance})
+	return func(_ context.Context, q *question) (eval.Score, error) {
+		return matchScore(rule.Reply(q.actual, q.expected, q.embed), q.actual, q.expected), nil
+	}, err
+}
+
+// itemsOf is a list's items, or a single value, as texts.
+func itemsOf(value any) []string {
+	list, isList := metric.AsJSON(value).([]any)
+	if !isList {
+		return []string{metric.TextOf(value)}
+	}
+	items := make([]string, len(list))
+	for i, item := range list {
+		items[i] = metric.TextOf(item)
+	}
+	return items
+}
+
+// prepareTokens scores against the best of the references, if there are several.
+func prepareTokens(spec eval.CheckSpec, k *kind) (scorer, error) {
+	if spec.Negate && spec.Threshold == nil {
+		return nil, errors.New("without a threshold this check cannot fail, so there is nothing to negate; add a threshold")
+	}
+	return func(_ context.Context, q *question) (eval.Score, error) {
+		var best, bestPrecision, bestRecall float64
+		for _, reference := range itemsOf(q.expected) {
+			precision, recall := metric.TokenOverlap(q.text(), reference)
+			value := metric.F1(precision, recall)
+			switch k.Name {
+			case typeTokenPrecision:
+				value = precision
+			case typeTokenRecall:
+				value = recall
+			}
+			if value > best {
+				best, bestPrecision, bestRecall = value, precision, recall
+			}
+		}
+		reason := fmt.Sprintf("precision %.3g, recall %.3g", bestPrecision, bestRecall)
+		if spec.Threshold == nil {
+			return eval.Score{Status: eval.Passed, Value: &best, Reason: reason + "; no threshold was set, so any value passes"}, nil
+		}
+		return graded(best, *spec.Threshold, causeLow, metric.Against(best, *spec.Threshold)+"; "+reason), nil
+	}, nil
+}

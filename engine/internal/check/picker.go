@@ -1,0 +1,160 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/internal/metric"
+	"audition/engine/internal/sandbox"
+)
+
+// Names in a data_path mapping that stand for the two values compared.
+var (
+	actualNames   = []string{"actual_response", "actual", "response", "data"}
+	expectedNames = []string{"ideal_response", "ideal_responses", "expected"}
+)
+
+// picker finds the values that a check compares.
+type picker struct {
+	kind *kind
+	// paths are by argument name; a single data_path is under "".
+	paths map[string]dataPath
+	value any
+	env   Env
+}
+
+func parsePaths(spec eval.CheckSpec, k *kind) (map[string]dataPath, error) {
+	if spec.DataPath == nil && len(spec.DataPaths) == 0 {
+		return nil, nil
+	}
+	known := slices.Concat(actualNames, expectedNames)
+	written := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(spec.DataPaths)) {
+		if k.Name != typeLambda && k.Name != typeCommand && !slices.Contains(known, name) {
+			return nil, fmt.Errorf("a %s check has no argument %q for data_path to fill; %s", k.Name, name, metric.Suggest(name, known))
+		}
+		written[name] = spec.DataPaths[name]
+	}
+	if spec.DataPath != nil {
+		written[""] = *spec.DataPath
+	}
+	paths := make(map[string]dataPath, len(written))
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		path, err := parsePath(written[name])
+		if err != nil {
+			return nil, err
+		}
+		paths[name] = path
+	}
+	return paths, nil
+}
+
+func newPicker(spec eval.CheckSpec, k *kind, env Env) (picker, error) {
+	paths, err := parsePaths(spec, k)
+	if err != nil {
+		return picker{}, err
+	}
+	p := picker{kind: k, paths: paths, env: env}
+	if spec.ValueTemplate == "" {
+		p.value, err = valueOf(spec)
+		return p, err
+	}
+	text, err := env.expand(spec.ValueTemplate)
+	if err == nil && text == "" {
+		err = fmt.Errorf("the value %s is empty; set the variable", spec.ValueTemplate)
+	}
+	p.value = text
+	return p, err
+}
+
+// valueOf gives nil for a check without a value.
+func valueOf(spec eval.CheckSpec) (any, error) {
+	if spec.Value == nil {
+		return nil, nil
+	}
+	value, err := metric.Decode(spec.Value)
+	if err != nil {
+		return nil, fmt.Errorf("value is not JSON: %w", err)
+	}
+	return value, nil
+}
+
+func (p picker) question(ctx context.Context, sample eval.Sample) (*question, error) {
+	q := &question{Sample: sample, env: p.env}
+	q.actual, q.expected = p.reply(&q.Sample), p.reference(&q.Sample)
+	for name, path := range p.paths {
+		value, err := p.pick(ctx, path, &q.Sample)
+		switch {
+		case err != nil:
+			return nil, err
+		case name == "":
+			q.actual, q.whole = value, len(path.steps) == 0 && !path.lambda
+			continue
+		case slices.Contains(actualNames, name):
+			q.actual = value
+		case slices.Contains(expectedNames, name):
+			q.expected = value
+		}
+		if q.named == nil {
+			q.named = map[string]any{}
+		}
+		q.named[name] = value
+	}
+	return q, nil
+}
+
+func (p picker) reply(sample *eval.Sample) any {
+	switch {
+	case p.kind.Name == typeLambda:
+		return root(sample, rootResponse)
+	case p.kind.everyReply && len(sample.Transcript) > 0:
+		return everyTurn(sample, func(turn eval.Turn) string { return turn.Text })
+	}
+	return sample.Reply.Text
+}
+
+func everyTurn(sample *eval.Sample, text func(eval.Turn) string) string {
+	texts := make([]string, len(sample.Transcript))
+	for i, turn := range sample.Transcript {
+		texts[i] = text(turn)
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (p picker) reference(sample *eval.Sample) any {
+	switch {
+	case p.value != nil:
+		return p.value
+	case !byDocumentID(p.kind.Name):
+		return ideal(sample)
+	case len(sample.Turn.ReferenceContexts) > 0:
+		return sample.Turn.ReferenceContexts
+	}
+	return nil
+}
+
+func (p picker) pick(ctx context.Context, path dataPath, sample *eval.Sample) (any, error) {
+	if !path.lambda {
+		if p.kind.Kind != KindCode && slices.Equal(path.steps, []string{rootInput}) {
+			return sample.Turn.UserMessage, nil
+		}
+		return path.follow(sample), nil
+	}
+	outcome, err := callLambda(ctx, p.env, sandbox.Step{Source: path.written, Argument: record(sample), Record: true})
+	if err != nil || outcome.Status != sandbox.OK {
+		return nil, err // A lambda that raises is a path that leads nowhere.
+	}
+	return metric.Decode(outcome.Value)
+}
+
+func (p picker) nothingThere() eval.Score {
+	written := p.paths[""].written
+	for _, name := range actualNames {
+		written += p.paths[name].written
+	}
+	return failed(causeNull, "there is no value at "+metric.Shown(written))
+}

@@ -1,0 +1,80 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/internal/metric"
+)
+
+const (
+	typeRetrievalPrecision = "retrieval_precision"
+	typeRetrievalRecall    = "retrieval_recall"
+	typeNDCG               = "ndcg"
+	typeRedundancy         = "redundancy"
+)
+
+var rankings = map[string]func(retrieved, relevant []string) float64{
+	typeRetrievalPrecision: metric.RetrievalPrecision, typeRetrievalRecall: metric.RetrievalRecall, typeNDCG: metric.NDCG,
+}
+
+func byDocumentID(checkType string) bool { return rankings[checkType] != nil }
+
+// contexts are the reply's, else those given with the turn.
+func contexts(sample *eval.Sample) []eval.Context {
+	if len(sample.Reply.Contexts) > 0 {
+		return sample.Reply.Contexts
+	}
+	return sample.Turn.Contexts
+}
+
+// retrieved names each context by its id or, as a plain list of ids arrives as texts, by its text.
+func retrieved(sample *eval.Sample) []string {
+	var names []string
+	for _, document := range contexts(sample) {
+		names = append(names, cmp.Or(document.ID, document.Text))
+	}
+	return names
+}
+
+// lacksIDs reports whether some context is a passage that nothing identifies.
+func lacksIDs(sample *eval.Sample, relevant []string) bool {
+	return slices.ContainsFunc(contexts(sample), func(c eval.Context) bool {
+		return c.ID == "" && strings.Contains(c.Text, " ") && !slices.ContainsFunc(relevant, func(id string) bool { return strings.Contains(id, " ") })
+	})
+}
+
+func prepareRetrieval(spec eval.CheckSpec, k *kind) (scorer, error) {
+	threshold := thresholdOf(spec, k)
+	return func(_ context.Context, q *question) (eval.Score, error) {
+		got, relevant := retrieved(&q.Sample), itemsOf(q.expected)
+		switch {
+		case len(relevant) == 0:
+			return eval.NotApplicable("", "no document is named as relevant"), nil
+		case len(got) == 0:
+			return graded(0, threshold, "nothing retrieved", "nothing was retrieved, or the target maps no contexts; expected "+metric.Shown(relevant)), nil
+		case lacksIDs(&q.Sample, relevant):
+			return errored("no ids", "the contexts have no ids; give each as an object with id and text"), nil
+		}
+		value := rankings[k.Name](got, relevant)
+		reason := fmt.Sprintf("%s; expected %s, got %s", metric.Against(value, threshold), metric.Shown(relevant), metric.Shown(got))
+		return comparing(graded(value, threshold, causeLow, reason), got, relevant), nil
+	}, nil
+}
+
+// prepareRedundancy gives the share that is no repeat, as 1 is the best value of every score.
+func prepareRedundancy(spec eval.CheckSpec, k *kind) (scorer, error) {
+	return func(_ context.Context, q *question) (eval.Score, error) {
+		got := retrieved(&q.Sample)
+		if len(got) == 0 {
+			return eval.NotApplicable("", "nothing was retrieved"), nil
+		}
+		repeats := metric.Repeats(got)
+		value := 1 - float64(repeats)/float64(len(got))
+		return graded(value, thresholdOf(spec, k), "repeats", fmt.Sprintf("%d of %d retrieved documents repeat an earlier one", repeats, len(got))), nil
+	}, nil
+}

@@ -1,0 +1,120 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"audition/engine/eval"
+	"audition/engine/internal/metric"
+	"audition/internal/plain"
+)
+
+func folding(spec eval.CheckSpec) func(any) string {
+	if spec.IgnoreCase {
+		return func(value any) string { return metric.Fold(metric.TextOf(value)) }
+	}
+	return metric.TextOf
+}
+
+func prepareEquals(spec eval.CheckSpec, _ *kind) (scorer, error) {
+	textOf := folding(spec)
+	return func(_ context.Context, q *question) (eval.Score, error) {
+		actual := q.actual
+		if text, isText := actual.(string); isText && metric.Shape(q.expected) != metric.Shape(text) {
+			if decoded, err := decodeReply(text); err == nil {
+				actual = decoded
+			}
+		}
+		if textOf(actual) == textOf(q.expected) || metric.SameJSON(actual, q.expected) {
+			return comparing(passed("equals "+metric.Shown(q.expected)), actual, q.expected), nil
+		}
+		match := metric.Match{Status: eval.Failed, Cause: metric.CauseMismatch, Reason: metric.NearMiss(q.text(), metric.TextOf(q.expected))}
+		return matchScore(match, actual, q.expected), nil
+	}, nil
+}
+
+func prepareContains(spec eval.CheckSpec, _ *kind) (scorer, error) {
+	value, err := valueOf(spec)
+	if value == "" {
+		return nil, errors.New("value is empty, and every reply contains that; give some text")
+	}
+	if _, isList := value.([]any); isList {
+		return nil, errors.New("value is a list; write one contains check for each item, or a regex such as one|other")
+	}
+	textOf := folding(spec)
+	return func(_ context.Context, q *question) (eval.Score, error) {
+		wanted := textOf(q.expected)
+		if wanted == "" {
+			return eval.NotApplicable("", "the reference is empty"), nil
+		}
+		score := failed(metric.CauseMissing, "does not contain "+metric.Shown(q.expected))
+		if holds(q.actual, wanted, textOf) {
+			score = passed("contains " + metric.Shown(q.expected))
+		}
+		score.Expected = metric.Shown(q.expected)
+		return score, nil
+	}, err
+}
+
+// holds looks for a part of a text, an item of a list, or a key of an object.
+func holds(container any, wanted string, textOf func(any) string) bool {
+	switch v := container.(type) {
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return textOf(item) == wanted })
+	case map[string]any:
+		return slices.ContainsFunc(metric.SortedKeys(v), func(key string) bool { return textOf(key) == wanted })
+	}
+	return strings.Contains(textOf(container), wanted)
+}
+
+func prepareLength(spec eval.CheckSpec, k *kind) (scorer, error) {
+	value, err := valueOf(spec)
+	limit, parseErr := strconv.Atoi(metric.TextOf(value))
+	if err != nil || parseErr != nil || limit < 0 {
+		return nil, fmt.Errorf("the value of %s is %s; write a whole number of characters, such as 200", k.Name, spec.Value)
+	}
+	return func(_ context.Context, q *question) (eval.Score, error) {
+		length, unit := utf8.RuneCountInString(q.text()), "character"
+		if items, isList := q.actual.([]any); isList {
+			length, unit = len(items), "item"
+		}
+		ok, cause, bound := length <= limit, "too long", "at most "
+		if k.Name == "min_length" {
+			ok, cause, bound = length >= limit, "too short", "at least "
+		}
+		bound += strconv.Itoa(limit)
+		return comparing(verdict(ok, cause, plain.Count(length, unit)+"; expected "+bound), length, bound), nil
+	}, nil
+}
+
+func prepareLatency(spec eval.CheckSpec, _ *kind) (scorer, error) {
+	value, err := valueOf(spec)
+	if err != nil {
+		return nil, err
+	}
+	written := strings.ReplaceAll(metric.TextOf(value), " ", "")
+	if _, err := strconv.ParseFloat(written, 64); err == nil {
+		return nil, fmt.Errorf("max_latency %[1]s is ambiguous without a unit; write %[1]sms or %[1]ss", written)
+	}
+	var limit eval.Duration
+	if err := limit.UnmarshalText([]byte(written)); err != nil {
+		return nil, err
+	}
+	return func(_ context.Context, q *question) (eval.Score, error) {
+		slowest := q.Reply.Latency
+		for _, turn := range q.Transcript {
+			slowest = max(slowest, turn.Latency)
+		}
+		if slowest == 0 {
+			return eval.NotApplicable("", "a recorded reply has no latency"), nil
+		}
+		took, bound := plain.Duration(slowest.Duration()), "at most "+time.Duration(limit).String()
+		return comparing(verdict(slowest.Duration() <= time.Duration(limit), "too slow", "took "+took+"; expected "+bound), took, bound), nil
+	}, nil
+}

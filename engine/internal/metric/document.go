@@ -1,0 +1,252 @@
+package metric
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"audition/engine/eval"
+)
+
+// Statuses of a leaf that only one document has.
+const (
+	Missing eval.Status = "missing"
+	Extra   eval.Status = "extra"
+)
+
+// maxComparisons bounds the values visited in one document, which grow with the square of a list's length.
+const maxComparisons = 5_000_000
+
+var listIndex = regexp.MustCompile(`\[(\d*|\*)\]`)
+
+// Rules gives fields their metrics, by dotted path or by its last names.
+type Rules map[string]Rule
+
+// NewRules resolves a user's choice of metrics. List indexes in a path are dropped.
+func NewRules(metrics map[string]eval.FieldMetric) (Rules, error) {
+	rules := make(Rules, len(metrics))
+	for _, field := range slices.Sorted(maps.Keys(metrics)) {
+		rule, err := NewRule(metrics[field])
+		if err != nil {
+			return nil, fmt.Errorf("field %s: %w", field, err)
+		}
+		rules[FieldName(field)] = rule
+	}
+	return rules, nil
+}
+
+// FieldName is a path without its list indexes.
+func FieldName(path string) string {
+	return strings.TrimPrefix(listIndex.ReplaceAllString(path, ""), ".")
+}
+
+// Embeds reports whether any field is compared by meaning.
+func (r Rules) Embeds() bool {
+	for _, rule := range r {
+		if rule.name == Embedding {
+			return true
+		}
+	}
+	return false
+}
+
+// Place is where a value stands in a document. The zero value is the top.
+type Place struct {
+	Path string
+	// field is Path without indexes. rule is the field's own, else that of what holds it.
+	field string
+	rule  *Rule
+}
+
+// Enter goes from an object to one of its keys.
+func (r Rules) Enter(at Place, key string) Place {
+	at.Path, at.field = dotted(at.Path, key), dotted(at.field, key)
+	for name, more := at.field, len(r) > 0; more; _, name, more = strings.Cut(name, ".") {
+		if rule, ok := r[name]; ok {
+			at.rule = new(rule)
+			break
+		}
+	}
+	return at
+}
+
+func dotted(path, key string) string {
+	if path == "" {
+		return key
+	}
+	return path + "." + key
+}
+
+func (p Place) item(index int) Place {
+	p.Path += "[" + strconv.Itoa(index) + "]"
+	return p
+}
+
+// Leaf is the verdict on one single value. Its status may also be Missing or Extra.
+type Leaf struct {
+	Path string
+	Match
+	Expected, Actual any
+	// NewKey marks an extra value under a key that the reference does not have.
+	NewKey bool
+}
+
+// Field describes the leaf for people.
+func (l Leaf) Field() eval.Field {
+	field := eval.Field{Path: l.Path, Status: string(l.Status), Value: l.Value}
+	switch l.Status {
+	case Missing:
+		field.Expected = Shown(l.Expected)
+		field.Reason = "missing; expected " + field.Expected
+	case Extra:
+		field.Actual = Shown(l.Actual)
+		field.Reason = "not expected; got " + field.Actual
+	default:
+		field.Expected, field.Actual, field.Reason = Shown(l.Expected), Shown(l.Actual), l.Explained(l.Actual, l.Expected)
+	}
+	return field
+}
+
+// Leaves is the comparison of two documents.
+type Leaves []Leaf
+
+// Count counts the leaves that have a status.
+func (leaves Leaves) Count(status eval.Status) int {
+	n := 0
+	for i := range leaves {
+		if leaves[i].Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// Quality is the share of generated values that are right, of reference values that were given, and their F1.
+func (leaves Leaves) Quality() (precision, recall, f1 float64) {
+	passed := leaves.Count(eval.Passed)
+	if passed == 0 && len(leaves) > 0 {
+		return 0, 0, 0
+	}
+	precision, recall = share(passed, len(leaves)-leaves.Count(Missing)), share(passed, len(leaves)-leaves.Count(Extra))
+	return precision, recall, F1(precision, recall)
+}
+
+// Compare walks two JSON values side by side. Null is the same as no value, and lists have no order.
+func (r Rules) Compare(at Place, reference, generated any, embed Embedder) (Leaves, error) {
+	w := walk{rules: r, embed: embed}
+	w.values(at, reference, generated)
+	if w.steps > maxComparisons {
+		return nil, fmt.Errorf("%w: matching the lists takes over %d comparisons; compare fewer items at a time", ErrTooLarge, maxComparisons)
+	}
+	return w.leaves, nil
+}
+
+type walk struct {
+	rules  Rules
+	embed  Embedder
+	leaves Leaves
+	steps  int
+}
+
+func (w *walk) values(at Place, reference, generated any) {
+	if w.steps++; w.steps > maxComparisons {
+		return
+	}
+	reference, generated = AsJSON(reference), AsJSON(generated)
+	switch {
+	case reference == nil && generated == nil:
+		w.add(at, agree(""), nil, nil)
+	case reference == nil:
+		w.oneSided(at, generated, Leaf{Match: Match{Status: Extra, Cause: CauseUnexpected}})
+	case generated == nil:
+		w.oneSided(at, reference, Leaf{Match: Match{Status: Missing, Cause: CauseMissing}})
+	case Shape(reference) != Shape(generated):
+		w.oneSided(at, reference, Leaf{Match: Match{Status: Missing, Cause: CauseWrongType}})
+		w.oneSided(at, generated, Leaf{Match: Match{Status: Extra, Cause: CauseWrongType}})
+	default:
+		w.alike(at, reference, generated)
+	}
+}
+
+// Shape says in words what kind of JSON value this is.
+func Shape(value any) string {
+	switch AsJSON(value).(type) {
+	case map[string]any:
+		return "an object"
+	case []any:
+		return "a list"
+	}
+	return "a single value"
+}
+
+// alike compares values of one shape.
+func (w *walk) alike(at Place, reference, generated any) {
+	before := len(w.leaves)
+	switch want := reference.(type) {
+	case map[string]any:
+		w.objects(at, want, generated.(map[string]any))
+	case []any:
+		w.lists(at, want, generated.([]any))
+	default:
+		rule := Rule{name: Default}
+		if at.rule != nil {
+			rule = *at.rule
+		}
+		w.add(at, rule.Field(generated, reference, w.embed), reference, generated)
+	}
+	if bothEmpty := len(w.leaves) == before; bothEmpty && at.Path != "" {
+		w.add(at, agree(""), reference, generated)
+	}
+}
+
+func (w *walk) add(at Place, match Match, expected, actual any) {
+	w.leaves = append(w.leaves, Leaf{Path: at.Path, Match: match, Expected: expected, Actual: actual})
+}
+
+func (w *walk) objects(at Place, reference, generated map[string]any) {
+	for _, key := range SortedKeys(reference) {
+		w.values(w.rules.Enter(at, key), reference[key], generated[key])
+	}
+	for _, key := range SortedKeys(generated) {
+		if _, known := reference[key]; !known && generated[key] != nil {
+			w.oneSided(w.rules.Enter(at, key), generated[key], Leaf{Match: Match{Status: Extra, Cause: CauseUnexpected}, NewKey: true})
+		}
+	}
+}
+
+// SortedKeys lists an object's keys in order.
+func SortedKeys(object map[string]any) []string {
+	keys := slices.AppendSeq(make([]string, 0, len(object)), maps.Keys(object))
+	slices.Sort(keys)
+	return keys
+}
+
+// oneSided reports every leaf of a value that has no counterpart. A value that holds nothing is itself a leaf.
+func (w *walk) oneSided(at Place, value any, leaf Leaf) {
+	w.steps++
+	before := len(w.leaves)
+	switch v := AsJSON(value).(type) {
+	case map[string]any:
+		for _, key := range SortedKeys(v) {
+			if v[key] != nil {
+				w.oneSided(w.rules.Enter(at, key), v[key], leaf)
+			}
+		}
+	case []any:
+		for i, item := range v {
+			w.oneSided(at.item(i), item, leaf)
+		}
+	}
+	if len(w.leaves) > before {
+		return
+	}
+	if leaf.Path = at.Path; leaf.Status == Missing {
+		leaf.Expected = value
+	} else {
+		leaf.Actual = value
+	}
+	w.leaves = append(w.leaves, leaf)
+}
