@@ -71,8 +71,9 @@ func (w *wrapper) Read(p []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
+		// The library takes an event that opens with {"error": for one, even if that is null; a space prevents it.
 		w.pending.WriteString("data: ")
-		w.pending.Write(bytes.ReplaceAll(data, []byte("\n"), nil))
+		w.pending.Write(bytes.Replace(bytes.ReplaceAll(data, []byte("\n"), nil), []byte("{"), []byte("{ "), 1))
 		w.pending.WriteByte('\n')
 	}
 	return w.pending.Read(p)

@@ -40,7 +40,7 @@ func (s *Set) headerValue(name, value string) string {
 		pair, _, _ := strings.Cut(value, ";")
 		return hideCookie(pair) + value[len(pair):]
 	}
-	if !carriesCredentials(name) || strings.Contains(value, "${") {
+	if !InHeader(name) || strings.Contains(value, "${") {
 		return value
 	}
 	label := Label(strings.ToUpper(strings.ReplaceAll(name, "-", "_")))
@@ -50,8 +50,8 @@ func (s *Set) headerValue(name, value string) string {
 	return label
 }
 
-// carriesCredentials leaves out counts, such as X-Ratelimit-Remaining-Tokens.
-func carriesCredentials(header string) bool {
+// InHeader reports whether a header, by its canonical name, carries credentials. Counts, such as X-Ratelimit-Remaining-Tokens, do not.
+func InHeader(header string) bool {
 	return strings.HasSuffix(header, "Authorization") || Named(header) && !strings.Contains(header, "Tokens")
 }
 
@@ -60,5 +60,5 @@ func hideCookie(pair string) string {
 	if !found || strings.HasPrefix(value, "${") {
 		return pair
 	}
-	return name + "=" + Label("COOKIE")
+	return name + "=" + Label(Cookie)
 }

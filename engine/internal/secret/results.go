@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"audition/engine/eval"
 )
@@ -33,10 +34,7 @@ func (s *Set) Turn(t eval.Turn) eval.Turn {
 	t.Metadata, _ = mapObject(t.Metadata, s.Mask)
 	t.ReferenceMetadata, _ = mapObject(t.ReferenceMetadata, s.Mask)
 	t.ToolCalls, _ = mapSlice(t.ToolCalls, s.toolCall)
-	t.Contexts, _ = mapSlice(t.Contexts, func(c eval.Context) (eval.Context, bool) {
-		changed := s.update(&c.ID, &c.Text)
-		return c, changed
-	})
+	t.Contexts, _ = mapContexts(t.Contexts, s.Mask)
 	t.Exchanges = s.Exchanges(t.Exchanges)
 	t.Scores = s.Scores(t.Scores)
 	return t
@@ -62,13 +60,57 @@ func (s *Set) Exchanges(exchanges []eval.Exchange) []eval.Exchange {
 }
 
 // update masks texts in place, and reports whether any changed.
-func (s *Set) update(texts ...*string) (changed bool) {
+func (s *Set) update(texts ...*string) (changed bool) { return rewrite(s.Mask, texts...) }
+
+func rewrite(f func(string) string, texts ...*string) (changed bool) {
 	for _, text := range texts {
-		if masked := s.Mask(*text); masked != *text {
-			*text, changed = masked, true
+		if rewritten := f(*text); rewritten != *text {
+			*text, changed = rewritten, true
 		}
 	}
 	return changed
+}
+
+// maskExcerpt also hides the head of a secret that was cut off by an ellipsis.
+func (s *Set) maskExcerpt(text string) string {
+	const ellipsis = "…"
+	if text = s.Mask(text); !strings.Contains(text, ellipsis) {
+		return text
+	}
+	pieces := strings.Split(text, ellipsis)
+	for i := range len(pieces) - 1 {
+		pieces[i] = s.MaskUnfinished(pieces[i])
+	}
+	return strings.Join(pieces, ellipsis)
+}
+
+// Unmask gives a stored reply the suite's own secrets back, so that it is scored as it was when it came.
+func (s *Set) Unmask(r eval.Reply) eval.Reply {
+	plain := func(text string) string { return s.unmask(text, func(value string) string { return value }) }
+	rewrite(plain, &r.Text, &r.Reasoning)
+	r.Metadata, _ = mapObject(r.Metadata, plain)
+	r.Contexts, _ = mapContexts(r.Contexts, plain)
+	r.ToolCalls, _ = mapSlice(r.ToolCalls, func(call eval.ToolCall) (eval.ToolCall, bool) {
+		arguments := s.unmask(string(call.Arguments), jsonEscaped)
+		return eval.ToolCall{Name: call.Name, Arguments: json.RawMessage(arguments)}, arguments != string(call.Arguments)
+	})
+	return r
+}
+
+func (s *Set) unmask(text string, escape func(string) string) string {
+	for ; s != nil && strings.Contains(text, "${"); s = s.parent {
+		for label, value := range s.variables {
+			text = strings.ReplaceAll(text, label, escape(value))
+		}
+	}
+	return text
+}
+
+func mapContexts(contexts []eval.Context, f func(string) string) ([]eval.Context, bool) {
+	return mapSlice(contexts, func(c eval.Context) (eval.Context, bool) {
+		changed := rewrite(f, &c.ID, &c.Text)
+		return c, changed
+	})
 }
 
 func (s *Set) updateHeaders(headers *map[string]string) (changed bool) {
@@ -89,9 +131,9 @@ func (s *Set) text(text string) (string, bool) {
 }
 
 func (s *Set) score(score eval.Score) (eval.Score, bool) {
-	changed := s.update(&score.Name, &score.Reason, &score.Cause, &score.Expected, &score.Actual)
+	changed := rewrite(s.maskExcerpt, &score.Name, &score.Reason, &score.Cause, &score.Expected, &score.Actual)
 	fields, fieldsChanged := mapSlice(score.Fields, func(f eval.Field) (eval.Field, bool) {
-		changed := s.update(&f.Path, &f.Expected, &f.Actual, &f.Reason)
+		changed := rewrite(s.maskExcerpt, &f.Path, &f.Expected, &f.Actual, &f.Reason)
 		return f, changed
 	})
 	score.Fields = fields

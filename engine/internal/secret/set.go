@@ -14,6 +14,9 @@ import (
 	"audition/engine/internal/placeholder"
 )
 
+// Cookie is the name by which every cookie is masked.
+const Cookie = "COOKIE"
+
 const (
 	// From this length on, any value is masked.
 	wordLength = 8
@@ -25,6 +28,8 @@ const (
 type Set struct {
 	parent    *Set
 	spellings []spelling
+	// variables holds the value of each label that a variable of the suite stands behind.
+	variables map[string]string
 }
 
 // spelling is one way of writing a secret, and what is shown in its place.
@@ -41,7 +46,7 @@ func Named(variable string) bool {
 func Label(name string) string { return "${" + name + "}" }
 
 // With returns a set that also masks one conversation's cookies.
-func (s *Set) With(values ...string) *Set { return s.WithNamed("COOKIE", values...) }
+func (s *Set) With(values ...string) *Set { return s.WithNamed(Cookie, values...) }
 
 // WithNamed returns a set that also masks values as ${name}.
 func (s *Set) WithNamed(name string, values ...string) *Set {

@@ -24,7 +24,7 @@ var userInfoPattern = regexp.MustCompile(`://([^/:@]*):([^/]+)@`)
 
 // Of returns every secret of a suite.
 func Of(s *eval.Suite) *Set {
-	c := collector{suite: s, set: &Set{}}
+	c := collector{suite: s, set: &Set{variables: map[string]string{}}}
 	for _, literal := range s.Origin.Literals {
 		c.variable(literal.Name)
 	}
@@ -49,6 +49,9 @@ type collector struct {
 func (c collector) variable(name string) {
 	if value, found := c.suite.Lookup(name); found {
 		c.set.add(name, value)
+		if value = strings.TrimSpace(value); distinctive(value) {
+			c.set.variables[Label(name)] = value
+		}
 	}
 }
 

@@ -1,0 +1,126 @@
+package target
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"audition/engine/eval"
+	"audition/engine/internal/placeholder"
+	"audition/engine/internal/sandbox"
+	"audition/engine/internal/secret"
+	"audition/engine/internal/transport"
+)
+
+const commandHint = `print one JSON object, such as {"agent_reply": "Hello"}, and send logs to standard error`
+
+// command runs a local program once for each turn.
+type command struct {
+	spec eval.CommandSpec
+	// shown is the command line with the names of its secrets.
+	shown   string
+	mapping *mapping
+	secrets *secret.Set
+}
+
+// commandInput is what the program reads.
+type commandInput struct {
+	ConversationID string          `json:"conversation_id"`
+	UserMessage    string          `json:"user_message"`
+	Messages       []eval.Message  `json:"messages"`
+	RequestPayload eval.Object     `json:"request_payload,omitempty"`
+	State          json.RawMessage `json:"state,omitempty"`
+}
+
+func newCommand(spec eval.CommandSpec, env Env) (eval.Target, error) {
+	if env.Code == eval.CodeRefused {
+		return nil, errors.New("it runs a program on this machine; if you trust the suite, add --allow-code")
+	}
+	c := &command{spec: spec, shown: strings.Join(spec.Args, " "), secrets: env.Secrets}
+	c.spec.Args = make([]string, len(spec.Args))
+	var err error
+	for i, arg := range spec.Args {
+		if c.spec.Args[i], err = placeholder.Expand(arg, env.Suite.Lookup); err != nil {
+			return nil, fmt.Errorf("command: %w", err)
+		}
+	}
+	c.mapping, err = newMapping(eval.ResponseSpec{
+		AgentReply: partReply, GeneratedMetadata: partMetadata, GuardrailFlag: partGuardrail, ToolCalls: partToolCalls, Contexts: partContexts,
+	})
+	return c, err
+}
+
+func (c *command) Start(conversationID string) eval.Dialogue {
+	return &commandDialogue{command: c, id: conversationID}
+}
+
+type commandDialogue struct {
+	*command
+	id string
+	// state is what the program last asked to be given back.
+	state json.RawMessage
+}
+
+func (d *commandDialogue) Send(ctx context.Context, request eval.Request) (eval.Reply, error) {
+	input, err := placeholder.AppendJSON(nil, commandInput{d.id, request.Turn.UserMessage, messagesOf(&request), request.Turn.RequestPayload, d.state})
+	if err != nil {
+		return eval.Reply{}, fmt.Errorf("request_payload: %w", err)
+	}
+	started := time.Now()
+	result, err := sandbox.Exec(ctx, d.spec, append(input, '\n'))
+	took := eval.MillisOf(time.Since(started))
+	if ctx.Err() != nil {
+		return eval.Reply{}, ctx.Err()
+	}
+	reply, err := d.read(result, err)
+	exchange := eval.Exchange{
+		Method: "EXEC", URL: d.secrets.Mask(d.shown), Status: result.ExitCode, Took: took,
+		RequestBody:  transport.Recorded(d.secrets.Mask(string(input))),
+		ResponseBody: transport.Recorded(d.secrets.MaskUnfinished(string(result.Stdout))),
+	}
+	if failure, failed := errors.AsType[*transport.Failure](err); failed {
+		exchange.Error = failure.Masked(d.secrets).Error()
+	}
+	if len(result.Stderr) > 0 {
+		exchange.ResponseHeaders = map[string]string{"stderr": d.secrets.MaskUnfinished(string(result.Stderr))}
+	}
+	reply.Latency, reply.Exchanges = took, []eval.Exchange{exchange}
+	return reply, err
+}
+
+func (d *commandDialogue) read(result sandbox.Result, err error) (eval.Reply, error) {
+	switch {
+	case errors.Is(err, sandbox.ErrTimeout):
+		return eval.Reply{}, &transport.Failure{Cause: transport.CauseTimeout, Message: err.Error()}
+	case errors.Is(err, sandbox.ErrOutput):
+		return eval.Reply{}, &transport.Failure{Cause: transport.CauseTooLarge, Message: err.Error()}
+	case err != nil:
+		return eval.Reply{}, &transport.Failure{Cause: "cannot start", Message: err.Error()}
+	case result.ExitCode != 0:
+		cause := fmt.Sprintf("exit code %d", result.ExitCode)
+		return eval.Reply{}, &transport.Failure{Cause: cause, Message: d.shown + " ended with " + cause, Detail: lastLine(d.secrets.MaskUnfinished(string(result.Stderr)))}
+	}
+	output := decoded(result.Stdout, "")
+	reply, err := d.mapping.read(output)
+	if failure, failed := errors.AsType[*transport.Failure](err); failed && failure.Cause == transport.CauseMapping {
+		failure.Hint = commandHint
+	}
+	if !gjson.Get(output, partGuardrail).Exists() {
+		reply.Guardrail = nil
+	}
+	if state := gjson.Get(output, "state"); state.Exists() && err == nil {
+		d.state = json.RawMessage(state.Raw)
+	}
+	return reply, err
+}
+
+// lastLine is where a crashing program says why.
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}

@@ -1,0 +1,168 @@
+package target
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"mime"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"audition/engine/eval"
+)
+
+// The parts of a reply, by the names that users give them.
+const (
+	partReply     = "agent_reply"
+	partMetadata  = "generated_metadata"
+	partGuardrail = "guardrail_flag"
+	partToolCalls = "tool_calls"
+	partContexts  = "contexts"
+)
+
+// mapping says where a response holds each part of a reply. A nil path is a part that it lacks.
+type mapping struct {
+	reply, metadata, guardrail, toolCalls, contexts *path
+	defaults                                        gjson.Result
+}
+
+func newMapping(spec eval.ResponseSpec) (*mapping, error) {
+	m := &mapping{}
+	for _, part := range []struct {
+		name, written string
+		path          **path
+	}{
+		{partReply, spec.AgentReply, &m.reply},
+		{partMetadata, spec.GeneratedMetadata, &m.metadata},
+		{partGuardrail, spec.GuardrailFlag, &m.guardrail},
+		{partToolCalls, spec.ToolCalls, &m.toolCalls},
+		{partContexts, spec.Contexts, &m.contexts},
+	} {
+		var err error
+		if *part.path, err = parsePath(part.written); err != nil {
+			return nil, fmt.Errorf("response.%s: %w", part.name, err)
+		}
+	}
+	defaults, err := json.Marshal(spec.Defaults)
+	m.defaults = gjson.ParseBytes(defaults)
+	return m, err
+}
+
+// decoded turns a body into text, by its byte-order mark or declared charset, else as UTF-8.
+func decoded(body []byte, contentType string) string {
+	encoding := unicode.UTF8
+	if _, parameters, _ := mime.ParseMediaType(contentType); parameters["charset"] != "" {
+		if declared, err := htmlindex.Get(parameters["charset"]); err == nil {
+			encoding = declared
+		}
+	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), body) // decoders replace bad bytes and never fail
+	return string(text)
+}
+
+// jsonOf returns the value that text holds, which does not exist if text is not JSON.
+func jsonOf(text string) gjson.Result {
+	if !gjson.Valid(text) {
+		return gjson.Result{}
+	}
+	return gjson.Parse(text)
+}
+
+// read maps a response that came in one piece.
+func (m *mapping) read(body string) (eval.Reply, error) {
+	root := jsonOf(body)
+	d := draft{mapping: m}
+	switch {
+	case m.reply == nil:
+		d.addText(body)
+	case !root.Exists():
+		failure := mappingFailure("if the whole body is the reply, remove response."+partReply, "the response is not JSON, so it has no %s", m.reply.written)
+		failure.Detail = body
+		return eval.Reply{}, failure
+	}
+	if _, err := d.add(root); err != nil {
+		return eval.Reply{}, err
+	}
+	return d.finish()
+}
+
+// draft gathers a reply from a response, or from each event of a stream.
+type draft struct {
+	*mapping
+	result eval.Reply
+	text   strings.Builder
+	// hasText tells an empty reply from none; last is what to show if there is none.
+	hasText bool
+	last    gjson.Result
+}
+
+func (d *draft) addText(piece string) {
+	d.text.WriteString(piece)
+	d.hasText = true
+}
+
+// add takes what one JSON value holds, and returns its piece of the text.
+func (d *draft) add(root gjson.Result) (piece string, err error) {
+	if root.Exists() {
+		d.last = root
+	}
+	if text := d.reply.find(root); text.Type != gjson.Null {
+		piece = textOf(text)
+		d.addText(piece)
+	}
+	return piece, d.addParts(d.metadata.find(root), d.guardrail.find(root), d.toolCalls.find(root), d.contexts.find(root))
+}
+
+func (d *draft) addParts(metadata, guardrail, toolCalls, contexts gjson.Result) error {
+	r := &d.result
+	fields, err := metadataOf(metadata)
+	if err != nil {
+		return err
+	}
+	if r.Metadata == nil {
+		r.Metadata = fields
+	} else {
+		maps.Copy(r.Metadata, fields)
+	}
+	if guardrail.Type != gjson.Null && (r.Guardrail == nil || !*r.Guardrail) {
+		r.Guardrail = new(raised(guardrail))
+	}
+	if r.ToolCalls, err = appendToolCalls(r.ToolCalls, toolCalls); err != nil {
+		return err
+	}
+	r.Contexts, err = appendContexts(r.Contexts, contexts)
+	return err
+}
+
+// finish fills in the defaults for what never came.
+func (d *draft) finish() (eval.Reply, error) {
+	r := &d.result
+	fallback := func(part string, absent bool) (value gjson.Result) {
+		if absent && d.defaults.IsObject() {
+			value = d.defaults.Get(part)
+		}
+		return value
+	}
+	if err := d.addParts(fallback(partMetadata, r.Metadata == nil), fallback(partGuardrail, r.Guardrail == nil),
+		fallback(partToolCalls, r.ToolCalls == nil), fallback(partContexts, r.Contexts == nil)); err != nil {
+		return eval.Reply{}, err
+	}
+	if text := fallback(partReply, !d.hasText); text.Type != gjson.Null {
+		d.addText(textOf(text))
+	}
+	if !d.hasText && d.reply != nil && len(r.ToolCalls) == 0 {
+		failure := mappingFailure("correct response."+partReply, "the response has no %s", d.reply.written)
+		failure.Detail = d.reply.whatIsThere(d.last)
+		return eval.Reply{}, failure
+	}
+	if d.guardrail != nil && r.Guardrail == nil {
+		r.Guardrail = new(false)
+	}
+	r.Text = d.text.String()
+	err := splitThinking(r)
+	return *r, err
+}

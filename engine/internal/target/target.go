@@ -1,0 +1,78 @@
+// Package target plays turns against the systems under test: HTTP bots,
+// models, local commands and recorded replies.
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/internal/llm"
+	"audition/engine/internal/secret"
+	"audition/engine/internal/transport"
+)
+
+// Env is what targets need from their run.
+type Env struct {
+	Suite   *eval.Suite
+	Pool    *llm.Pool
+	Secrets *secret.Set
+	Code    eval.CodePolicy
+	OnWait  func(eval.Wait)
+}
+
+// New builds a target. It sends nothing.
+func New(spec eval.TargetSpec, env Env) (eval.Target, error) {
+	switch {
+	case spec.Custom != nil:
+		return spec.Custom, nil
+	case spec.HTTP != nil:
+		return newBot(spec.Name, spec.HTTP, env)
+	case spec.Chat != nil:
+		return newModel(spec.Chat, env)
+	case spec.Command != nil:
+		return newCommand(*spec.Command, env)
+	case spec.Recorded:
+		return recorded{}, nil
+	}
+	return nil, errors.New("there is nothing to talk to; give it a url, a model or a command")
+}
+
+// Cause names the kind of a target's error, such as "timeout" or "HTTP 500", without the values involved.
+func Cause(err error) string { return transport.Cause(err) }
+
+// splitThinking moves the thinking that a reply opens with out of its text.
+func splitThinking(reply *eval.Reply) error {
+	text, thinking, closed := llm.SplitThinking(reply.Text)
+	reply.Text, reply.Reasoning = text, strings.TrimSpace(reply.Reasoning+"\n"+thinking)
+	if !closed {
+		return llm.UnclosedThinking()
+	}
+	return nil
+}
+
+// messagesOf returns the history with this turn's message, after any that are given first.
+func messagesOf(request *eval.Request, first ...eval.Message) []eval.Message {
+	messages := append(make([]eval.Message, 0, len(first)+len(request.History)+1), first...)
+	return append(append(messages, request.History...), eval.Message{Role: eval.RoleUser, Content: request.Turn.UserMessage})
+}
+
+// recorded gives the replies that the scripts hold.
+type recorded struct{}
+
+func (r recorded) Start(string) eval.Dialogue { return r }
+
+func (recorded) Send(_ context.Context, request eval.Request) (eval.Reply, error) {
+	if request.Turn.Recorded == nil {
+		return eval.Reply{}, &transport.Failure{Cause: "no recorded reply", Message: "this turn has no recorded reply", Hint: "give it an agent_reply, or give the suite a target"}
+	}
+	reply := *request.Turn.Recorded
+	err := splitThinking(&reply)
+	return reply, err
+}
+
+func mappingFailure(hint, format string, args ...any) *transport.Failure {
+	return &transport.Failure{Cause: transport.CauseMapping, Message: fmt.Sprintf(format, args...), Hint: hint}
+}

@@ -1,0 +1,62 @@
+package target
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/internal/placeholder"
+	"audition/engine/internal/transport"
+)
+
+const (
+	nameMessage  = "user_message"
+	nameID       = "conversation_id"
+	nameMessages = "messages"
+	namePayload  = "request_payload"
+)
+
+// turnValues fills the placeholders of one turn.
+type turnValues struct {
+	dialogue *botDialogue
+	request  *eval.Request
+}
+
+// get lets a payload's key or a captured name replace a built-in one, but never the message.
+func (v *turnValues) get(name string) (any, bool) {
+	turn := &v.request.Turn
+	if name == nameMessage {
+		return turn.UserMessage, true
+	}
+	if value, given := turn.RequestPayload[name]; given {
+		return value, true
+	}
+	if _, captures := v.dialogue.captures[name]; captures {
+		return v.dialogue.captured[name], true
+	}
+	switch name {
+	case nameID:
+		return v.dialogue.id, true
+	case nameMessages:
+		return messagesOf(v.request), true
+	case namePayload:
+		if turn.RequestPayload == nil {
+			return eval.Object{}, true
+		}
+		return turn.RequestPayload, true
+	}
+	return nil, false
+}
+
+// failure explains why a turn's request cannot be built.
+func (v *turnValues) failure(err error) *transport.Failure {
+	failure := &transport.Failure{Cause: "request", Message: err.Error()}
+	if errors.Is(err, placeholder.ErrUnknown) {
+		names := slices.Concat([]string{nameMessage, nameID, nameMessages, namePayload},
+			slices.Sorted(maps.Keys(v.request.Turn.RequestPayload)), slices.Sorted(maps.Keys(v.dialogue.captures)))
+		failure.Hint = "add it to this turn's request_payload, or use one of " + strings.Join(names, ", ")
+	}
+	return failure
+}
