@@ -124,7 +124,7 @@ func (c *Comparison) blindness(paired []*matchup) error {
 		}
 	}
 	for _, m := range paired {
-		if m.finding.Suspect && !m.finding.Regressed && len(m.after.confirming) > 0 {
+		if m.finding.Suspect && !m.finding.Regressed && m.evidence.Unmeasured > 0 {
 			return fmt.Errorf("%w: %s looks newly broken, but its confirming attempts errored or did not finish; run again",
 				ErrInconclusive, playTitle(m.after.script, m.after.target))
 		}

@@ -18,7 +18,7 @@ type edits struct {
 	// named holds the checks that were added, removed or changed; turn anyTurn stands for all.
 	named map[part]bool
 
-	script, checks, judges, metrics bool
+	script, checks, judges, metrics, userModel bool
 }
 
 const anyTurn = -1
@@ -64,6 +64,7 @@ func ruleEdits(a, b eval.Rules) edits {
 		judges:  a.SkipReference != b.SkipReference || !sameJSON(a.Threshold, b.Threshold) || !sameJSON(graders(a), graders(b)),
 		metrics: a.SkipMetadata != b.SkipMetadata || (len(a.Metrics)+len(b.Metrics) > 0 && !sameJSON(a.Metrics, b.Metrics)),
 	}
+	e.userModel = a.UserModel != nil && b.UserModel != nil && !sameJSON(grader(*a.UserModel), grader(*b.UserModel))
 	e.checks = e.addChecks(anyTurn, a.Checks, b.Checks)
 	return e
 }
@@ -99,7 +100,8 @@ func (e edits) withScript(a, b *eval.Script) edits {
 	for i := 0; i < shared && e.inputFrom == 0; i++ {
 		e.addTurn(i+1, &a.Interactions[i], &b.Interactions[i])
 	}
-	if e.inputFrom == 0 && (len(a.Interactions) != len(b.Interactions) || !sameJSON(a.Simulate, b.Simulate)) {
+	otherUser := !sameJSON(a.Simulate, b.Simulate) || (e.userModel && b.Simulate != nil)
+	if e.inputFrom == 0 && (len(a.Interactions) != len(b.Interactions) || otherUser) {
 		e.inputFrom = shared + 1
 	}
 	if a.DomainContext != b.DomainContext {

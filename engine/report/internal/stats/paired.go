@@ -22,28 +22,35 @@ type Tails struct {
 // TwoSided is the p-value of a change either way.
 func (t Tails) TwoSided() float64 { return min(1, 2*min(t.Fall, t.Rise)) }
 
-// exactLimit is the number of attempts, in scripts with mixed results, up to which the test is exact.
-const exactLimit = 4000
+// exactWork is about the most multiplications spent on an exact answer. Beyond it the normal approximation is very close.
+const exactWork = 20_000_000
 
 // PairedTest asks how often shuffling each script's attempts between the two
 // runs would move as many passes (the exact Cochran-Mantel-Haenszel test).
 // With one attempt a run it is McNemar's test, with one script Fisher's.
 // Unlike a sign test it stays fair when the runs made different numbers of attempts.
 func PairedTest(pairs []Pair) Tails {
-	var telling []Pair
-	passes, attempts := 0, 0
+	var telling, repeated []Pair
+	passes, repeats := 0, 0
 	for _, pair := range pairs {
-		if pair.Before.Total > 0 && pair.After.Total > 0 && pair.Pooled().Mixed() {
-			telling = append(telling, pair)
-			passes += pair.After.Passed
-			attempts += pair.Pooled().Total
+		if pair.Before.Total == 0 || pair.After.Total == 0 || !pair.Pooled().Mixed() {
+			continue
+		}
+		telling, passes = append(telling, pair), passes+pair.After.Passed
+		if pair.Pooled().Total > 2 {
+			repeated, repeats = append(repeated, pair), repeats+pair.Pooled().Total
 		}
 	}
-	if attempts > exactLimit {
+	tosses := len(telling) - len(repeated)
+	if repeats*(repeats+tosses) > exactWork {
 		return normalTails(telling, passes)
 	}
-	chances := []float64{1}
-	for _, pair := range telling {
+	// A script with one attempt a run is a toss of a coin.
+	chances := make([]float64, tosses+1)
+	for heads := range chances {
+		chances[heads] = binomial(tosses, heads, 0.5)
+	}
+	for _, pair := range repeated {
 		chances = convolve(chances, hypergeometric(pair))
 	}
 	return Tails{Fall: min(sum(chances[:passes+1]), 1), Rise: min(sum(chances[passes:]), 1)}
@@ -75,9 +82,13 @@ func normalTails(pairs []Pair, passes int) Tails {
 func AtLeast(t Trials, rate float64) float64 {
 	var chance float64
 	for k := t.Passed; k <= t.Total; k++ {
-		chance += math.Exp(logChoose(t.Total, k) + float64(k)*math.Log(rate) + float64(t.Total-k)*math.Log1p(-rate))
+		chance += binomial(t.Total, k, rate)
 	}
 	return chance
+}
+
+func binomial(n, k int, rate float64) float64 {
+	return math.Exp(logChoose(n, k) + float64(k)*math.Log(rate) + float64(n-k)*math.Log1p(-rate))
 }
 
 // Holm adjusts p-values for having made several tests.
