@@ -16,7 +16,7 @@ func (c Comparison) WriteText(w io.Writer) error {
 	out := console.New(w)
 	out.Line("Comparing %s with %s", c.After, c.Before)
 	out.Blank()
-	for _, script := range c.notable() {
+	for _, script := range c.Notable() {
 		out.Line("%s %s", strings.ToUpper(string(script.Change)), script.title())
 		lines := script.lines()
 		for _, line := range lines {
@@ -26,7 +26,7 @@ func (c Comparison) WriteText(w io.Writer) error {
 	}
 	for i := range c.Targets {
 		out.Table(c.Targets[i].table())
-		out.Line("  %s", c.Targets[i].testText())
+		out.Line("  %s", c.Targets[i].TestText())
 		out.Blank()
 	}
 	for _, note := range c.Notes {
@@ -41,8 +41,8 @@ func changeOrder() []Change {
 	return []Change{Regressed, Edited, Unmeasured, Added, Fixed, Flaky, Removed, Same}
 }
 
-// notable lists the scripts that are not simply the same, the most pressing first.
-func (c *Comparison) notable() []*ScriptChange {
+// Notable lists the scripts that are not simply the same, the most pressing first.
+func (c *Comparison) Notable() []*ScriptChange {
 	var scripts []*ScriptChange
 	for _, change := range changeOrder() {
 		for i := range c.Scripts {
@@ -164,7 +164,8 @@ func (t *TargetChange) table() [][]string {
 	return scoreboardTable([]TargetStats{before, after})
 }
 
-func (t *TargetChange) testText() string {
+// TestText reads the paired test out.
+func (t *TargetChange) TestText() string {
 	reading := "the change in pass rate as a whole could be chance"
 	switch t.Trend {
 	case VerdictRegressed:

@@ -40,7 +40,7 @@ func writeHTML(w io.Writer, s *eval.Session, o ExportOptions) error {
 	}
 	page.Table = scoreboardTable(page.Board)
 	if page.Comparison != nil {
-		page.Changes = page.Comparison.notable()
+		page.Changes = page.Comparison.Notable()
 	}
 	anchors := page.listTranscripts(s)
 	layout, err := template.New("page.html").Funcs(pageFunctions(anchors)).ParseFS(pageFiles, "page/*")
@@ -87,7 +87,7 @@ func pageFunctions(anchors map[eval.Key]int) template.FuncMap {
 		"causeTitle":  func(g Group) string { return g.title() },
 		"changeTitle": (*ScriptChange).title,
 		"changeTable": func(t TargetChange) [][]string { return t.table() },
-		"pairedTest":  func(t TargetChange) string { return t.testText() },
+		"pairedTest":  func(t TargetChange) string { return t.TestText() },
 		"fieldLines":  fieldLines,
 		"jsonText":    jsonText[eval.Object],
 		"duration":    func(m eval.Millis) string { return plain.Duration(m.Duration()) },

@@ -45,13 +45,13 @@ func oneBlock(page *console.Comment, heading string, lines []string) {
 }
 
 func writeMarkdownChanges(page *console.Comment, c *Comparison) {
-	scripts := c.notable()
+	scripts := c.Notable()
 	page.Blocks("Changes", len(scripts), func(i int) []string {
 		return append([]string{strings.ToUpper(string(scripts[i].Change)) + " " + scripts[i].title()}, scripts[i].lines()...)
 	})
 	for i := range c.Targets {
 		page.Table(c.Targets[i].table())
-		page.Paragraph("By the %s.", c.Targets[i].testText())
+		page.Paragraph("By the %s.", c.Targets[i].TestText())
 	}
 }
 

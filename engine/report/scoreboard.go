@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 
 	"audition/engine/eval"
@@ -90,11 +91,18 @@ func statsOf(name string, plays []*play) TargetStats {
 		}
 	}
 	t.setRates(records)
-	if len(latencies) > 0 {
-		slices.Sort(latencies)
-		t.LatencyP50, t.LatencyP95 = stats.Percentile(latencies, 50), stats.Percentile(latencies, 95)
-	}
+	slices.Sort(latencies)
+	t.LatencyP50, t.LatencyP95 = Percentile(latencies, 0.5), Percentile(latencies, 0.95)
 	return t
+}
+
+// Percentile is the lowest of sorted times that a share of them, from 0 to 1, do not exceed. It is 0 if there are none.
+func Percentile(sorted []eval.Millis, share float64) eval.Millis {
+	if len(sorted) == 0 {
+		return 0
+	}
+	rank := int(math.Ceil(share*float64(len(sorted)) - 1e-9))
+	return sorted[min(max(rank, 1), len(sorted))-1]
 }
 
 func (t *TargetStats) countScores(c *eval.Conversation, checkIndex map[string]int) {

@@ -53,8 +53,3 @@ func PassHatK(t Trials, k int) float64 {
 
 // PassAtK is the chance that at least one of k attempts, drawn from those made, passes.
 func PassAtK(t Trials, k int) float64 { return 1 - PassHatK(t.Inverted(), k) }
-
-// Percentile is the nearest-rank percentile of sorted values, which must not be empty.
-func Percentile[T any](sorted []T, percent int) T {
-	return sorted[max((len(sorted)*percent+99)/100-1, 0)]
-}
