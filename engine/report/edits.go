@@ -91,7 +91,7 @@ func (e edits) withScript(a, b *eval.Script) edits {
 	if a == nil || b == nil || a == b {
 		return e
 	}
-	if !sameJSON(setting(a), setting(b)) {
+	if !sameSetting(a, b) {
 		e.inputFrom = 1
 	}
 	e.script = e.addChecks(anyTurn, a.Checks, b.Checks)
@@ -111,9 +111,10 @@ func (e edits) withScript(a, b *eval.Script) edits {
 	return e
 }
 
-// setting is what bears on every turn of a script.
-func setting(s *eval.Script) eval.Script {
-	return eval.Script{Messages: s.Messages, Details: s.Details, VariableRequestSchema: s.VariableRequestSchema, UUIDField: s.UUIDField}
+// sameSetting compares what bears on every turn of a script.
+func sameSetting(a, b *eval.Script) bool {
+	return slices.Equal(a.Messages, b.Messages) && sameObject(a.Details, b.Details) &&
+		a.VariableRequestSchema == b.VariableRequestSchema && a.UUIDField == b.UUIDField
 }
 
 func (e *edits) addTurn(turn int, a, b *eval.Interaction) {

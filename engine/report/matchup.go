@@ -24,7 +24,8 @@ func (m *matchup) paired() bool { return m.before != nil && m.after != nil }
 // matchUp pairs the scripts of two sessions. partners gives, for each target of
 // b that takes part, its partner in a; leaving lists a's targets that have none.
 func matchUp(a, b *eval.Session, partners map[string]string, leaving []string) []*matchup {
-	earlier, unmatched := playsOf(a), make(map[playKey]*play)
+	earlier := playsOf(a)
+	unmatched := make(map[playKey]*play, len(earlier))
 	for _, p := range earlier {
 		unmatched[playKey{p.script, p.target}] = p
 	}
@@ -79,8 +80,7 @@ func weigh(matchups []*matchup) {
 		matchup *matchup
 		part    *part
 	}
-	var subjects []subject
-	var evidence []gate.Evidence
+	subjects, evidence := make([]subject, 0, len(matchups)), make([]gate.Evidence, 0, len(matchups))
 	for _, m := range matchups {
 		if !m.paired() {
 			continue
