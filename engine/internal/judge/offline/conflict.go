@@ -1,0 +1,117 @@
+package offline
+
+import (
+	"fmt"
+	"slices"
+)
+
+// contradiction finds something that the reply says otherwise than the reference.
+func (c *comparison) contradiction() (cause, reason string) {
+	if i, j, found := c.flippedNegation(); found {
+		return CauseNegation, "flips a negation: " + c.contrast(i, j, 3, 1)
+	}
+	i, j, found := c.replacement()
+	switch {
+	case !found:
+		return "", ""
+	case c.reference.tokens[i].kind == number:
+		return CauseWrongNumber, c.contrast(i, j, 1, 1)
+	case c.reference.tokens[i].kind == yesNo:
+		return CauseNegation, c.contrast(i, j, 0, 0)
+	}
+	return CauseContradiction, c.contrast(i, j, 1, 1)
+}
+
+func (c *comparison) contrast(i, j, before, after int) string {
+	return fmt.Sprintf("says %s where the reference says %s",
+		quote(c.reply.around(j, before, after)), quote(c.reference.around(i, before, after)))
+}
+
+// around is a token with some neighbours from its clause.
+func (t *text) around(i, before, after int) string {
+	first, last := i, i
+	for first > max(i-before, 0) && t.tokens[first-1].clause == t.tokens[i].clause {
+		first--
+	}
+	for last < min(i+after, len(t.tokens)-1) && t.tokens[last+1].clause == t.tokens[i].clause {
+		last++
+	}
+	return t.span(first, last)
+}
+
+// replacement finds a token of the reference for which the reply has a rival.
+func (c *comparison) replacement() (i, j int, found bool) {
+	for i := range c.reference.tokens {
+		if tok := &c.reference.tokens[i]; !tok.meaningful() || tok.run > 1 || (tok.aside && c.bare) {
+			continue
+		}
+		for _, j := range c.inPlaceOf(i) {
+			if c.rivals(i, j) {
+				return i, j, true
+			}
+		}
+	}
+	return c.replacementElsewhere()
+}
+
+// rivals reports whether a token of the reply, standing in the place of one of the reference, excludes it.
+func (c *comparison) rivals(i, j int) bool {
+	expected, actual := &c.reference.tokens[i], &c.reply.tokens[j]
+	switch {
+	case expected.kind != actual.kind || expected.key == actual.key || actual.run > 1:
+		return false
+	case expected.kind.exclusive():
+		if expected.aligned() && actual.aligned() {
+			// Both are there: in another order, which is fine, or in each other's place.
+			return slices.Contains(c.inPlaceOf(int(actual.partner)), int(expected.partner))
+		}
+		return !c.bare || !expected.aligned()
+	case expected.aligned() || actual.aligned():
+		return false
+	}
+	return opposed(expected.key, actual.key) || c.otherName(i, j)
+}
+
+func opposed(a, b string) bool {
+	a, b = stem(a), stem(b)
+	return slices.Contains(opposites, [2]string{a, b}) || slices.Contains(opposites, [2]string{b, a})
+}
+
+// otherName reports whether two names differ by more than a short form, such as Kate or K. for Kathleen.
+func (c *comparison) otherName(i, j int) bool {
+	expected, actual := &c.reference.tokens[i], &c.reply.tokens[j]
+	if !expected.capital || !actual.capital || c.inReply[expected.key] || titles[expected.key] || titles[actual.key] {
+		return false
+	}
+	if !c.bare {
+		return !expected.opening && !actual.opening
+	}
+	if c.asked[actual.key] || (actual.opening && !expected.opening) {
+		return false
+	}
+	return !slices.ContainsFunc(c.reference.tokens, func(tok token) bool {
+		shared := min(len(tok.key), len(actual.key), 2)
+		return !tok.aligned() && tok.key[:shared] == actual.key[:shared]
+	})
+}
+
+// replacementElsewhere finds a number or a day that the reply lacks while it has another of the kind to spare.
+func (c *comparison) replacementElsewhere() (i, j int, found bool) {
+	// A long explanation has numbers of its own, which say nothing against a bare answer.
+	if c.bare && len(c.reply.tokens) > 2*longestBareAnswer {
+		return 0, 0, false
+	}
+	spare := make(map[kind]int)
+	for j, tok := range slices.Backward(c.reply.tokens) {
+		if tok.kind.exclusive() && !tok.aligned() && !tok.vague && (!c.bare || !c.asked[tok.key]) {
+			spare[tok.kind] = j
+		}
+	}
+	for i, tok := range c.reference.tokens {
+		j, found := spare[tok.kind]
+		if found && !tok.aligned() && !tok.vague && (!tok.aside || !c.bare) && tok.kind != unit {
+			return i, j, true
+		}
+	}
+	return 0, 0, false
+}

@@ -1,0 +1,159 @@
+package offline
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+var (
+	isoDate = regexp.MustCompile(`^(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?:T|\b)`)
+	clock   = regexp.MustCompile(`^([01]?\d|2[0-3]):([0-5]\d)`)
+	amount  = regexp.MustCompile(`^(?:(\d{1,3}(?:\.\d{3})+),(\d+)|(\d{1,3}(?:,\d{3})+\b|\d+)(?:\.(\d+))?)(?i:(?:st|nd|rd|th)\b)?`)
+)
+
+// numeral reads digits, so that other formats of one value give the same tokens.
+func (s *scanner) numeral() {
+	rest := s.source[s.at:]
+	if parts := isoDate.FindStringSubmatch(rest); parts != nil {
+		monthOfYear, _ := strconv.Atoi(parts[2])
+		s.emit(token{key: parts[1], kind: number}, s.at+len("2006"))
+		s.emit(token{key: strings.ToLower(time.Month(monthOfYear).String()), kind: month}, s.at+len("-01"))
+		s.emit(token{key: decimal(parts[3], ""), kind: number}, s.at+len("-02"))
+		s.at += len(parts[0]) - len(time.DateOnly)
+		return
+	}
+	if parts := clock.FindStringSubmatch(rest); parts != nil && digitsAt(rest[len(parts[0]):]) == 0 {
+		s.timeOfDay(parts[1], parts[2])
+		return
+	}
+	parts := amount.FindStringSubmatch(rest)
+	key := decimal(parts[1]+parts[3], parts[2]+parts[4])
+	if before := s.source[:s.at]; hasMinus(before) {
+		key = "-" + key
+		s.at = strings.LastIndexAny(before, "-−")
+		s.emit(token{key: key, kind: number}, len(before)+len(parts[0]))
+		return
+	}
+	s.emit(token{key: key, kind: number}, s.at+len(parts[0]))
+}
+
+func digitsAt(rest string) int { return len(rest) - len(strings.TrimLeft(rest, "0123456789")) }
+
+// hasMinus tells a sign from the hyphen of a range or a phone number.
+func hasMinus(before string) bool {
+	before = strings.TrimRight(before, "$€£")
+	for _, sign := range []string{"-", "−"} {
+		if earlier, ok := strings.CutSuffix(before, sign); ok {
+			return earlier == "" || strings.ContainsAny(earlier[len(earlier)-1:], " (=:$")
+		}
+	}
+	return false
+}
+
+// timeOfDay writes 17:00 as 5 pm would be.
+func (s *scanner) timeOfDay(hours, minutes string) {
+	hour, _ := strconv.Atoi(hours)
+	afternoon := hour > 12
+	if afternoon {
+		hour -= 12
+	}
+	key := strconv.Itoa(hour)
+	if minutes != "00" {
+		key += ":" + minutes
+	}
+	s.emit(token{key: key, kind: number}, s.at+len(hours)+len(":00"))
+	if afternoon {
+		s.emit(token{key: "pm"}, s.at)
+	}
+}
+
+// decimal is the plainest spelling of a number. It stays text, so that long ids keep every digit.
+func decimal(whole, fraction string) string {
+	whole = strings.ReplaceAll(strings.ReplaceAll(whole, ",", ""), ".", "")
+	if whole = strings.TrimLeft(whole, "0"); whole == "" {
+		whole = "0"
+	}
+	if fraction = strings.TrimRight(fraction, "0"); fraction != "" {
+		return whole + "." + fraction
+	}
+	return whole
+}
+
+// readNumbers replaces "twenty-one", "2 million" and "二十" with their values.
+func (t *text) readNumbers() {
+	kept := t.tokens[:0]
+	for i := 0; i < len(t.tokens); {
+		tok := t.tokens[i]
+		value, length := t.spelledNumber(i)
+		if length > 1 || (length == 1 && tok.kind != number) {
+			tok.vague = length == 1 && vagueNumbers[tok.key]
+			tok.key, tok.kind = strconv.FormatFloat(value, 'g', 15, 64), number
+			tok.end = t.tokens[i+length-1].end
+		}
+		kept = append(kept, tok)
+		i += max(length, 1)
+	}
+	t.tokens = kept
+}
+
+// spelledNumber reads the longest number that starts at a token, and says how many it took.
+func (t *text) spelledNumber(start int) (value float64, length int) {
+	var total, group float64
+	room := 100.0 // the next word is added only if it is below this: twenty takes one, but not ten
+	for i := start; i < len(t.tokens) && t.tokens[i].clause == t.tokens[start].clause; i++ {
+		tok := &t.tokens[i]
+		scale := scales[tok.key]
+		small, spelled := numberWords[tok.key]
+		switch {
+		case tok.kind == number && i == start:
+			group, _ = strconv.ParseFloat(tok.key, 64)
+			if group == 0 {
+				return 0, 0
+			}
+			room = 0
+		case scale >= 1000 && (group > 0 || (i == start && tok.key != "k")):
+			total, group, room = total+cmp.Or(group, 1)*scale, 0, 100
+		case scale > 0 && scale < 1000:
+			last := math.Mod(group, 100)
+			group, room = group-last+cmp.Or(last, 1)*scale, scale
+		case spelled && small < room && (tok.key != "second" || i == start):
+			group, room = group+small, 0
+			if small >= 20 {
+				room = 10
+			}
+		case tok.key == "and" && length > 0 && room == 100:
+			continue
+		default:
+			return total + group, length
+		}
+		length = i - start + 1
+	}
+	return total + group, length
+}
+
+// putMonthsFirst reads "16 August" and "16th of August" in the order of "August 16".
+func (t *text) putMonthsFirst() {
+	for i := 1; i < len(t.tokens); i++ {
+		at := i - 1
+		if at > 0 && t.tokens[at].key == "of" {
+			at--
+		}
+		day, name := &t.tokens[at], &t.tokens[i]
+		if name.kind != month || !t.isDayOfMonth(at) || day.clause != name.clause ||
+			(t.isDayOfMonth(i+1) && t.tokens[i+1].clause == name.clause) {
+			continue
+		}
+		day.key, day.kind, name.key, name.kind = name.key, month, day.key, number
+		day.vague = false
+		for n := at; n <= i; n++ {
+			t.tokens[n].start, t.tokens[n].end = day.start, name.end
+		}
+		t.tokens[at+1], t.tokens[i] = t.tokens[i], t.tokens[at+1]
+	}
+}
+
+func (t *text) isDayOfMonth(i int) bool { return t.isNumber(i) && len(t.tokens[i].key) <= 2 }

@@ -1,0 +1,82 @@
+// Package judge has what asks a model about a conversation: the reference
+// judge, the judged checks, the simulated user and the reviewer.
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"audition/engine/eval"
+	"audition/engine/internal/judge/offline"
+	"audition/engine/internal/llm"
+)
+
+const referenceInstructions = `Grade an assistant's reply against the reference reply. Judge meaning, not wording.
+5 same meaning; 4 small differences; 3 the main point, a minor detail lacking; ` +
+	`2 an important fact missing or wrong; 1 mostly wrong; 0 contradicts it, unrelated or empty.`
+
+type referenceCheck struct {
+	panel
+	rubric *rubric
+	// asksModel is false if the offline judge is alone, which needs no prompt.
+	asksModel bool
+}
+
+// Reference returns the check that grades each reply against its reference.
+// Its scores are "judge:" and each model's name, plus their mean "judge" if there are several.
+func Reference(models []eval.Model, threshold *float64, pool *llm.Pool) (eval.Check, error) {
+	if len(models) == 0 {
+		return nil, errors.New("no judge is named")
+	}
+	graders, err := newGraders(models, pool)
+	if errors.Is(err, llm.ErrNoKey) {
+		return nil, fmt.Errorf("%w; or compare words, with no key, using --judge offline", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	check := &referenceCheck{
+		panel:     panel{graders: graders, name: eval.ScoreJudge, threshold: valueOr(threshold, defaultThreshold)},
+		rubric:    newRubric(referenceInstructions, plainForm()),
+		asksModel: len(languageModels(models)) > 0,
+	}
+	if len(graders) == 1 {
+		check.name = eval.JudgePrefix + graders[0].name
+	}
+	return check, nil
+}
+
+func valueOr(value *float64, otherwise float64) float64 {
+	if value == nil {
+		return otherwise
+	}
+	return *value
+}
+
+func (c *referenceCheck) Score(ctx context.Context, sample eval.Sample) ([]eval.Score, error) {
+	reference := sample.Turn.ReferenceReply
+	if reference == nil {
+		return c.skip("the turn has no reference reply"), nil
+	}
+	var asked prompt
+	if c.asksModel {
+		parts := append(upToReply(&sample), part{tagReference, *reference})
+		asked = compose(c.rubric.system, appendReply(parts, tagReply, &sample.Reply), sample.Mask)
+	}
+	return c.poll(ctx, func(ctx context.Context, g *grader) (eval.Score, error) {
+		if g.client != nil {
+			return g.grade(ctx, asked, &c.rubric.form, sample.Earlier)
+		}
+		// Masked first, as the reason quotes words, and a piece of a secret could not be found later.
+		result := offline.Grade(sample.Turn.UserMessage, masked(&sample, *reference), masked(&sample, sample.Reply.Text))
+		return eval.Score{Value: &result.Value, Reason: result.Reason, Cause: result.Cause, Judge: g.name}, nil
+	})
+}
+
+func masked(sample *eval.Sample, text string) string {
+	if sample.Mask == nil {
+		return text
+	}
+	return sample.Mask(text)
+}
