@@ -92,16 +92,16 @@ func statsOf(name string, plays []*play) TargetStats {
 	}
 	t.setRates(records)
 	slices.Sort(latencies)
-	t.LatencyP50, t.LatencyP95 = Percentile(latencies, 50), Percentile(latencies, 95)
+	t.LatencyP50, t.LatencyP95 = Percentile(latencies, 0.5), Percentile(latencies, 0.95)
 	return t
 }
 
-// Percentile is the lowest of sorted times that a percentage of them do not exceed. It is 0 if there are none.
-func Percentile(sorted []eval.Millis, percent float64) eval.Millis {
+// Percentile is the lowest of sorted times that a share of them, from 0 to 1, do not exceed. It is 0 if there are none.
+func Percentile(sorted []eval.Millis, share float64) eval.Millis {
 	if len(sorted) == 0 {
 		return 0
 	}
-	rank := int(math.Ceil(percent * float64(len(sorted)) / 100))
+	rank := int(math.Ceil(share*float64(len(sorted)) - 1e-9))
 	return sorted[min(max(rank, 1), len(sorted))-1]
 }
 
