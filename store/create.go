@@ -36,7 +36,7 @@ func (s *Store) sessionWithID(id string) (*Session, error) {
 	if !validID(id) {
 		return nil, fmt.Errorf("%q cannot be a session's id: ids have up to %d lower-case letters, digits and hyphens", id, maxIDLength)
 	}
-	return sessionAt(filepath.Join(s.sessionsDir(), id+sessionSuffix)), nil
+	return sessionAt(filepath.Join(s.SessionsDir(), id+sessionSuffix)), nil
 }
 
 // Create starts a running session, which this user trusts. It fills the

@@ -21,7 +21,7 @@ const (
 // Find returns the session with an id, a unique prefix of one, a name (its
 // newest session) or a path; "latest" is the newest of all.
 func (s *Store) Find(ref string) (*Session, error) {
-	if own := filepath.Join(s.sessionsDir(), ref+sessionSuffix); validID(ref) && isFile(own) {
+	if own := filepath.Join(s.SessionsDir(), ref+sessionSuffix); validID(ref) && isFile(own) {
 		return readableSession(own)
 	}
 	likePath := strings.HasSuffix(ref, sessionSuffix) || filepath.Base(ref) != ref

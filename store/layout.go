@@ -32,8 +32,9 @@ const (
 // progress says how far a session has come, and what each commit changed.
 type progress struct {
 	Revision uint64 `json:"revision"`
-	// Stored counts the conversations that have started.
+	// Stored counts the conversations that have started, and Traces the records of traces, so that a loss is noticed.
 	Stored int `json:"stored"`
+	Traces int `json:"traces"`
 	// Chunks holds the revision that last changed each chunk of outcomes, or 0.
 	Chunks []uint64 `json:"chunks"`
 }

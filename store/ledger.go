@@ -161,11 +161,11 @@ func (l *ledger) applyToChunk(tx *boltfile.Tx, chunk int, changes []change, scra
 func (l *ledger) putConversation(tx *boltfile.Tx, c change, stored bool) error {
 	storedTraces, open := l.open[c.slot]
 	if stored && !open {
-		if err := deleteTraces(tx, c.slot); err != nil {
+		if err := l.deleteTraces(tx, c.slot); err != nil {
 			return err
 		}
 	}
-	if err := putTraces(tx, c.slot, c.traces, storedTraces); err != nil {
+	if err := l.putTraces(tx, c.slot, c.traces, storedTraces); err != nil {
 		return err
 	}
 	return tx.Put(conversationsBucket, boltfile.Key(c.slot), new(c.WithoutTraces()))

@@ -38,11 +38,16 @@ func (x *Session) Load(traces bool) (eval.Session, error) {
 			slot++
 		}
 		slices.SortStableFunc(s.Conversations[p.size:], func(a, b eval.Conversation) int { return p.compare(a.Key, b.Key) })
-		if s.FinishedAt.IsZero() { // running totals may differ in their last digit
-			s.Summary = eval.Summarize(s.Conversations)
+		kept := s.Summary
+		if s.Summary = eval.Summarize(s.Conversations); counts(s.Summary) != counts(kept) {
+			return s, tx.File.Damaged(errors.New("the conversations do not add up to the totals"))
 		}
 		return s, nil
 	})
+}
+
+func counts(s eval.Summary) [6]int {
+	return [...]int{s.Total, s.Passed, s.Failed, s.Errored, s.Scores.Measured, s.Scores.Passed}
 }
 
 // record is a stored value whose checksum has been verified.
@@ -126,6 +131,9 @@ func readConversations(tx *boltfile.Tx, planned int, traces bool) ([]eval.Conver
 	}
 	if records, err = readRecords(tx, tracesBucket); err != nil {
 		return nil, err
+	}
+	if len(records) != progress.Traces {
+		return nil, tx.File.Damaged(errors.New("traces are missing"))
 	}
 	return conversations, decodeAll(tx, records, func(r record) error {
 		slot := boltfile.LastNumber(r.key[:len(r.key)/2])

@@ -24,16 +24,23 @@ type mark[T any] struct {
 type markKind[T any] struct {
 	bucket string
 	key    func(T) []byte
+	valid  func(T) bool
 }
 
 func labelMarks() markKind[eval.Label] {
-	return markKind[eval.Label]{labelsBucket, func(l eval.Label) []byte { return turnKey(l.TurnRef) }}
+	return markKind[eval.Label]{
+		bucket: labelsBucket,
+		key:    func(l eval.Label) []byte { return turnKey(l.TurnRef) },
+		valid:  func(l eval.Label) bool { return checkLabelScore(l.Score) == nil },
+	}
 }
 
 func knownMarks() markKind[eval.Known] {
-	return markKind[eval.Known]{knownBucket, func(k eval.Known) []byte {
-		return append(digest(k.Suite), digest(k.Script, k.Target, k.Signature)...)
-	}}
+	return markKind[eval.Known]{
+		bucket: knownBucket,
+		key:    func(k eval.Known) []byte { return append(digest(k.Suite), digest(k.Script, k.Target, k.Signature)...) },
+		valid:  func(eval.Known) bool { return true },
+	}
 }
 
 func turnKey(ref eval.TurnRef) []byte {
@@ -57,12 +64,8 @@ func (k markKind[T]) set(tx *boltfile.Tx, value T, removed bool) error {
 	return tx.Put(k.bucket, k.key(value), mark[T]{value, removed, changed})
 }
 
-// read returns the marks of a scope, removed ones too. An empty scope means all.
-func (k markKind[T]) read(s *Store, scope string) (marks []mark[T], err error) {
-	var prefix []byte
-	if scope != "" {
-		prefix = digest(scope)
-	}
+// read returns the marks whose keys start with prefix, removed ones too.
+func (k markKind[T]) read(s *Store, prefix []byte) (marks []mark[T], err error) {
 	err = s.viewReview(func(tx *boltfile.Tx) error {
 		return tx.Each(k.bucket, prefix, func(_, data []byte) error {
 			marks = append(marks, mark[T]{})
@@ -72,8 +75,13 @@ func (k markKind[T]) read(s *Store, scope string) (marks []mark[T], err error) {
 	return marks, err
 }
 
+// list returns what is marked in a scope. An empty scope means all.
 func (k markKind[T]) list(s *Store, scope string) ([]T, error) {
-	marks, err := k.read(s, scope)
+	var prefix []byte
+	if scope != "" {
+		prefix = digest(scope)
+	}
+	marks, err := k.read(s, prefix)
 	values := []T{}
 	for _, m := range marks {
 		if !m.Removed {

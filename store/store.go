@@ -38,7 +38,11 @@ type Store struct {
 // Open returns the store in a folder, which is made on the first write.
 func Open(dir string) *Store { return &Store{dir: dir} }
 
-func (s *Store) sessionsDir() string { return filepath.Join(s.dir, "sessions") }
+// Dir is the store's folder.
+func (s *Store) Dir() string { return s.dir }
+
+// SessionsDir is the folder of its session files.
+func (s *Store) SessionsDir() string { return filepath.Join(s.dir, "sessions") }
 
 // Listing is a session's header, or the reason why its file cannot be read.
 // ID is then the file's name, and StartedAt its time.
@@ -50,7 +54,7 @@ type Listing struct {
 
 // List returns every session, newest first.
 func (s *Store) List() ([]Listing, error) {
-	entries, err := os.ReadDir(s.sessionsDir())
+	entries, err := os.ReadDir(s.SessionsDir())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot list sessions: %w", err)
 	}
@@ -68,7 +72,7 @@ func (s *Store) List() ([]Listing, error) {
 }
 
 func (s *Store) listing(entry fs.DirEntry) Listing {
-	listing := Listing{Path: filepath.Join(s.sessionsDir(), entry.Name())}
+	listing := Listing{Path: filepath.Join(s.SessionsDir(), entry.Name())}
 	if listing.Header, listing.Err = sessionAt(listing.Path).Header(); listing.Err != nil {
 		listing.Header = eval.Header{ID: strings.TrimSuffix(entry.Name(), sessionSuffix)}
 		if info, err := entry.Info(); err == nil {

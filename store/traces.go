@@ -42,7 +42,7 @@ func scoreTraces(scores []eval.Score) []*eval.Trace {
 }
 
 // putTraces writes the turns that differ from stored, so that a long conversation is not written again and again.
-func putTraces(tx *boltfile.Tx, slot int, traces, stored []turnTraces) error {
+func (l *ledger) putTraces(tx *boltfile.Tx, slot int, traces, stored []turnTraces) error {
 	var none turnTraces
 	for turn := range max(len(traces), len(stored)) {
 		next, last := &none, &none
@@ -55,8 +55,12 @@ func putTraces(tx *boltfile.Tx, slot int, traces, stored []turnTraces) error {
 		var err error
 		switch {
 		case next.empty() && !last.empty():
+			l.progress.Traces--
 			err = tx.Delete(tracesBucket, boltfile.Key(slot, turn))
-		case !next.empty() && (last.empty() || !reflect.DeepEqual(next, last)):
+		case !next.empty() && last.empty():
+			l.progress.Traces++
+			fallthrough
+		case !next.empty() && !reflect.DeepEqual(next, last):
 			err = tx.Put(tracesBucket, boltfile.Key(slot, turn), next)
 		}
 		if err != nil {
@@ -66,12 +70,13 @@ func putTraces(tx *boltfile.Tx, slot int, traces, stored []turnTraces) error {
 	return nil
 }
 
-func deleteTraces(tx *boltfile.Tx, slot int) error {
+func (l *ledger) deleteTraces(tx *boltfile.Tx, slot int) error {
 	var keys [][]byte
 	err := tx.Each(tracesBucket, boltfile.Key(slot), func(key, _ []byte) error {
 		keys = append(keys, slices.Clone(key))
 		return nil
 	})
+	l.progress.Traces -= len(keys)
 	for _, key := range keys {
 		err = errors.Join(err, tx.Delete(tracesBucket, key))
 	}

@@ -1,0 +1,34 @@
+package suite
+
+import (
+	"context"
+	"fmt"
+
+	"audition/engine/eval"
+	"audition/engine/internal/placeholder"
+)
+
+// LoadRepository returns a suite with only the Repository and Env of a file, so
+// that a job which merely pushes or pulls needs none of the targets' variables.
+// With no paths it reads the file that Load would. The error is Problems.
+func LoadRepository(ctx context.Context, paths []string) (eval.Suite, []Problem, error) {
+	l := newLoader(ctx, Options{})
+	s := eval.Suite{Env: l.env.lookup}
+	for _, input := range l.readInputs(paths) {
+		if n := input.root.Get("repository"); s.Repository == nil && !n.Blank() {
+			input.expandVariables(n)
+			s.Repository = input.repository(n)
+		}
+	}
+	return s, l.warnings, l.err()
+}
+
+// RepositoryOf returns a suite's repository with its variables filled in. It may then hold a password.
+func RepositoryOf(s *eval.Suite) (eval.Repository, error) {
+	repository := *s.Repository
+	var err error
+	if repository.URI, err = placeholder.Expand(repository.URI, s.Lookup); err != nil {
+		return repository, fmt.Errorf("the repository has no address: %w", err)
+	}
+	return repository, nil
+}
