@@ -23,7 +23,6 @@ type picker struct {
 	options []Option
 	many    bool
 	list    widget.List
-	rows    widget.Rect
 	submit  func(*picker) tea.Cmd
 }
 
@@ -52,7 +51,7 @@ func (p *picker) Update(msg tea.Msg) (bool, func() tea.Cmd) {
 		return keys.Submit.Is(msg), nil
 	}
 	p.list.Update(msg, len(p.options))
-	_, _, clicked := p.rows.Click(msg)
+	clicked := p.list.Clicked(msg)
 	switch {
 	case p.many && (clicked || keys.Toggle.Is(msg)):
 		p.options[p.list.Cursor].Ticked = !p.options[p.list.Cursor].Ticked
@@ -64,7 +63,6 @@ func (p *picker) Update(msg tea.Msg) (bool, func() tea.Cmd) {
 
 func (p *picker) View(l *look.Look, area widget.Rect) (widget.Rect, []string) {
 	return box(l, area, widget.Pane{Title: p.title, Scroller: &p.list}, len(p.options), func(inner widget.Rect) []string {
-		p.rows = inner
 		return p.list.Draw(l, inner, len(p.options), func(i, width int) string {
 			option := p.options[i]
 			label := plain.Line(option.Label)

@@ -74,20 +74,33 @@ func (l *Look) Of(status eval.Status) Ink {
 	return l.Muted
 }
 
-// Mark returns the one-cell sign of a status, so that colour never speaks alone.
-func (l *Look) Mark(status eval.Status) string {
-	sign := "·"
+// Sign is the one-cell sign of a status, so that colour never speaks alone.
+func Sign(status eval.Status) string {
 	switch status {
 	case eval.Passed:
-		sign = "✓"
+		return "✓"
 	case eval.Failed:
-		sign = "✗"
+		return "✗"
 	case eval.Errored:
-		sign = "!"
+		return "!"
 	case eval.Skipped:
-		sign = "–"
+		return "–"
 	}
-	return l.Of(status)(sign)
+	return "·"
+}
+
+// Mark is Sign in its ink.
+func (l *Look) Mark(status eval.Status) string { return l.Of(status)(Sign(status)) }
+
+// State writes a session's status.
+func (l *Look) State(status eval.SessionStatus) string {
+	switch status {
+	case eval.Running:
+		return l.Accent("▸ running")
+	case eval.Completed:
+		return l.Muted("completed")
+	}
+	return l.Errored("interrupted")
 }
 
 // Spinner returns a frame of the sign for work in progress.

@@ -1,6 +1,8 @@
 package router
 
 import (
+	"fmt"
+	"runtime/debug"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -9,14 +11,23 @@ import (
 	"audition/tui/internal/screen"
 )
 
+// crashed carries a command's panic to the UI's goroutine, where Bubble Tea
+// leaves the alternate screen before it prints, so that the cause can be read.
+type crashed string
+
 // own addresses the results of a command to the page.
 func (p *page) own(cmd tea.Cmd) tea.Cmd {
 	if cmd == nil {
 		return nil
 	}
-	return func() tea.Msg {
+	return func() (result tea.Msg) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				result = crashed(fmt.Sprintf("%v\n\n%s", cause, debug.Stack()))
+			}
+		}()
 		switch msg := cmd().(type) {
-		case nil, addressed, tea.QuitMsg:
+		case nil, addressed, crashed, tea.QuitMsg:
 			return msg
 		case screen.Waiting:
 			return screen.Waiting{Cmd: p.own(msg.Cmd)}
@@ -83,3 +94,7 @@ func (p *page) Copy(text string) tea.Cmd {
 		return p.Notify("Sent to the clipboard, if this terminal allows it (OSC 52).")
 	})
 }
+
+func (p *page) OnTop() bool { return p == p.root.top() }
+
+func (p *page) Press(key tea.Msg) tea.Cmd { return p.root.input(key) }

@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"audition/tui/internal/home"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
 )
@@ -60,11 +61,11 @@ func New(config Config) *Model {
 
 // Init opens the first screen. Home lies beneath it, and is loaded only once it is uncovered.
 func (m *Model) Init() tea.Cmd {
-	home := m.add(newHome)
+	first := m.add(func(env screen.Env) screen.Screen { return home.New(env) })
 	if _, ok := m.config.Start.(screen.Home); ok {
-		return tea.Batch(home.own(home.screen.Init()), m.awaitRun(), m.awaitNotice())
+		return tea.Batch(first.own(first.screen.Init()), m.awaitRun(), m.awaitNotice())
 	}
-	return tea.Batch(home.own(home.Open(m.config.Start)), m.awaitRun(), m.awaitNotice())
+	return tea.Batch(first.own(first.Open(m.config.Start)), m.awaitRun(), m.awaitNotice())
 }
 
 // Update routes a message.
@@ -78,6 +79,8 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return m, m.keys(msg)
 	case tea.MouseMsg:
 		return m, m.input(msg)
+	case crashed:
+		panic(string(msg))
 	case screen.Waiting:
 		return m, msg.Cmd
 	case screen.Done:
@@ -175,23 +178,4 @@ func (m *Model) remove(p *page) {
 	if closer, ok := p.screen.(screen.Closer); ok {
 		closer.Close()
 	}
-}
-
-func (m *Model) awaitRun() tea.Cmd {
-	return screen.Await(m.config.Env.Ctx, m.config.Runs, func(run screen.Run, open bool) tea.Cmd {
-		if !open {
-			return nil
-		}
-		return tea.Batch(m.follow(run), m.awaitRun())
-	})
-}
-
-func (m *Model) awaitNotice() tea.Cmd {
-	return screen.Await(m.config.Env.Ctx, m.config.Notices, func(text string, open bool) tea.Cmd {
-		if !open {
-			return nil
-		}
-		m.notice = text
-		return m.awaitNotice()
-	})
 }

@@ -45,6 +45,8 @@ type Step struct {
 	Engine  *engine.Engine
 	Script  string
 	Targets []string
+	// Turns, if set, is played in place of a script of the suite.
+	Turns *eval.Script
 }
 
 // Accept makes a reply or its metadata the reference.

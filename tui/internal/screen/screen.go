@@ -73,4 +73,8 @@ type Host interface {
 	Changed() tea.Cmd
 	// Copy puts text on the terminal's clipboard.
 	Copy(text string) tea.Cmd
+	// OnTop reports whether the user can see the screen.
+	OnTop() bool
+	// Press plays a key as if it were typed now, for one that a screen had to hold back.
+	Press(key tea.Msg) tea.Cmd
 }

@@ -62,3 +62,29 @@ func Await[T any](ctx context.Context, values <-chan T, then func(T, bool) tea.C
 func After(ctx context.Context, delay time.Duration, then func() tea.Cmd) tea.Cmd {
 	return Await(ctx, time.After(delay), func(time.Time, bool) tea.Cmd { return then() })
 }
+
+// Latest runs one job at a time. A request made meanwhile waits for it, and replaces any that was waiting.
+type Latest struct {
+	busy bool
+	next func() tea.Cmd
+}
+
+// Request calls start now, or once the running job has called Finish.
+func (j *Latest) Request(start func() tea.Cmd) tea.Cmd {
+	if j.busy {
+		j.next = start
+		return nil
+	}
+	j.busy = true
+	return start()
+}
+
+// Finish ends the running job, and starts the one that waits.
+func (j *Latest) Finish() tea.Cmd {
+	next := j.next
+	j.busy, j.next = false, nil
+	if next == nil {
+		return nil
+	}
+	return j.Request(next)
+}

@@ -40,9 +40,9 @@ func DiffSpans(l *look.Look, before, after string) []widget.Span {
 	var spans []widget.Span
 	for _, span := range report.WordDiff(before, after) {
 		switch span.Kind {
-		case report.Removed:
+		case report.SpanRemoved:
 			spans = append(spans, widget.Span{Text: "[-" + span.Text + "-]", Ink: l.Removed})
-		case report.Added:
+		case report.SpanAdded:
 			spans = append(spans, widget.Span{Text: "{+" + span.Text + "+}", Ink: l.Added})
 		default:
 			spans = append(spans, widget.Span{Text: span.Text})

@@ -56,6 +56,9 @@ func (w *World) Open(route screen.Route) *UI {
 	return ui.Resize(120, 40)
 }
 
+// Close ends the program and lets go of its screens. A test need not call it.
+func (ui *UI) Close() { ui.root.Close() }
+
 func (ui *UI) start(cmd tea.Cmd, counted bool) {
 	if cmd == nil {
 		return

@@ -1,9 +1,11 @@
 package widget
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
+	"audition/engine/eval"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/look"
 )
@@ -81,4 +83,35 @@ func Hints(l *look.Look, width int, bindings ...keys.Binding) string {
 		line += hint
 	}
 	return line
+}
+
+// Outcomes draws a bar of the passed, failed, errored and pending conversations. Any that there are get a cell.
+func Outcomes(l *look.Look, summary eval.Summary, width int) string {
+	counts := []int{summary.Passed, summary.Failed, summary.Errored, summary.Pending}
+	total := summary.Passed + summary.Failed + summary.Errored + summary.Pending
+	if width < len(counts) {
+		return Repeat(" ", width)
+	}
+	cells, largest, used := make([]int, len(counts)), len(counts)-1, 0
+	for i, count := range counts {
+		if count > 0 {
+			cells[i] = max(count*width/total, 1)
+		}
+		if used += cells[i]; count > counts[largest] {
+			largest = i
+		}
+	}
+	cells[largest] += width - used
+	return l.Passed(Repeat("━", cells[0])) + l.Failed(Repeat("━", cells[1])) + l.Errored(Repeat("━", cells[2])) + l.Border(Repeat("╌", cells[3]))
+}
+
+// Counts writes how many conversations passed, failed and errored. A count of none is muted.
+func Counts(l *look.Look, summary eval.Summary) string {
+	count := func(status eval.Status, n int) string {
+		if n == 0 {
+			return l.Muted(look.Sign(status) + " 0")
+		}
+		return l.Of(status)(fmt.Sprintf("%s %d", look.Sign(status), n))
+	}
+	return count(eval.Passed, summary.Passed) + "  " + count(eval.Failed, summary.Failed) + "  " + count(eval.Errored, summary.Errored)
 }

@@ -50,6 +50,12 @@ func (s *List) Update(msg tea.Msg, count int) bool {
 	return s.Cursor != before
 }
 
+// Clicked reports whether msg is a click on the row under the cursor.
+func (s *List) Clicked(msg tea.Msg) bool {
+	_, y, ok := s.area.Click(msg)
+	return ok && s.top+y == s.Cursor
+}
+
 // Draw asks for each visible row, which has width cells beside the cursor's gutter.
 func (s *List) Draw(l *look.Look, area Rect, count int, row func(i, width int) string) []string {
 	s.area, s.count = area, count

@@ -17,14 +17,22 @@ type Pane struct {
 	Scroller Scroller
 }
 
+// Inner is the part of an area that the frame leaves: all of it, where there is no room for one.
+func (Pane) Inner(area Rect) Rect {
+	if area.W < 6 || area.H < 3 {
+		return area
+	}
+	return Rect{area.X + 1, area.Y + 1, area.W - 3, area.H - 2}
+}
+
 // Draw frames what body draws, and fills the area exactly. The first cell of
 // the inner area is a gutter: lists put their cursor there, and text a space.
 func (p Pane) Draw(l *look.Look, area Rect, body func(inner Rect) []string) []string {
-	if area.W < 6 || area.H < 3 {
-		return Fill(body(area), area)
-	}
-	inner := Rect{area.X + 1, area.Y + 1, area.W - 3, area.H - 2}
+	inner := p.Inner(area)
 	content := Fill(body(inner), inner)
+	if inner == area {
+		return content
+	}
 	edge, title := l.Border, l.Bold
 	if p.Focused {
 		edge, title = l.Accent, l.Title

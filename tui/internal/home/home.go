@@ -1,0 +1,220 @@
+// Package home is the list of sessions.
+package home
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine/eval"
+	"audition/store"
+	"audition/tui/internal/dialog"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
+	"audition/tui/internal/watch"
+	"audition/tui/internal/widget"
+)
+
+const (
+	// rest keeps a run, which writes ten times a second, from having every session read that often.
+	rest = 200 * time.Millisecond
+	// probeInterval is how often a running session is read unprompted: a killed run changes no file.
+	probeInterval = 2 * time.Second
+)
+
+// Screen lists sessions, newest first.
+type Screen struct {
+	env      screen.Env
+	listings []store.Listing
+	failure  error
+	loaded   bool
+	list     widget.List
+	// marked holds the paths of up to two sessions.
+	marked []string
+
+	reads            screen.Latest
+	started, probing bool
+}
+
+// New returns the screen. It reads nothing until it is first seen.
+func New(env screen.Env) *Screen { return &Screen{env: env} }
+
+func (s *Screen) Init() tea.Cmd {
+	s.started = true
+	folder := func() (<-chan struct{}, error) {
+		return watch.Folder(s.env.Ctx, filepath.Join(s.env.Store.Dir(), "sessions"), "")
+	}
+	return screen.Do(folder, func(changes <-chan struct{}, err error) tea.Cmd {
+		if err != nil {
+			return tea.Batch(s.read(), s.env.Notify("New sessions will not appear by themselves: "+err.Error()))
+		}
+		return s.follow(changes)
+	})
+}
+
+func (s *Screen) follow(changes <-chan struct{}) tea.Cmd {
+	return tea.Batch(s.read(), screen.After(s.env.Ctx, rest, func() tea.Cmd {
+		return screen.Await(s.env.Ctx, changes, func(struct{}, bool) tea.Cmd { return s.follow(changes) })
+	}))
+}
+
+func (s *Screen) read() tea.Cmd {
+	if !s.env.OnTop() {
+		return nil
+	}
+	return s.reads.Request(func() tea.Cmd {
+		return screen.Do(s.env.Store.List, func(listings []store.Listing, err error) tea.Cmd {
+			s.show(listings, err)
+			return tea.Batch(s.reads.Finish(), s.probe())
+		})
+	})
+}
+
+// show keeps the cursor and the marks on their sessions.
+func (s *Screen) show(listings []store.Listing, err error) {
+	place := func(path string) int {
+		return slices.IndexFunc(listings, func(l store.Listing) bool { return l.Path == path })
+	}
+	if len(s.listings) > 0 {
+		if at := place(s.listings[s.list.Cursor].Path); at >= 0 {
+			s.list.Cursor = at
+		}
+	}
+	s.list.Cursor = max(min(s.list.Cursor, len(listings)-1), 0)
+	s.marked = slices.DeleteFunc(s.marked, func(path string) bool { return place(path) < 0 })
+	s.listings, s.failure, s.loaded = listings, err, true
+}
+
+func (s *Screen) probe() tea.Cmd {
+	if s.probing || !slices.ContainsFunc(s.listings, func(l store.Listing) bool { return l.Status == eval.Running }) {
+		return nil
+	}
+	s.probing = true
+	return screen.After(s.env.Ctx, probeInterval, func() tea.Cmd {
+		s.probing = false
+		return s.read()
+	})
+}
+
+func (s *Screen) Update(msg tea.Msg) tea.Cmd {
+	_, refresh := msg.(screen.Refresh)
+	switch {
+	case refresh && !s.started:
+		return s.Init()
+	case refresh:
+		return s.read()
+	case keys.Demo.Is(msg), keys.Open.Is(msg) && s.loaded && len(s.listings) == 0:
+		return screen.Try(s.env, func() (screen.Run, error) { return s.env.Backend.Demo(s.env.Ctx) }, s.openRun)
+	case keys.Init.Is(msg):
+		return screen.Try(s.env, s.env.Backend.Init, func(path string) tea.Cmd {
+			return s.env.Ask(dialog.Message("A starter suite", dialog.Text("Wrote "+path+".\n\nPoint it at your bot, then run: audition run")))
+		})
+	case keys.Queues.Is(msg):
+		return s.env.Open(screen.Queue{})
+	case len(s.listings) == 0:
+		return nil
+	}
+	if moved := s.list.Update(msg, len(s.listings)); !moved && s.list.Clicked(msg) {
+		msg = tea.KeyMsg{Type: tea.KeyEnter}
+	}
+	return s.act(msg, s.listings[s.list.Cursor])
+}
+
+func (s *Screen) openRun(run screen.Run) tea.Cmd { return s.env.Open(screen.Session{Run: run}) }
+
+func (s *Screen) act(msg tea.Msg, listing store.Listing) tea.Cmd {
+	var then func(*store.Session) tea.Cmd
+	switch {
+	case keys.MarkSession.Is(msg):
+		s.toggleMark(listing.Path)
+		return nil
+	case keys.CompareMarked.Is(msg):
+		return s.compare(listing)
+	case keys.Open.Is(msg):
+		then = func(x *store.Session) tea.Cmd { return s.env.Open(screen.Session{Session: x}) }
+	case keys.Triage.Is(msg):
+		then = func(x *store.Session) tea.Cmd { return s.env.Open(screen.Triage{Session: x}) }
+	case keys.Scoreboard.Is(msg):
+		then = func(x *store.Session) tea.Cmd { return s.env.Open(screen.Scoreboard{Session: x}) }
+	case keys.Resume.Is(msg):
+		then = func(x *store.Session) tea.Cmd { return dialog.Resume(s.env, x, listing.Header, s.openRun) }
+	case keys.Delete.Is(msg):
+		then = func(x *store.Session) tea.Cmd { return s.confirmDelete(x, listing) }
+	default:
+		return nil
+	}
+	return s.find(listing.Path, then)
+}
+
+func (s *Screen) find(path string, then func(*store.Session) tea.Cmd) tea.Cmd {
+	return screen.Try(s.env, func() (*store.Session, error) { return s.env.Store.Find(path) }, then)
+}
+
+func (s *Screen) toggleMark(path string) {
+	if at := slices.Index(s.marked, path); at >= 0 {
+		s.marked = slices.Delete(s.marked, at, at+1)
+		return
+	}
+	s.marked = append(s.marked[max(len(s.marked)-1, 0):], path)
+}
+
+// compare holds the older of two sessions against the newer.
+func (s *Screen) compare(selected store.Listing) tea.Cmd {
+	var pair []store.Listing
+	for _, l := range s.listings {
+		if slices.Contains(s.marked, l.Path) || (len(s.marked) == 1 && l.Path == selected.Path) {
+			pair = append(pair, l)
+		}
+	}
+	if len(s.marked) == 0 {
+		pair = s.series(s.list.Cursor, 2)
+	}
+	if len(pair) < 2 {
+		return s.env.Notify("Mark two sessions with " + keys.MarkSession.Label() + " to compare them.")
+	}
+	return s.find(pair[1].Path, func(older *store.Session) tea.Cmd {
+		return s.find(pair[0].Path, func(newer *store.Session) tea.Cmd { return s.env.Open(screen.Compare{A: older, B: newer}) })
+	})
+}
+
+// series returns a session and the earlier ones of its name, newest first.
+func (s *Screen) series(from, most int) []store.Listing {
+	var series []store.Listing
+	for i := from; i < len(s.listings) && len(series) < most; i++ {
+		if l := &s.listings[i]; l.Err == nil && l.Name == s.listings[from].Name {
+			series = append(series, *l)
+		}
+	}
+	return series
+}
+
+func (s *Screen) confirmDelete(session *store.Session, listing store.Listing) tea.Cmd {
+	text := fmt.Sprintf("%s (%s) and its transcripts will be gone for good.", listing.Name, listing.ID)
+	return s.env.Ask(dialog.Confirm("Delete this session?", dialog.Text(text), func() tea.Cmd {
+		return screen.Try(s.env, func() (string, error) { return listing.ID, s.env.Store.Delete(session) }, func(id string) tea.Cmd {
+			return tea.Batch(s.read(), s.env.Notify("Deleted "+id+"."))
+		})
+	}))
+}
+
+// Escape clears the marks.
+func (s *Screen) Escape() (tea.Cmd, bool) {
+	s.marked = nil
+	return nil, true
+}
+
+func (s *Screen) Hints() []keys.Binding {
+	if len(s.listings) == 0 {
+		return []keys.Binding{keys.Demo, keys.Init, keys.Queues}
+	}
+	hints := []keys.Binding{keys.Open}
+	if s.listings[s.list.Cursor].Status == eval.Interrupted {
+		hints = append(hints, keys.Resume)
+	}
+	return append(hints, keys.MarkSession, keys.CompareMarked, keys.Triage, keys.Delete, keys.Queues, keys.Scoreboard, keys.Demo)
+}
+
+func (s *Screen) Help() []keys.Group { return []keys.Group{keys.Home} }

@@ -1,0 +1,187 @@
+package session
+
+import (
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine/eval"
+	"audition/internal/plain"
+	"audition/store"
+	"audition/tui/internal/dialog"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
+)
+
+func (s *Screen) sessionKey(msg tea.Msg) (tea.Cmd, bool) {
+	switch {
+	case keys.Triage.Is(msg):
+		return s.env.Open(screen.Triage{Session: s.session}), true
+	case keys.Scoreboard.Is(msg):
+		return s.env.Open(screen.Scoreboard{Session: s.session}), true
+	case keys.Review.Is(msg):
+		return s.env.Open(screen.Review{Session: s.session}), true
+	case keys.Calibrate.Is(msg):
+		return s.env.Open(screen.Calibrate{Session: s.session}), true
+	case keys.Compare.Is(msg):
+		return screen.Try(s.env, s.env.Store.List, s.offerComparisons), true
+	case keys.Resume.Is(msg):
+		return dialog.Resume(s.env, s.session, s.header, func(run screen.Run) tea.Cmd {
+			return tea.Batch(s.env.Back(), s.env.Open(screen.Session{Run: run, At: eval.Key{Script: s.at.Script}}))
+		}), true
+	case keys.Pause.Is(msg), keys.Stop.Is(msg):
+		return s.control(msg), true
+	}
+	return nil, false
+}
+
+func (s *Screen) control(msg tea.Msg) tea.Cmd {
+	run := s.run
+	switch {
+	case !s.running():
+		return s.env.Notify("This run has ended.")
+	case run == nil:
+		return s.env.Notify("Another process is making this run; pause or stop it there.")
+	case keys.Stop.Is(msg):
+		return s.env.Ask(dialog.Confirm("Stop the run?", dialog.Text("Finished conversations stay, and the rest can be resumed."), func() tea.Cmd {
+			run.Stop()
+			return nil
+		}))
+	case run.Paused():
+		run.Continue()
+		s.restartEstimate()
+	default:
+		run.Pause()
+	}
+	return s.tick()
+}
+
+// offerComparisons asks what to compare with, unless there is only one answer.
+func (s *Screen) offerComparisons(listings []store.Listing) tea.Cmd {
+	var options []dialog.Option
+	var paths []string
+	if len(s.grid.Outline.Targets) > 1 {
+		options, paths = append(options, dialog.Option{Label: "the targets of this session"}), append(paths, "")
+	}
+	for _, other := range listings {
+		option := dialog.Option{Label: other.Name + " " + other.ID, Note: other.StartedAt.Local().Format("Jan 2 15:04")}
+		switch {
+		case other.Err != nil:
+			continue
+		case other.ID == s.header.Baseline:
+			option.Note, option.Ticked = "the baseline", true
+		case !slices.Contains(s.header.From, other.ID) && (other.Name != s.header.Name || !other.StartedAt.Before(s.header.StartedAt)):
+			continue
+		}
+		options, paths = append(options, option), append(paths, other.Path)
+	}
+	compare := func(i int) tea.Cmd {
+		if paths[i] == "" {
+			return s.env.Open(screen.Compare{A: s.session})
+		}
+		return screen.Try(s.env, func() (*store.Session, error) { return s.env.Store.Find(paths[i]) }, func(earlier *store.Session) tea.Cmd {
+			return s.env.Open(screen.Compare{A: earlier, B: s.session})
+		})
+	}
+	switch len(options) {
+	case 0:
+		return s.env.Notify("There is one target and no earlier session of this name. To compare any two sessions, mark them in the list of sessions.")
+	case 1:
+		return compare(0)
+	}
+	return s.env.Ask(dialog.Pick("Compare", options, compare))
+}
+
+func (s *Screen) turnKey(msg tea.Msg) (tea.Cmd, bool) {
+	if !slices.ContainsFunc(keys.Acting.Bindings, func(b keys.Binding) bool { return b.Is(msg) }) {
+		return nil, false
+	}
+	c := s.conversation()
+	if c == nil {
+		return s.env.Notify("No script is selected."), true
+	}
+	s.aim = aim{}
+	turn := s.view.Turn()
+	at := screen.Selection{Session: s.session, Conversation: *c, Turn: max(min(turn, len(c.Turns)), 1)}
+	switch {
+	case keys.Rerun.Is(msg):
+		rerun := func() (screen.Run, error) { return s.env.Backend.Rerun(s.env.Ctx, s.session, []string{c.Script}) }
+		return dialog.Trusted(s.env, s.session, rerun, func(run screen.Run) tea.Cmd { return s.env.Open(screen.Session{Run: run}) }), true
+	case keys.StepHere.Is(msg):
+		return s.env.Open(screen.Step{From: at}), true
+	case len(c.Turns) == 0:
+		return s.env.Notify("This conversation has not started."), true
+	case keys.InspectTurn.Is(msg) && turn > len(c.Turns):
+		return s.env.Open(screen.Inspect{Conversation: *c}), true
+	case keys.InspectTurn.Is(msg):
+		return s.env.Open(screen.Inspect{Conversation: *c, Turn: turn}), true
+	case keys.Freeze.Is(msg):
+		return s.env.Open(screen.Freeze{Selection: at}), true
+	case keys.Minimize.Is(msg) && c.Status != eval.Failed:
+		return s.env.Notify("Only a failed conversation can be minimized; " + keys.NextFailure.Label() + " finds one."), true
+	case keys.Minimize.Is(msg):
+		return s.env.Open(screen.Minimize{Session: s.session, Key: c.Key}), true
+	case turn > len(c.Turns) || !c.Turns[turn-1].Answered:
+		return s.env.Notify("There is no reply here. Select a turn that " + plain.Line(c.Target) + " has answered."), true
+	case keys.Accept.Is(msg):
+		return s.env.Open(screen.Accept{Selection: at}), true
+	}
+	return s.env.Open(screen.LabelTurn{Selection: at}), true
+}
+
+func (s *Screen) viewKey(msg tea.Msg) (tea.Cmd, bool) {
+	switch {
+	case s.row() == nil:
+		return nil, false
+	case keys.Open.Is(msg):
+		s.reading = true
+	case keys.Focus.Is(msg):
+		s.reading, s.zoomed = !s.reading, false
+	case keys.Zoom.Is(msg):
+		s.zoomed = !s.zoomed
+		s.reading = s.zoomed
+	case keys.Pivot.Is(msg):
+		s.byAttempt = !s.byAttempt
+		return s.goTo(s.at, aim{turn: s.view.Turn()}), true
+	case keys.NextAttempt.Is(msg):
+		return s.turnPage(1), true
+	case keys.PrevAttempt.Is(msg):
+		return s.turnPage(-1), true
+	case keys.Columns.Is(msg):
+		return s.offerColumns(), true
+	default:
+		return nil, false
+	}
+	return nil, true
+}
+
+// turnPage moves along whichever of attempt and target is not in the columns.
+func (s *Screen) turnPage(way int) tea.Cmd {
+	key := s.at
+	if targets := s.targetsOf(s.row()); s.byAttempt {
+		key.Target = targets[(slices.Index(targets, key.Target)+way+len(targets))%len(targets)]
+	} else {
+		attempts := s.grid.Attempts(s.row(), key.Target)
+		key.Attempt = (key.Attempt-1+way+attempts)%attempts + 1
+	}
+	return s.goTo(key, aim{turn: s.view.Turn()})
+}
+
+func (s *Screen) offerColumns() tea.Cmd {
+	s.aim = aim{}
+	candidates := s.candidates(s.row())
+	options := make([]dialog.Option, len(candidates))
+	for i, key := range candidates {
+		options[i] = dialog.Option{Label: s.titleOf(key), Ticked: !s.hidden[s.titleOf(key)]}
+	}
+	return s.env.Ask(dialog.PickMany("Columns", options, func(ticked []int) tea.Cmd {
+		if len(ticked) == 0 {
+			return s.env.Notify("At least one column must show.")
+		}
+		s.hidden = map[string]bool{}
+		for i, option := range options {
+			s.hidden[option.Label] = !slices.Contains(ticked, i)
+		}
+		return s.goTo(s.at, aim{turn: s.view.Turn()})
+	}))
+}

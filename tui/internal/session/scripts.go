@@ -1,0 +1,164 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/internal/plain"
+	"audition/tui/internal/session/grid"
+	"audition/tui/internal/widget"
+)
+
+const (
+	// mostMarks is how many attempts get a sign each; more are counted.
+	mostMarks = 6
+	// leastName is the room that a script's name keeps, however many targets there are.
+	leastName = 12
+	// paneEdges is the lines that a pane's frame takes.
+	paneEdges = 2
+)
+
+// drawScripts adds the targets' totals where the list leaves room, or is tall enough to spare it.
+func (s *Screen) drawScripts(area widget.Rect) []string {
+	if area.W == 0 {
+		return nil
+	}
+	l := s.env.Look
+	var totals []string
+	if needed := len(s.targets) + paneEdges; needed <= max(area.H-len(s.grid.Rows)-paneEdges-1, area.H/6) {
+		var below widget.Rect
+		area, below = area.CutTop(area.H - needed)
+		totals = widget.Pane{Title: "Passed"}.Draw(l, below, s.drawTotals)
+	}
+	pane := widget.Pane{Title: "Scripts", Focused: !s.reading, Scroller: &s.list}
+	if s.byWorst {
+		pane.Note = l.Accent("worst first")
+	}
+	if len(s.rows) > 0 {
+		pane.Footer = fmt.Sprintf("%d of %d", s.list.Cursor+1, len(s.rows))
+	}
+	return append(pane.Draw(l, area, s.drawList), totals...)
+}
+
+func (s *Screen) drawList(area widget.Rect) []string {
+	l := s.env.Look
+	targets := s.targetsFitting(area.W - 3 - leastName)
+	heading := ""
+	for _, target := range targets {
+		heading += " " + widget.Fit(plain.Line(target), s.columnWidth(target))
+	}
+	more := ""
+	if hidden := len(s.targets) - len(targets); hidden > 0 {
+		more = fmt.Sprintf(" %d more →", hidden)
+	}
+	_, rows := area.CutTop(1)
+	return append([]string{l.Muted(widget.Spread(more, heading, area.W))}, s.list.Draw(l, rows, len(s.rows), func(i, width int) string {
+		row, cells := s.rows[i], ""
+		for _, target := range targets {
+			cells += " " + widget.Fit(s.cell(row, target), s.columnWidth(target))
+		}
+		name := plain.Line(row.ID)
+		if i == s.list.Cursor {
+			name = l.Accent(name)
+		}
+		return widget.Fit(s.rowMark(row)+" "+name, width-widget.Width(cells)) + cells
+	})...)
+}
+
+// targetsFitting returns as many targets as there is room for, the selected one among them.
+func (s *Screen) targetsFitting(room int) []string {
+	targets := s.targets
+	for len(targets) > 1 && s.columnsWidth(targets) > room {
+		if targets[len(targets)-1] == s.at.Target {
+			targets = targets[1:]
+		} else {
+			targets = targets[:len(targets)-1]
+		}
+	}
+	return targets
+}
+
+func (s *Screen) columnsWidth(targets []string) (width int) {
+	for _, target := range targets {
+		width += 1 + s.columnWidth(target)
+	}
+	return width
+}
+
+func (s *Screen) columnWidth(target string) int {
+	attempts := 1
+	for _, rules := range s.grid.Outline.Rules {
+		attempts = max(attempts, rules.Attempts)
+	}
+	width := attempts
+	if attempts > mostMarks {
+		width = len(fmt.Sprintf("x%d/%d", attempts, attempts))
+	}
+	if len(s.known) > 0 || s.header.Baseline != "" {
+		width++ // for the sign of a known failure or of confirming attempts
+	}
+	return max(width, min(widget.Width(plain.Line(target)), 8))
+}
+
+func (s *Screen) rowMark(row *grid.Row) string {
+	switch status := s.grid.Status(row, s.targets); {
+	case status == grid.Flaky:
+		return s.env.Look.Errored("~")
+	case status == eval.Pending && len(row.Outcomes) > 0:
+		return s.inPlay()
+	default:
+		return s.env.Look.Mark(status)
+	}
+}
+
+func (s *Screen) inPlay() string {
+	if s.running() {
+		return s.env.Look.Spinner(s.frame)
+	}
+	return s.env.Look.Mark(eval.Pending)
+}
+
+// cell draws a target's attempts at a script.
+func (s *Screen) cell(row *grid.Row, target string) string {
+	l := s.env.Look
+	planned := s.grid.Planned(row, target)
+	marks, sign := slices.Repeat([]string{l.Mark(eval.Pending)}, planned), ""
+	for _, o := range row.Of(target) {
+		if _, known := s.known[o.Key]; known {
+			sign = "k"
+		}
+		switch {
+		case o.Attempt > planned || o.Attempt < 1:
+			sign = "+"
+		case o.Status == eval.Pending:
+			marks[o.Attempt-1] = s.inPlay()
+		default:
+			marks[o.Attempt-1] = l.Mark(o.Status)
+		}
+	}
+	if planned > mostMarks {
+		passed, _, _ := row.Tally(target)
+		return fmt.Sprintf("%s%d/%d%s", l.Mark(eval.Passed), passed, planned, l.Muted(sign))
+	}
+	return strings.Join(marks, "") + l.Muted(sign)
+}
+
+func (s *Screen) drawTotals(area widget.Rect) []string {
+	names, figures := 0, 0
+	counted := make([]string, len(s.targets))
+	for i, target := range s.targets {
+		counts := s.grid.Counts[target]
+		counted[i] = fmt.Sprintf("%d/%d", counts[eval.Passed], counts[eval.Passed]+counts[eval.Failed]+counts[eval.Errored])
+		names, figures = max(names, min(widget.Width(plain.Line(target)), area.W/3)), max(figures, len(counted[i]))
+	}
+	lines := make([]string, len(s.targets))
+	for i, target := range s.targets {
+		counts := s.grid.Counts[target]
+		summary := eval.Summary{Passed: counts[eval.Passed], Failed: counts[eval.Failed], Errored: counts[eval.Errored]}
+		bar := widget.Outcomes(s.env.Look, summary, area.W-names-figures-3)
+		lines[i] = " " + widget.Fit(plain.Line(target), names) + " " + bar + " " + widget.FitRight(counted[i], figures)
+	}
+	return lines
+}

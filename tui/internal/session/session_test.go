@@ -1,0 +1,164 @@
+package session_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/tui/internal/screen"
+	"audition/tui/internal/tuitest"
+)
+
+func openClinic(t *testing.T) *tuitest.UI {
+	w := tuitest.New(t)
+	return w.Open(screen.Session{Session: w.Play(w.Clinic())})
+}
+
+func TestFrames(t *testing.T) {
+	w := tuitest.New(t)
+	ui := w.Open(screen.Session{Session: w.Import(w.Steady("first", w.Clinic()))})
+	ui.Press("n").Golden("failure").Sweep()
+	ui.Press("d", "e", "enter").Golden("diff").Sweep()
+	ui.Press("/").Sweep().Press("esc", "f").Sweep().Press("esc", "?").Golden("help").Sweep()
+}
+
+func TestItOpensOnTheFirstScriptAndLeadsOn(t *testing.T) {
+	openClinic(t).See("▌✓ greet", "greet · turn 1 of 1", "Hello, how can I help?", "12/12", "✓ 8", "✗ 4",
+		"4 of 12 failed.", "t triage", "c compare", "offline judge compares words")
+}
+
+func TestNextFailureSkipsRepeatsAndGoesRound(t *testing.T) {
+	ui := openClinic(t)
+	ui.Press("n").See("book · turn 2 of 3", "▸v2", "10 AM → (missing)", "+ room")
+	ui.Press("n").See("price · turn 1 of 1", "90 euros")
+	ui.Press("n").See("book · turn 2 of 3")
+	ui.Press("N").See("price · turn 1 of 1")
+}
+
+func TestKeysTypedAheadActOnWhatTheySelected(t *testing.T) {
+	openClinic(t).Type("nni").See("price · v2 · attempt 1 · turn 1")
+}
+
+func TestDiffAgainstTheReferenceThenTheOtherColumn(t *testing.T) {
+	ui := openClinic(t).Press("G", "d").See("A visit costs [-40-]{+90+} euros.", "diff: reference")
+	ui.Press("d").See("[-40-]{+90+}", "diff: first column")
+	ui.Press("d").Lacks("{+90+}", "diff:")
+}
+
+func TestFiltersSearchAndSort(t *testing.T) {
+	ui := openClinic(t)
+	for _, c := range []struct{ query, want string }{
+		{"status:failed", "book price"}, {"status:failed target:v1", ""}, {"tag:smoke", "greet"}, {"check:time", "book"},
+		{"is:split", ""}, {"90 EUROS", "price"}, {"90 euros target:v1", ""}, {"welcome status:failed", "book"}, {"books a", "book"},
+	} {
+		ui.Press("/").Type(c.query).Press("enter")
+		if got := listed(ui); got != c.want {
+			t.Errorf("%s lists %q, want %q", c.query, got, c.want)
+		}
+		ui.Press("esc")
+	}
+	ui.Press("/").Type("welcome").Press("enter").See("book · turn 3 of 3", "1 of 3 scripts").Press("esc")
+	ui.Press("/").Type("nowhere").Press("enter").See("No script matches.").Press("i").See("No script is selected.").Sweep().Press("esc")
+	ui.Press("/").Type("status:red").Press("enter").See(`"red" is not a status`).Press("esc")
+	ui.Press("f", "j", "enter").See("/ status:failed", "2 of 3 scripts").Press("esc")
+	if got := listed(ui.Press("o").See("worst first")); !strings.HasSuffix(got, "greet") {
+		t.Errorf("worst first is %q", got)
+	}
+}
+
+// listed names the scripts in the list, in order.
+func listed(ui *tuitest.UI) string {
+	var names []string
+	for line := range strings.Lines(ui.Frame()) {
+		if words := strings.Fields(strings.TrimLeft(line, "│▌")); len(words) > 1 && strings.Contains("✓✗~!·", words[0]) && line[0] != ' ' {
+			names = append(names, words[1])
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+func TestColumnsAreTargetsOrAttempts(t *testing.T) {
+	ui := openClinic(t).Press("n", ".").See("attempt 2/2")
+	ui.Press("v").See("turn 2 of 3 · v2", "attempt 1", "▸attempt 2")
+	ui.Press(".").See("turn 2 of 3 · v1").Lacks("(missing)")
+	ui.Press("v", "V", "space", "enter").See("(missing)").Lacks("✓ v1")
+	ui.Press("V", "space", "enter", "enter").Resize(40, 24).See("column 2 of 2").Press("left").See("column 1 of 2").Lacks("(missing)")
+}
+
+func TestMouseSelectsAndScrolls(t *testing.T) {
+	ui := openClinic(t).Mouse(tea.MouseButtonLeft, "book").See("book · turn 2 of 3")
+	ui.Mouse(tea.MouseButtonLeft, "You are welcome.").See("book · turn 3 of 3", "▸v1")
+	ui.Mouse(tea.MouseButtonWheelDown, "greet").See("price · turn 1")
+}
+
+func TestEscapeBacksOutAndQLeaves(t *testing.T) {
+	ui := openClinic(t).Press("/").Type("quid").See("quid").Press("esc", "z").Lacks("Scripts")
+	ui.Press("esc").See("Scripts").Press("esc").See("Sessions").Press("esc")
+	if ui.Exit != nil {
+		t.Fatalf("left by %v", ui.Exit)
+	}
+	if ui.Press("q"); ui.Exit != (tea.QuitMsg{}) {
+		t.Errorf("q gave %v", ui.Exit)
+	}
+	if ui.Press("ctrl+c"); ui.Exit != (tea.InterruptMsg{}) {
+		t.Errorf("ctrl+c gave %v", ui.Exit)
+	}
+}
+
+func oneReply(w *tuitest.World, reply string) *tuitest.UI {
+	bot := w.Bot("bot", func([]string) tuitest.Answer { return tuitest.Answer{Text: reply} })
+	suite := w.Suite(fmt.Sprintf(`{name: "a\e[2J", targets: [%s], judges: [], checks: [{type: min_length, value: 1}],
+  scripts: [{id: "確認\e[H", interactions: [{user_message: "go\a"}]}]}`, bot))
+	return w.Open(screen.Session{Session: w.Play(suite)})
+}
+
+func TestRepliesCannotControlTheTerminal(t *testing.T) {
+	ui := oneReply(tuitest.New(t), "one\rtwo\u001b[2J 確認済み 👩🏽‍🔬 ok\n```go\n\tx := 1\n```")
+	ui.See("one␍two␛[2J 確認済み 👩🏽‍🔬 ok", "    x := 1").Sweep().Press("i").Sweep().Press("j").Sweep().Press("esc", "b").Sweep().Press("esc", "esc").Sweep()
+}
+
+func TestTheEndOfALongReplyStaysReachable(t *testing.T) {
+	ui := oneReply(tuitest.New(t), strings.Repeat("x", 3996)+" FIN").Resize(80, 24).Press("enter").Lacks("FIN")
+	for range 20 {
+		ui.Press("down")
+	}
+	ui.See("FIN").Resize(12, 2).Resize(80, 24).Press("G").See("FIN")
+	oneReply(tuitest.New(t), strings.Repeat("many words ", 100_000)+"FIN").Press("enter", "G").See("FIN").Press("g").See("1 › go")
+}
+
+func TestLabelsKnownFailuresAndConfirmingAttemptsAreMarked(t *testing.T) {
+	w := tuitest.New(t)
+	session := w.Steady("marked", w.Clinic())
+	confirming := session.Conversations[len(session.Conversations)-1]
+	confirming.Attempt, confirming.Confirming = 3, true
+	session.Conversations = append(session.Conversations, confirming)
+	book := eval.Key{Script: "book", Target: "v2", Attempt: 1}
+	marks := []eval.Known{{Suite: "clinic", Script: "price", Target: "v2", Signature: "another cause", Note: "stale"}}
+	for _, group := range report.Triage(&session, nil).Groups {
+		if group.Conversations[0].Key == book {
+			marks = append(marks, group.Marks("clinic", "ticket 12", w.Now())...)
+		}
+	}
+	if err := w.Store.MarkKnown(marks...); err != nil {
+		t.Fatal(err)
+	}
+	if err := w.Store.SetLabel(eval.Label{TurnRef: eval.TurnRef{Session: "marked", Key: book, Turn: 2}, Score: 1, Note: "fine"}); err != nil {
+		t.Fatal(err)
+	}
+	ui := w.Open(screen.Session{Session: w.Import(session), At: book, Turn: 2})
+	ui.See("turn 2 of 3", "known: ticket 12", "✗✗k", "✗✗+", "◆ label", "good 1 fine", "✗ judge", "12/12")
+	ui.Press("n").See("price ·").Lacks("stale").Press(",").See("confirming attempt", "attempt 3/3")
+}
+
+func TestScoresOfTheWholeConversationAreAFailureToFind(t *testing.T) {
+	w := tuitest.New(t)
+	bot := w.Bot("bot", func([]string) tuitest.Answer { return tuitest.Answer{Text: "done"} })
+	suite := w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{id: tools, conversation_checks: [{type: tools_in_order, tools: [book]}],
+  interactions: [{user_message: go, reference_reply: done}]}]}`, bot))
+	ui := w.Open(screen.Session{Session: w.Play(suite)}).See("▌The whole conversation", "✗ tools_in_order")
+	ui.Press("a").See("There is no reply here.").Press("i").See("Conversation", "✗ tools_in_order")
+}

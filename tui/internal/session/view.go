@@ -1,0 +1,77 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+
+	"audition/internal/plain"
+	"audition/tui/internal/widget"
+)
+
+const (
+	// bothPanes is the width below which reading a transcript puts the list away.
+	bothPanes = 110
+	// onePane is the width below which only one pane ever shows.
+	onePane = 60
+)
+
+func (s *Screen) View(area widget.Rect) []string {
+	l := s.env.Look
+	if s.grid == nil && s.failure != nil {
+		why := widget.Wrap(s.failure.Error(), min(area.W-2, 72), l.Failed)
+		return widget.Centre(area, append(why, "", l.Muted("esc goes back to the other sessions."))...)
+	}
+	if s.grid == nil {
+		return widget.Centre(area, l.Muted("Opening the session…"))
+	}
+	notes := s.notes(area.W)
+	notes = notes[:min(len(notes), area.H/4)]
+	_, rest := area.CutTop(1)
+	panes, _ := rest.CutTop(rest.H - len(notes))
+	s.listArea, s.viewArea = panes.CutLeft(s.listWidth(area.W))
+	body := widget.Beside(s.drawScripts(s.listArea), s.drawTranscript(s.viewArea))
+	return slices.Concat([]string{s.statusLine(area.W)}, body, notes)
+}
+
+func (s *Screen) narrow() bool { return s.listArea.W+s.viewArea.W < bothPanes }
+
+func (s *Screen) listWidth(width int) int {
+	switch {
+	case s.zoomed || (s.reading && width < bothPanes):
+		return 0
+	case width < onePane:
+		return width
+	}
+	return min(max(width/4, s.columnsWidth(s.targets)+22), width*7/20+max(s.columnsWidth(s.targets)-8, 0), width/2)
+}
+
+func (s *Screen) drawTranscript(area widget.Rect) []string {
+	if area.W == 0 {
+		return nil
+	}
+	l := s.env.Look
+	c := s.conversation()
+	if c == nil {
+		return widget.Pane{Focused: s.reading}.Draw(l, area, func(inner widget.Rect) []string {
+			if s.loading {
+				return nil
+			}
+			return widget.Centre(inner, l.Bold("No script matches."), "", l.Muted("/ changes the filter; esc clears it."))
+		})
+	}
+	pane := widget.Pane{Focused: s.reading, Scroller: &s.view}
+	// The titles say where the cursor is, which only drawing settles.
+	body := s.view.Draw(l, pane.Inner(area))
+	turns := max(len(c.Turns), len(s.shown.Script.Interactions))
+	pane.Title, pane.Footer = plain.Line(c.Script), s.view.Status()
+	if turn := s.view.Turn(); turn <= turns {
+		pane.Title += fmt.Sprintf(" · turn %d of %d", turn, turns)
+	}
+	if attempts := s.grid.Attempts(s.grid.Row(c.Script), c.Target); s.byAttempt {
+		pane.Title += " · " + plain.Line(c.Target)
+	} else if attempts > 1 {
+		pane.Note = l.Muted(fmt.Sprintf("attempt %d/%d", c.Attempt, attempts))
+		pane.Title = widget.Clip(pane.Title, area.W-widget.Width(pane.Note)-7)
+	}
+	return pane.Draw(l, area, func(widget.Rect) []string { return body })
+}
