@@ -72,3 +72,15 @@ func BenchmarkRead100000Turns(b *testing.B) {
 		run("Load", func(b *testing.B) { must(sessionAt(path).Load(false))(b) })
 	}
 }
+
+func BenchmarkEnqueue100000Turns(b *testing.B) {
+	items := make([]Item, 100_000)
+	for i := range items {
+		items[i] = Item{Row: eval.Row{Input: "q", Output: "a", Ref: new(turnOf("s", i))}, Priority: []string{"high", "low"}[i%2]}
+	}
+	for b.Loop() {
+		s := Open(b.TempDir())
+		check(b, s.CreateQueue(Queue{Name: "q"}))
+		must(s.Enqueue("q", items))(b)
+	}
+}

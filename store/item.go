@@ -75,19 +75,15 @@ func (i *Item) orderKey() []byte {
 	return append(statePrefix(i.Queue, i.State), boltfile.Key(rank, i.ID)...)
 }
 
-func putItem(tx *boltfile.Tx, item *storedItem) error {
-	if err := tx.PutBytes(orderBucket, item.orderKey(), nil); err != nil {
-		return err
-	}
-	return tx.Put(itemsBucket, boltfile.Key(item.ID), item)
-}
-
 func moveItem(tx *boltfile.Tx, item *storedItem, state ItemState) error {
 	if err := tx.Delete(orderBucket, item.orderKey()); err != nil {
 		return err
 	}
 	item.State = state
-	return putItem(tx, item)
+	if err := tx.PutBytes(orderBucket, item.orderKey(), nil); err != nil {
+		return err
+	}
+	return tx.Put(itemsBucket, boltfile.Key(item.ID), item)
 }
 
 func readItems(tx *boltfile.Tx, prefix []byte, limit int) (items []*storedItem, err error) {

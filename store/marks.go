@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -145,10 +146,14 @@ func (s *Store) MarkKnown(failures ...eval.Known) error { return s.setKnown(fail
 func (s *Store) UnmarkKnown(failures ...eval.Known) error { return s.setKnown(failures, true) }
 
 func (s *Store) setKnown(failures []eval.Known, removed bool) error {
+	byKey := map[string]eval.Known{}
+	for _, known := range failures {
+		known.At = orNow(known.At)
+		byKey[string(knownMarks().key(known))] = known
+	}
 	return s.updateReview(func(tx *boltfile.Tx) error {
-		for _, known := range failures {
-			known.At = orNow(known.At)
-			if err := knownMarks().set(tx, known, removed); err != nil {
+		for _, key := range slices.Sorted(maps.Keys(byKey)) {
+			if err := knownMarks().set(tx, byKey[key], removed); err != nil {
 				return err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -80,27 +81,25 @@ func (s *Store) inQueue(name string, transact func(boltfile.File, func(*boltfile
 
 // Enqueue adds pending items and returns them with their ids. It leaves out
 // an item whose Ref is already in the queue. Only Row, Priority, Scores and Review are read.
-func (s *Store) Enqueue(name string, items []Item) ([]Item, error) {
-	added := []Item{}
-	err := s.inQueue(name, boltfile.File.Update, func(tx *boltfile.Tx, _ Queue) error {
+func (s *Store) Enqueue(name string, items []Item) (added []Item, err error) {
+	err = s.inQueue(name, boltfile.File.Update, func(tx *boltfile.Tx, _ Queue) (err error) {
+		if added, err = claimTurns(tx, name, items); err != nil {
+			return err
+		}
 		var lastID int
 		if _, err := tx.Get(metaBucket, []byte(lastItemKey), &lastID); err != nil {
 			return err
 		}
-		for _, given := range items {
-			if fresh, err := claimTurn(tx, name, given); err != nil {
-				return err
-			} else if !fresh {
-				continue
-			}
+		order := keySet{}
+		for i := range added {
 			lastID++
-			item := newItem(lastID, name, given)
-			if err := putItem(tx, &storedItem{Item: item}); err != nil {
+			added[i] = newItem(lastID, name, added[i])
+			order[string(added[i].orderKey())] = true
+			if err := tx.Put(itemsBucket, boltfile.Key(lastID), &storedItem{Item: added[i]}); err != nil {
 				return err
 			}
-			added = append(added, item)
 		}
-		return tx.Put(metaBucket, []byte(lastItemKey), lastID)
+		return errors.Join(order.put(tx, orderBucket), tx.Put(metaBucket, []byte(lastItemKey), lastID))
 	})
 	if err != nil {
 		return nil, err
@@ -108,16 +107,36 @@ func (s *Store) Enqueue(name string, items []Item) ([]Item, error) {
 	return added, nil
 }
 
-// claimTurn reports whether an item is new to the queue. Only turns of sessions can repeat.
-func claimTurn(tx *boltfile.Tx, queue string, item Item) (bool, error) {
-	if item.Ref == nil {
-		return true, nil
+// claimTurns returns the items that are new to the queue. Only turns of sessions can repeat.
+func claimTurns(tx *boltfile.Tx, queue string, items []Item) ([]Item, error) {
+	fresh, claimed := make([]Item, 0, len(items)), keySet{}
+	for _, item := range items {
+		if item.Ref != nil {
+			key := append(digest(queue), turnKey(*item.Ref)...)
+			data, err := tx.Bytes(queuedBucket, key)
+			if err != nil {
+				return nil, err
+			}
+			if data != nil || claimed[string(key)] {
+				continue
+			}
+			claimed[string(key)] = true
+		}
+		fresh = append(fresh, item)
 	}
-	key := append(digest(queue), turnKey(*item.Ref)...)
-	if data, err := tx.Bytes(queuedBucket, key); data != nil || err != nil {
-		return false, err
+	return fresh, claimed.put(tx, queuedBucket)
+}
+
+type keySet map[string]bool
+
+// put sorts the keys, as bbolt takes quadratic time over many unsorted ones in one transaction.
+func (keys keySet) put(tx *boltfile.Tx, bucket string) error {
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		if err := tx.PutBytes(bucket, []byte(key), nil); err != nil {
+			return err
+		}
 	}
-	return true, tx.PutBytes(queuedBucket, key, nil)
+	return nil
 }
 
 // Assign gives an annotator up to count pending items: higher priority first, then oldest first.

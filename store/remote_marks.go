@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
+	"maps"
+	"slices"
 
 	"audition/store/internal/boltfile"
 )
@@ -64,7 +66,8 @@ func (k markKind[T]) pull(ctx context.Context, r *Remote, scope string) error {
 		return fault
 	}
 	err = r.local.updateReview(func(tx *boltfile.Tx) error {
-		for _, m := range pushed {
+		for _, id := range slices.Sorted(maps.Keys(pushed)) {
+			m := pushed[id]
 			local, _, err := k.get(tx, m.Value)
 			if err == nil && m.Changed.After(local.Changed) {
 				err = tx.Put(k.bucket, k.key(m.Value), m)
