@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"audition/engine/eval"
 	"audition/engine/report/internal/stats"
@@ -100,8 +101,16 @@ func isFault(score *eval.Score) bool {
 	return !score.Advisory && (score.Status == eval.Failed || score.Status == eval.Errored)
 }
 
-// isJudged reports whether a judge, or the mean of several, gave the score.
-func isJudged(score *eval.Score) bool { return score.Judge != "" || score.FromReferenceJudge() }
+// isJudged reports whether a judge gave the score, or it is the mean of several among its turn's scores.
+func isJudged(score *eval.Score, turnScores []eval.Score) bool {
+	return score.Judge != "" || score.FromReferenceJudge() ||
+		slices.ContainsFunc(turnScores, func(other eval.Score) bool { return isShareOf(&other, score) })
+}
+
+// isShareOf reports whether share is one judge's part in a mean, as judge:offline is in judge.
+func isShareOf(share, mean *eval.Score) bool {
+	return share.Advisory && strings.HasPrefix(share.Name, mean.Name+":")
+}
 
 // orEmpty keeps a list from being null in JSON.
 func orEmpty[T any](list []T) []T {

@@ -110,7 +110,7 @@ func Calibrate(s *eval.Session, labels []eval.Label) Calibration {
 	grades := make(map[string][]grade)
 	for _, l := range turns {
 		for i := range l.turn.Scores {
-			if score := &l.turn.Scores[i]; isJudged(score) {
+			if score := &l.turn.Scores[i]; isJudged(score, l.turn.Scores) {
 				if grades[score.Name] == nil {
 					names = append(names, score.Name)
 				}

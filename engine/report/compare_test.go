@@ -134,15 +134,27 @@ func TestDivergenceIsTheFirstTurnWhoseVerdictDiffers(t *testing.T) {
 }
 
 func TestAKnownFailureHidesNoNewOne(t *testing.T) {
-	ok, bad := turn("Yes.", pass("x"), pass("y")), turn("No.", fail("x", "", ""), pass("y"))
-	worse := turn("No!", fail("x", "", ""), fail("y", "", ""))
+	document := func(wrong ...string) eval.Score {
+		score := fail("document", "", "")
+		for _, path := range wrong {
+			score.Fields = append(score.Fields, eval.Field{Path: path, Status: "missing"})
+		}
+		return score
+	}
+	x, y := fail("x", "", ""), fail("y", "", "")
+	ok, bad := turn("Yes.", pass("x")), turn("No.", x, pass("x"), pass("y"), document("total"))
 	before := sessionWith(talk("a", "bot", 1, ok, bad))
 	for name, c := range map[string]struct {
 		turns []eval.Turn
 		first int
-	}{"an earlier turn": {[]eval.Turn{bad, bad}, 1}, "another check": {[]eval.Turn{ok, worse}, 2}} {
+	}{
+		"an earlier turn":           {[]eval.Turn{turn("No.", x), bad}, 1},
+		"another check":             {[]eval.Turn{ok, turn("No!", x, pass("x"), y, document("total"))}, 2},
+		"another check of one type": {[]eval.Turn{ok, turn("No!", x, x, pass("y"), document("total"))}, 2},
+		"another field":             {[]eval.Turn{ok, turn("No!", x, pass("x"), pass("y"), document("total", "date"))}, 2},
+	} {
 		after := sessionWith(talk("a", "bot", 1, c.turns...))
-		if s := compared(t, before, after).Scripts[0]; s.Change != report.Regressed || *s.FirstTurn != c.first {
+		if s := compared(t, before, after).Scripts[0]; s.Change != report.Regressed || *s.FirstTurn != c.first || len(s.Divergence.Scores) != 1 {
 			t.Errorf("%s: got %+v", name, s)
 		}
 		if len(report.Confirmations(before, after)) != 1 {

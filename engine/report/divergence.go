@@ -76,6 +76,9 @@ func (m *matchup) divergence(change Change) *Divergence {
 		return nil
 	}
 	d := &Divergence{Before: a.Key, After: b.Key, Turn: turn, Metadata: []FieldChange{}, Scores: scoreChanges(a, b, turn)}
+	if p := m.broken; p != nil && p.field != "" && p.score(b) != nil {
+		d.Scores = append(d.Scores, ScoreChange{p.name + " " + p.field, p.status(a), p.status(b), p.score(b).Reason})
+	}
 	if turn == 0 {
 		d.Turn = firstOtherReply(a, b)
 	}
@@ -87,7 +90,7 @@ func (m *matchup) divergence(change Change) *Divergence {
 	return d
 }
 
-// example is the first attempt with a status, judged by the check that broke if there is one, else the first measured one.
+// example is the first attempt with a status, judged by the part that broke if there is one, else the first measured one.
 func (m *matchup) example(side *play, status eval.Status) *eval.Conversation {
 	attempts := side.all()
 	i := slices.IndexFunc(attempts, func(c *eval.Conversation) bool {
@@ -112,13 +115,12 @@ func (m *matchup) partingTurn(a, b *eval.Conversation, change Change) (first int
 		sides = sides[:1]
 	}
 	for _, side := range sides {
-		for turn, score := range side[0].AllScores() {
-			if score.Advisory || score.Status != eval.Failed || (part{turn, score.Name}).status(side[1]) == eval.Failed ||
-				(change == Regressed && m.edits.touches(turn, score)) {
+		for p, score := range failedChecks(side[0]) {
+			if p.status(side[1]) == eval.Failed || (change == Regressed && m.edits.touches(side[0], p.turn, score)) {
 				continue
 			}
-			if !found || first == 0 || (turn > 0 && turn < first) {
-				first, found = turn, true
+			if first == 0 || (p.turn > 0 && p.turn < first) {
+				first, found = p.turn, true
 			}
 			break
 		}
@@ -146,11 +148,9 @@ func turnAt(c *eval.Conversation, turn int) *eval.Turn {
 // scoreChanges lists the checks of a turn that fail on one side only.
 func scoreChanges(a, b *eval.Conversation, turn int) []ScoreChange {
 	changes := []ScoreChange{}
-	for _, scores := range [][]eval.Score{scoresAt(b, turn), scoresAt(a, turn)} {
-		for i := range scores {
-			score := &scores[i]
-			p := part{turn, score.Name}
-			if !score.Advisory && score.Status == eval.Failed && p.status(a) != p.status(b) {
+	for _, side := range []*eval.Conversation{b, a} {
+		for p, score := range failedChecks(side) {
+			if p.turn == turn && p.status(a) != p.status(b) {
 				changes = append(changes, ScoreChange{score.Name, p.status(a), p.status(b), score.Reason})
 			}
 		}

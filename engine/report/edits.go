@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,15 +17,15 @@ type edits struct {
 	// replies and fields list the turns whose reference reply, or reference metadata, differs.
 	replies, fields []int
 	// named holds the checks that were added, removed or changed; turn anyTurn stands for all.
-	named map[part]bool
+	named map[checkAt]bool
 
 	script, checks, judges, metrics, userModel bool
 }
 
 const anyTurn = -1
 
-// part is one check at one turn; turn 0 is the whole conversation.
-type part struct {
+// checkAt is the checks of one name at one turn; turn 0 is the whole conversation.
+type checkAt struct {
 	turn int
 	name string
 }
@@ -46,16 +47,16 @@ func (e *edits) names() []string {
 func (e *edits) none() bool { return !e.script && !e.checks && !e.judges && !e.metrics }
 
 // touches reports whether an edit could have changed a score.
-func (e *edits) touches(turn int, score *eval.Score) bool {
+func (e *edits) touches(c *eval.Conversation, turn int, score *eval.Score) bool {
 	switch {
 	case e.inputFrom > 0 && (turn == 0 || turn >= e.inputFrom):
 		return true
-	case e.named[part{turn, score.Name}] || e.named[part{anyTurn, score.Name}]:
+	case e.named[checkAt{turn, score.Name}] || e.named[checkAt{anyTurn, score.Name}]:
 		return true
 	case strings.HasPrefix(score.Name, eval.MetadataPrefix):
 		return e.metrics || slices.Contains(e.fields, turn)
 	}
-	return slices.Contains(e.replies, turn) || (e.judges && (isJudged(score) || score.Usage.Calls > 0))
+	return slices.Contains(e.replies, turn) || (e.judges && (isJudged(score, scoresAt(c, turn)) || score.Usage.Calls > 0))
 }
 
 // ruleEdits compares what suites ask of all their scripts.
@@ -132,27 +133,30 @@ func (e *edits) addTurn(turn int, a, b *eval.Interaction) {
 	e.script = e.addChecks(turn, a.Checks, b.Checks) || e.script
 }
 
-// addChecks notes the checks that only one list has, and reports whether there are any.
+// addChecks notes the names whose checks differ between two lists, and reports whether there are any.
 func (e *edits) addChecks(turn int, a, b []eval.CheckSpec) bool {
 	if len(a)+len(b) == 0 || reflect.DeepEqual(a, b) {
 		return false
 	}
-	a, b = placeless(a), placeless(b)
-	named := make(map[part]bool)
-	for _, lists := range [][2][]eval.CheckSpec{{a, b}, {b, a}} {
-		for _, check := range lists[0] {
-			if !slices.ContainsFunc(lists[1], func(other eval.CheckSpec) bool { return sameJSON(check, other) }) {
-				named[part{turn, check.ScoreName()}] = true
-			}
+	byName := make(map[string][2][]eval.CheckSpec)
+	for side, checks := range [][]eval.CheckSpec{a, b} {
+		for _, check := range placeless(checks) {
+			lists := byName[check.ScoreName()]
+			lists[side] = append(lists[side], check)
+			byName[check.ScoreName()] = lists
+		}
+	}
+	named := make(map[checkAt]bool)
+	for name, lists := range byName {
+		if !sameJSON(lists[0], lists[1]) {
+			named[checkAt{turn, name}] = true
 		}
 	}
 	if len(named) == 0 {
 		return false
 	}
 	// The old map may be shared with other scripts.
-	for p := range e.named {
-		named[p] = true
-	}
+	maps.Copy(named, e.named)
 	e.named = named
 	return true
 }

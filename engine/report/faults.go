@@ -129,23 +129,22 @@ func faultLines(scores []eval.Score) []string {
 			continue
 		}
 		lines = append(lines, "  "+statusMark(score.Status)+" "+scoreText(score))
-		lines = append(lines, fieldLines(score.Fields)...)
+		lines = append(lines, fieldLines(*score)...)
 		for j := range scores {
-			if part := &scores[j]; part.Advisory && isPartOf(part, score) {
-				lines = append(lines, "      "+statusMark(part.Status)+" "+scoreText(part))
+			if share := &scores[j]; isShareOf(share, score) {
+				lines = append(lines, "      "+statusMark(share.Status)+" "+scoreText(share))
 			}
 		}
 	}
 	return lines
 }
 
-// isPartOf reports whether part is one judge's share of a mean, as judge:offline is of judge.
-func isPartOf(part, mean *eval.Score) bool { return strings.HasPrefix(part.Name, mean.Name+":") }
-
-func fieldLines(fields []eval.Field) []string {
+// fieldLines describes the wrong fields that the score's reason does not.
+func fieldLines(score eval.Score) []string {
 	var lines []string
-	for _, field := range fields {
-		if field.Status == string(eval.Passed) {
+	for _, field := range score.Fields {
+		told := field.Reason != "" && strings.Contains(score.Reason, field.Path) && strings.Contains(score.Reason, field.Reason)
+		if told || field.Status == string(eval.Passed) {
 			continue
 		}
 		why := field.Reason

@@ -15,7 +15,7 @@ type matchup struct {
 	// evidence is about the script as a whole, as far as it can be compared.
 	evidence gate.Evidence
 	finding  gate.Finding
-	// broken is the check that regressed, in a script that was failing already.
+	// broken is the part that regressed, in a script that was failing already.
 	broken *part
 }
 
@@ -74,7 +74,7 @@ func editFinder(a, b *eval.Session) func(script string) edits {
 }
 
 // weigh puts all scripts to the gate's rule together. A script that fails on
-// both sides is also weighed check by check, so that a known failure hides no new one.
+// both sides is also weighed part by part, so that a known failure hides no new one.
 func weigh(matchups []*matchup) {
 	type subject struct {
 		matchup *matchup
@@ -89,7 +89,8 @@ func weigh(matchups []*matchup) {
 		subjects, evidence = append(subjects, subject{m, nil}), append(evidence, m.evidence)
 		if whole := m.evidence; whole.After.Passed == 0 && whole.Before.Passed < whole.Before.Failed() {
 			for _, p := range m.failingParts() {
-				subjects, evidence = append(subjects, subject{m, &p.part}), append(evidence, m.evidenceFor(p.Pair))
+				pair := stats.Pair{Before: p.trials(m.before), After: p.trials(m.after)}
+				subjects, evidence = append(subjects, subject{m, &p}), append(evidence, m.evidenceFor(pair))
 			}
 		}
 	}
@@ -107,7 +108,7 @@ func weigh(matchups []*matchup) {
 	}
 }
 
-// evidenceFor adds how far the confirming attempts have got. Those that gave no verdict on the subject count as unmeasured.
+// evidenceFor adds how far the confirming attempts have got.
 func (m *matchup) evidenceFor(pair stats.Pair) gate.Evidence {
 	measured := min(trialsOf(m.after.confirming).Total, pair.After.Total)
 	return gate.Evidence{Pair: pair, Confirming: measured, Unmeasured: len(m.after.confirming) - measured}
@@ -126,7 +127,7 @@ func (m *matchup) untouchedTrials(conversations []*eval.Conversation) stats.Tria
 	for _, c := range conversations {
 		var tally eval.Tally
 		for turn, score := range c.AllScores() {
-			if !m.edits.touches(turn, score) {
+			if !m.edits.touches(c, turn, score) {
 				tally.Count(score)
 			}
 		}
@@ -136,49 +137,4 @@ func (m *matchup) untouchedTrials(conversations []*eval.Conversation) stats.Tria
 		}
 	}
 	return trials
-}
-
-// partRecord is how one check at one turn fared on both sides.
-type partRecord struct {
-	part
-	stats.Pair
-}
-
-// failingParts lists the comparable checks that fail at least once on the later side, in order.
-func (m *matchup) failingParts() []partRecord {
-	var records []partRecord
-	for _, c := range m.after.all() {
-		for turn, score := range c.AllScores() {
-			p := part{turn, score.Name}
-			if score.Advisory || score.Status != eval.Failed || m.edits.touches(turn, score) ||
-				slices.ContainsFunc(records, func(r partRecord) bool { return r.part == p }) {
-				continue
-			}
-			records = append(records, partRecord{p, stats.Pair{Before: p.trials(m.before), After: p.trials(m.after)}})
-		}
-	}
-	return records
-}
-
-func (p part) trials(side *play) stats.Trials {
-	var trials stats.Trials
-	for _, c := range side.all() {
-		if status := p.status(c); decided(status) {
-			trials.Add(status == eval.Passed)
-		}
-	}
-	return trials
-}
-
-// status is the worst among the scores of the name, as a turn may have several checks of one type. It is empty if there are none.
-func (p part) status(c *eval.Conversation) eval.Status {
-	var worst eval.Status
-	order := []eval.Status{"", eval.Skipped, eval.Passed, eval.Errored, eval.Failed}
-	scores := scoresAt(c, p.turn)
-	for i := range scores {
-		if score := &scores[i]; score.Name == p.name && !score.Advisory && slices.Index(order, score.Status) > slices.Index(order, worst) {
-			worst = score.Status
-		}
-	}
-	return worst
 }

@@ -60,8 +60,7 @@ var listIndex = regexp.MustCompile(`\[\d+\]`)
 func Signature(score *eval.Score) string {
 	signature := listIndex.ReplaceAllString(score.Name, "[]")
 	kind := score.Cause
-	// A judge's fields are claims, which are literal values.
-	if i := slices.IndexFunc(score.Fields, isFailedField); i >= 0 && !isJudged(score) {
+	if i := slices.IndexFunc(checkedFields(score), isFailedField); i >= 0 {
 		field := score.Fields[i]
 		kind = listIndex.ReplaceAllString(field.Path, "[]") + " " + field.Status
 	}
@@ -70,9 +69,6 @@ func Signature(score *eval.Score) string {
 	}
 	return signature + ": " + kind
 }
-
-// isFailedField leaves out extra fields, which fail nothing alone.
-func isFailedField(f eval.Field) bool { return f.Status != string(eval.Passed) && f.Status != "extra" }
 
 // Triage groups failed conversations by the cause at their first failing turn.
 // Marks for a suite of another name are ignored.
@@ -143,7 +139,8 @@ type onset struct {
 
 type candidate struct {
 	cause
-	score *eval.Score
+	score  *eval.Score
+	judged bool
 }
 
 type cause struct{ target, signature string }
@@ -155,14 +152,14 @@ func onsetOf(c *eval.Conversation) *onset {
 		case score.Advisory || score.Status != c.Status:
 		case len(o.candidates) == 0 || turn == o.Turn:
 			o.Turn = turn
-			o.candidates = append(o.candidates, candidate{cause{c.Target, Signature(score)}, score})
+			o.candidates = append(o.candidates, candidate{cause{c.Target, Signature(score)}, score, isJudged(score, scoresAt(c, turn))})
 		case c.Status == eval.Failed:
 			o.Consequences = append(o.Consequences, Consequence{turn, score.Name})
 		}
 	}
 	if len(o.candidates) == 0 {
 		const name = "nothing measured"
-		o.candidates = []candidate{{cause{c.Target, name}, &eval.Score{Name: name, Reason: nothingMeasured(c)}}}
+		o.candidates = []candidate{{cause{c.Target, name}, &eval.Score{Name: name, Reason: nothingMeasured(c)}, false}}
 	}
 	return o
 }
@@ -171,11 +168,7 @@ func onsetOf(c *eval.Conversation) *onset {
 func (o *onset) blame(counts map[cause]int) candidate {
 	best := o.candidates[0]
 	for _, other := range o.candidates[1:] {
-		if isJudged(best.score) != isJudged(other.score) {
-			if isJudged(best.score) {
-				best = other
-			}
-		} else if counts[other.cause] > counts[best.cause] {
+		if (best.judged && !other.judged) || (best.judged == other.judged && counts[other.cause] > counts[best.cause]) {
 			best = other
 		}
 	}
@@ -206,7 +199,7 @@ func groupsOf(onsets []*onset) []Group {
 			byCause = append(byCause, Group{
 				Cause: o.Target + " · " + blamed.signature, Target: o.Target, Check: blamed.score.Name, Signature: blamed.signature,
 			})
-			inWords = append(inWords, isJudged(blamed.score) && blamed.score.Cause == "")
+			inWords = append(inWords, blamed.judged && blamed.score.Cause == "")
 		}
 		byCause[i].Conversations = append(byCause[i].Conversations, o.Failure)
 	}

@@ -60,7 +60,7 @@ func TestLikeReasonsOfAJudgeGoTogether(t *testing.T) {
 
 func TestSignatureHasNoLiteralValues(t *testing.T) {
 	document := fail("document", "fields", "2 of 9 differ")
-	document.Fields = []eval.Field{{Path: "id", Status: "passed"}, {Path: "note", Status: "extra"}, {Path: "lines[3].price", Status: "missing", Expected: "4.20"}}
+	document.Fields = []eval.Field{{Path: "id", Status: "passed"}, {Path: "note", Status: "skipped"}, {Path: "lines[3].price", Status: "missing", Expected: "4.20"}}
 	claims := judged("j", 0, "wrong")
 	claims.Fields = []eval.Field{{Path: "Paris is in Peru", Status: "failed"}}
 	for want, score := range map[string]eval.Score{
