@@ -18,7 +18,7 @@ import (
 )
 
 // patience only ends a test that would otherwise hang.
-const patience = 20 * time.Second
+const patience = 10 * time.Second
 
 // UI is a running program. Each action returns once the work that it started is done, except for screen.Slow work.
 type UI struct {
