@@ -56,6 +56,8 @@ type Origin struct {
 	// Inputs are the files that the user named, and Files all that were read, as absolute paths.
 	Inputs []string `json:"inputs,omitempty"`
 	Files  []string `json:"files,omitempty"`
+	// Flags are the command line's choices that shaped the suite, such as --judge=offline.
+	Flags []string `json:"flags,omitempty"`
 	// EnvFiles are the .env files in use; the first that sets a name wins.
 	EnvFiles []string  `json:"env_files,omitempty"`
 	Literals []Literal `json:"literals,omitempty"`

@@ -1,0 +1,127 @@
+// Package engine plays a suite's scripts against its targets and scores the replies.
+//
+// Run does it all in memory. New gives an Engine, which also records as it
+// goes, resumes, rescores, steps and minimizes.
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"audition/engine/eval"
+	"audition/engine/internal/llm"
+	"audition/engine/internal/secret"
+	"audition/engine/internal/target"
+)
+
+const defaultConcurrency = 8
+
+// Options adjust an Engine. The zero value runs no code and sets no limits.
+type Options struct {
+	Code eval.CodePolicy
+	// Baseline makes a run play again, as confirming attempts, the scripts that look newly broken.
+	Baseline *eval.Session
+	// MaxCost, in US dollars, and MaxFailures stop a run or a resume once it has reached them.
+	MaxCost     float64
+	MaxFailures int
+	// OnWait is told of each pause for a provider or target. It must not block.
+	OnWait func(eval.Wait)
+	// ScoreOnly builds no targets, so that Rescore needs none of their keys.
+	ScoreOnly bool
+}
+
+// Engine is a suite made ready to play. It is safe for concurrent use.
+type Engine struct {
+	suite   eval.Suite
+	options Options
+	secrets *secret.Set
+	pool    *llm.Pool
+	targets map[string]eval.Target
+	scorers []*scorer
+	pause   gate
+}
+
+// New prepares a suite and reports all that would keep it from running. It makes no request.
+func New(suite eval.Suite, options Options) (*Engine, error) {
+	suite.Concurrency = cmp.Or(max(suite.Concurrency, 0), defaultConcurrency)
+	suite.JudgeConcurrency = cmp.Or(max(suite.JudgeConcurrency, 0), suite.Concurrency)
+	if len(suite.Rules) == 0 {
+		suite.Rules = []eval.Rules{{}}
+	}
+	if options.OnWait == nil {
+		options.OnWait = func(eval.Wait) {}
+	}
+	e := &Engine{suite: suite, options: options, targets: map[string]eval.Target{}}
+	e.secrets = secret.Of(&e.suite)
+	e.pool = llm.NewPool(&e.suite, e.secrets, options.OnWait)
+
+	problems := slices.Concat(e.checkPlan(), e.buildTargets(), e.buildScorers(), e.checkPrices())
+	if err := joinDistinct(problems); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+// Suite returns the suite, which the caller must not change.
+func (e *Engine) Suite() *eval.Suite { return &e.suite }
+
+// Close frees the engine's connections.
+func (e *Engine) Close() { e.pool.Close() }
+
+// checkPlan finds what loaders rule out, but a suite built in memory may have.
+func (e *Engine) checkPlan() (problems []error) {
+	if len(e.suite.Targets) == 0 {
+		problems = append(problems, errors.New("the suite has no target"))
+	}
+	if len(e.suite.Scripts) == 0 && e.suite.Shard == nil {
+		problems = append(problems, errors.New("the suite has no script"))
+	}
+	seen := make(map[string]struct{}, len(e.suite.Scripts))
+	for i := range e.suite.Scripts {
+		id := e.suite.Scripts[i].ID
+		if _, repeated := seen[id]; repeated {
+			problems = append(problems, fmt.Errorf("two scripts have the id %q; give each its own", id))
+		}
+		seen[id] = struct{}{}
+	}
+	return problems
+}
+
+func (e *Engine) buildTargets() (problems []error) {
+	if e.options.ScoreOnly {
+		return nil
+	}
+	env := target.Env{Suite: &e.suite, Pool: e.pool, Secrets: e.secrets, Code: e.options.Code, OnWait: e.options.OnWait}
+	for _, spec := range e.suite.Targets {
+		if _, repeated := e.targets[spec.Name]; repeated {
+			problems = append(problems, fmt.Errorf("two targets have the name %q; give each its own", spec.Name))
+		}
+		built, err := target.New(spec, env)
+		problems = append(problems, placed(spec.Source, err))
+		e.targets[spec.Name] = built
+	}
+	return problems
+}
+
+// placed puts the file and line in front of an error, where they are known.
+func placed(at eval.Position, err error) error {
+	if err == nil || at.File == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", at, err)
+}
+
+// joinDistinct joins errors without repeats, as one missing key troubles every check that needs it.
+func joinDistinct(problems []error) error {
+	seen := map[string]bool{}
+	return errors.Join(slices.DeleteFunc(problems, func(err error) bool {
+		if err == nil || seen[err.Error()] {
+			return true
+		}
+		seen[err.Error()] = true
+		return false
+	})...)
+}

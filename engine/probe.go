@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"audition/engine/eval"
+	"audition/engine/internal/judge"
+	"audition/internal/plain"
+)
+
+// Probe is the result of trying one target or model once.
+type Probe struct {
+	// Role is target, judge, user model or embedder.
+	Role string `json:"role"`
+	Name string `json:"name"`
+	OK   bool   `json:"ok"`
+	// Detail is the start of the answer, or the error.
+	Detail string      `json:"detail"`
+	Took   eval.Millis `json:"took_ms"`
+}
+
+// Probe tries each target with the first turn that it would get, and each other model with a small task.
+func (e *Engine) Probe(ctx context.Context) []Probe {
+	var probes []Probe
+	var tries []func() (string, error)
+	for _, target := range e.suite.Targets {
+		probes = append(probes, Probe{Role: roleTarget, Name: target.Name})
+		tries = append(tries, func() (string, error) { return e.tryTarget(ctx, target.Name) })
+	}
+	for _, use := range modelUses(&e.suite) {
+		if use.role != roleTarget {
+			probes = append(probes, Probe{Role: use.role, Name: use.model.Name})
+			tries = append(tries, func() (string, error) { return e.tryModel(ctx, use) })
+		}
+	}
+	var all sync.WaitGroup
+	for i, try := range tries {
+		all.Go(func() {
+			started := time.Now()
+			answer, err := recovering(try)
+			probe := &probes[i]
+			probe.OK, probe.Detail, probe.Took = err == nil, plain.Excerpt(answer, 80), eval.MillisOf(time.Since(started))
+			if err != nil {
+				probe.Detail = e.secrets.Mask(err.Error())
+			}
+		})
+	}
+	all.Wait()
+	return probes
+}
+
+func (e *Engine) tryTarget(ctx context.Context, name string) (string, error) {
+	for key, script := range e.suite.Plan() {
+		if key.Target != name {
+			continue
+		}
+		turn := eval.Interaction{UserMessage: "Hello."}
+		if len(script.Interactions) > 0 {
+			turn = script.Interactions[0]
+		}
+		reply, err := e.start(script, key, false).dialogue.Send(ctx, eval.Request{Script: script, Turn: turn, History: script.Messages})
+		return e.secrets.With(reply.Secrets...).Mask(reply.Text), err
+	}
+	return "no script is played against it", nil
+}
+
+func (e *Engine) tryModel(ctx context.Context, use modelUse) (string, error) {
+	use.model.Retries = new(0)
+	switch use.role {
+	case roleEmbedder:
+		client, err := e.pool.Client(use.model)
+		if err != nil {
+			return "", err
+		}
+		_, _, err = client.Embed(ctx, []string{"Hello."})
+		return "gave an embedding", err
+	case roleUser:
+		user, err := judge.NewUser(use.model, e.pool)
+		if err != nil {
+			return "", err
+		}
+		said, err := user.Next(ctx, eval.Simulation{Goal: "Find out the opening hours."}, nil)
+		return e.secrets.Mask(said.Message), err
+	}
+	reference, err := judge.Reference([]eval.Model{use.model}, nil, e.pool)
+	if err != nil {
+		return "", err
+	}
+	scores, err := reference.Score(ctx, eval.Sample{
+		Script: &eval.Script{},
+		Turn:   eval.Interaction{UserMessage: "When do you open?", ReferenceReply: new("We open at nine.")},
+		Reply:  eval.Reply{Text: "At nine o'clock."},
+	})
+	if err == nil && errored(scores[0]) {
+		err = errors.New(scores[0].Reason)
+	}
+	return "gave a readable verdict", err
+}

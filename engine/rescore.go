@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"audition/engine/eval"
+)
+
+// earlierVerdicts says what becomes of the verdicts that stored replies already have.
+type earlierVerdicts int
+
+const (
+	keepVerdicts earlierVerdicts = iota
+	reuseVerdicts
+	ignoreVerdicts
+)
+
+// Rescore scores stored replies by this engine's suite, with no call to a target.
+// Unless fresh, a stored verdict whose judge request is unchanged is reused and marked so.
+func (e *Engine) Rescore(ctx context.Context, stored []eval.Conversation, fresh bool, recorder eval.Recorder) error {
+	verdicts := reuseVerdicts
+	if fresh {
+		verdicts = ignoreVerdicts
+	}
+	earlier := byKey(stored)
+	return e.perform(ctx, recorder, func(s *stage) {
+		// All replies are saved first, so that resuming a stopped rescore does not call the target.
+		for key, script := range e.suite.Plan() {
+			if c := earlier[key]; c != nil && c.Played && e.mismatch(script, c) == nil {
+				s.record(unscored(*c))
+			}
+		}
+		e.each(s, e.suite.Plan(), func(key eval.Key, script *eval.Script) {
+			c := earlier[key]
+			if err := e.mismatch(script, c); err != nil {
+				s.record(eval.Conversation{
+					Key: key, Status: eval.Errored, Turns: []eval.Turn{},
+					Scores: []eval.Score{fault(eval.ScoreTarget, "no stored reply", err)},
+				})
+				return
+			}
+			e.judgeAgain(s, script, c, verdicts)
+		})
+	})
+}
+
+// mismatch says why a stored conversation holds no answers to a script.
+func (e *Engine) mismatch(script *eval.Script, c *eval.Conversation) error {
+	if c == nil || len(c.Turns) == 0 || (c.Status == eval.Pending && !c.Played) {
+		return errors.New("the stored session did not play this conversation; resume or run it first")
+	}
+	changed := errors.New("the script's messages are not those that were played; run it again")
+	fixed := 0
+	for fixed < len(c.Turns) && !c.Turns[fixed].Simulated {
+		fixed++
+	}
+	if fixed != len(script.Interactions) {
+		return changed
+	}
+	for i, asked := range script.Interactions {
+		if e.secrets.Mask(asked.UserMessage) != c.Turns[i].UserMessage {
+			return fmt.Errorf("turn %d: %w", i+1, changed)
+		}
+	}
+	return nil
+}
+
+func unscored(c eval.Conversation) eval.Conversation {
+	c.Status, c.Scores, c.Turns = eval.Pending, nil, slices.Clone(c.Turns)
+	for i := range c.Turns {
+		c.Turns[i].Status, c.Turns[i].Scores = eval.Pending, []eval.Score{}
+	}
+	return c
+}
+
+// judgeAgain scores the replies of a stored conversation.
+func (e *Engine) judgeAgain(s *stage, script *eval.Script, stored *eval.Conversation, verdicts earlierVerdicts) {
+	p := e.newPlayer(script, *stored)
+	var gradings []*grading
+	consider := func(g *grading, earlier []eval.Score) {
+		g.sameSession = verdicts == keepVerdicts
+		if verdicts != ignoreVerdicts {
+			g.sample.Earlier = earlier
+		}
+		gradings = append(gradings, g)
+	}
+	for i, turn := range stored.Turns {
+		if !turn.Answered {
+			break
+		}
+		asked := askedIn(script, stored, i)
+		p.sent = append(p.sent, asked)
+		turn.Reply = e.secrets.Unmask(turn.Reply)
+		g := p.hear(asked, turn, p.scorer.forTurn(script, &asked))
+		if verdicts != keepVerdicts || turn.Status == eval.Pending || slices.ContainsFunc(turn.Scores, errored) {
+			consider(g, turn.Scores)
+		}
+	}
+	if stored.Played {
+		consider(p.wholeGrading(), stored.Scores)
+	}
+
+	for _, g := range gradings {
+		if !g.askQuick(s) {
+			return
+		}
+	}
+	p.transcript.change(s, func(c *eval.Conversation) {
+		for _, g := range gradings {
+			if g.turn != wholeConversation {
+				turn, asked := &c.Turns[g.turn], g.sample.Turn
+				turn.Status, turn.ReferenceReply, turn.ReferenceMetadata = eval.Pending, asked.ReferenceReply, asked.ReferenceMetadata
+				*turn = e.secrets.Turn(*turn)
+			}
+			g.enter()
+		}
+		p.transcript.close(stored.Played)
+	})
+	for _, g := range gradings {
+		g.askSlow(s)
+	}
+}
+
+// askedIn returns what a stored turn asked for: the script's turn, or a simulated user's message.
+func askedIn(script *eval.Script, c *eval.Conversation, turn int) eval.Interaction {
+	if turn < len(script.Interactions) {
+		return script.Interactions[turn]
+	}
+	return eval.Interaction{UserMessage: c.Turns[turn].UserMessage, Type: simulatedTurn}
+}
+
+func errored(score eval.Score) bool { return score.Status == eval.Errored }

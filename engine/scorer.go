@@ -1,0 +1,178 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"audition/engine/eval"
+	"audition/engine/internal/check"
+	"audition/engine/internal/judge"
+)
+
+// question is a check that is ready to be asked.
+type question struct {
+	name  string
+	check eval.Check
+	// slow questions call a model or a program, so they wait for a judging slot.
+	slow bool
+}
+
+// scorer holds what one set of rules asks of every turn.
+type scorer struct {
+	rules     eval.Rules
+	env       check.Env
+	everyTurn []question
+	user      *judge.User
+}
+
+func (e *Engine) buildScorers() (problems []error) {
+	for _, rules := range e.suite.Rules {
+		s, err := e.newScorer(rules)
+		e.scorers = append(e.scorers, s)
+		problems = append(problems, err...)
+	}
+	for i := range e.suite.Scripts {
+		problems = append(problems, e.checkScript(&e.suite.Scripts[i])...)
+	}
+	return problems
+}
+
+func (e *Engine) newScorer(rules eval.Rules) (s *scorer, problems []error) {
+	s = &scorer{rules: rules, env: check.Env{Suite: &e.suite, Pool: e.pool, Code: e.options.Code}}
+	if len(rules.Judges) > 0 && !rules.SkipReference {
+		reference, err := judge.Reference(rules.Judges, rules.Threshold, e.pool)
+		problems = append(problems, err)
+		s.everyTurn = append(s.everyTurn, question{name: eval.ScoreJudge, check: reference, slow: true})
+	}
+	if !rules.SkipMetadata {
+		metadata, err := check.Metadata(rules, s.env)
+		problems = append(problems, err)
+		s.everyTurn = append(s.everyTurn, question{name: "metadata", check: metadata, slow: rules.Embedder != nil})
+	}
+	s.everyTurn = append(s.everyTurn, question{name: eval.ScoreGuardrail, check: check.Guardrail()})
+	own, err := s.compile(rules.Checks)
+	s.everyTurn = append(s.everyTurn, own...)
+	problems = append(problems, err...)
+
+	if rules.UserModel != nil && !e.options.ScoreOnly {
+		user, err := judge.NewUser(*rules.UserModel, e.pool)
+		s.user = user
+		problems = append(problems, placed(rules.UserModel.Source, err))
+	}
+	return s, problems
+}
+
+// checkScript builds a script's checks once, only to find their faults before any request.
+func (e *Engine) checkScript(script *eval.Script) []error {
+	if script.Rules < 0 || script.Rules >= len(e.scorers) {
+		return []error{fmt.Errorf("script %q follows rules %d, which the suite lacks", script.ID, script.Rules)}
+	}
+	s := e.scorers[script.Rules]
+	specs := slices.Concat(script.Checks, conversationChecks(script))
+	for i := range script.Interactions {
+		specs = append(specs, script.Interactions[i].Checks...)
+	}
+	_, problems := s.compile(specs)
+	if script.Simulate != nil && s.rules.UserModel == nil {
+		problems = append(problems, placed(script.Source.Position,
+			fmt.Errorf("script %q simulates a user; name a user_model in the suite", script.ID)))
+	}
+	return problems
+}
+
+// compile builds checks. One that cannot be built is reported, and if asked anyway gives an errored score.
+func (s *scorer) compile(specs []eval.CheckSpec) (questions []question, problems []error) {
+	for _, spec := range specs {
+		built, err := check.New(spec, s.rules, s.env)
+		if err != nil {
+			problems = append(problems, placed(spec.Source, err))
+			built = failing(err)
+		}
+		questions = append(questions, question{name: spec.ScoreName(), check: built, slow: spec.Custom != nil || check.Slow(spec)})
+	}
+	return questions, problems
+}
+
+func (s *scorer) forTurn(script *eval.Script, turn *eval.Interaction) []question {
+	if len(script.Checks)+len(turn.Checks) == 0 {
+		return s.everyTurn
+	}
+	own, _ := s.compile(slices.Concat(script.Checks, turn.Checks))
+	return slices.Concat(s.everyTurn, own)
+}
+
+func (s *scorer) forConversation(script *eval.Script) []question {
+	questions, _ := s.compile(conversationChecks(script))
+	return questions
+}
+
+// conversationChecks adds a simulation's criteria to the script's own checks.
+func conversationChecks(script *eval.Script) []eval.CheckSpec {
+	specs := slices.Clip(script.ConversationChecks)
+	if script.Simulate != nil {
+		for _, criterion := range script.Simulate.Success {
+			specs = append(specs, eval.CheckSpec{
+				Type: "criteria", Name: "success:" + criterion, Criteria: criterion, Source: script.Source.Position,
+			})
+		}
+	}
+	return specs
+}
+
+// ask returns an error only if the run cannot go on. Any other fault, a panic too, is an errored score.
+func (q question) ask(ctx context.Context, sample eval.Sample) ([]eval.Score, error) {
+	scores, err := recovering(func() ([]eval.Score, error) { return q.check.Score(ctx, sample) })
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case errors.Is(err, eval.ErrCredentials):
+		return nil, err
+	case err != nil:
+		return []eval.Score{fault(q.name, "check error", err)}, nil
+	}
+	for i := range scores {
+		scores[i] = sound(scores[i], q.name)
+	}
+	return scores, nil
+}
+
+// sound holds a custom check to the rules that ours follow.
+func sound(score eval.Score, name string) eval.Score {
+	if score.Name == "" {
+		score.Name = name
+	}
+	switch score.Status {
+	case eval.Errored, eval.Skipped:
+		score.Value = nil
+		return score
+	case eval.Passed, eval.Failed:
+		if score.Value != nil && !math.IsNaN(*score.Value) && *score.Value >= 0 && *score.Value <= 1 {
+			return score
+		}
+		return fault(score.Name, "check error", errors.New("the check gave no value from 0 to 1"))
+	}
+	return fault(score.Name, "check error", fmt.Errorf("the check gave the unknown status %q", score.Status))
+}
+
+func failing(err error) eval.Check {
+	return eval.CheckFunc(func(context.Context, eval.Sample) ([]eval.Score, error) { return nil, err })
+}
+
+func fault(name, cause string, err error) eval.Score {
+	score := eval.Unmeasured(name, err.Error())
+	score.Cause = cause
+	return score
+}
+
+// recovering keeps one bad check or target from ending the program.
+func recovering[T any](call func() (T, error)) (result T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return call()
+}

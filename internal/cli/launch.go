@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"audition/engine"
+	"audition/engine/eval"
+	"audition/internal/plain"
+	"audition/store"
+)
+
+// noticeInterval keeps progress and waits from flooding a log.
+const noticeInterval = 3 * time.Second
+
+// errStopped is why a run ends when the user stops it.
+var errStopped = errors.New("stopped by the user")
+
+// job is work that ends in a stored session: a run, a resume or a rescore.
+type job struct {
+	suite   eval.Suite
+	options engine.Options
+	// open gives the session's writer. It is called once the suite is known to be runnable.
+	open func() (*store.Writer, error)
+	play func(context.Context, *engine.Engine, *store.Writer) error
+	// after, if set, is called once the session is saved.
+	after func(*store.Session) error
+}
+
+// run is a job under way. Plain output and the screen both follow it through the store.
+type run struct {
+	*engine.Engine
+	writer *store.Writer
+	cancel context.CancelCauseFunc
+	done   chan struct{}
+	// stopped says why the run ended early; afterErr what went wrong once it was saved.
+	stopped, afterErr error
+}
+
+func (r *run) Session() *store.Session { return r.writer.Session() }
+func (r *run) Stop()                   { r.cancel(errStopped) }
+func (r *run) Done() <-chan struct{}   { return r.done }
+func (r *run) Err() error              { return r.stopped }
+
+// newRun is the job of playing a suite into a new session.
+func (a *app) newRun(suite eval.Suite, header eval.Header) job {
+	return job{
+		suite: suite,
+		open:  func() (*store.Writer, error) { return a.store.Create(header, suite) },
+		play:  func(ctx context.Context, e *engine.Engine, w *store.Writer) error { return e.Run(ctx, w) },
+	}
+}
+
+// launch starts a job. If it fails, no request has been made and nothing stored.
+func (a *app) launch(j job) (*run, error) {
+	r := &run{done: make(chan struct{})}
+	j.options.Code = a.code.policy
+	j.options.OnWait = a.announceWaits(r)
+	var err error
+	if r.Engine, err = engine.New(j.suite, j.options); err != nil {
+		return nil, err
+	}
+	if r.writer, err = j.open(); err != nil {
+		r.Close()
+		return nil, err
+	}
+	var ctx context.Context
+	ctx, r.cancel = context.WithCancelCause(context.WithoutCancel(a.lifetime))
+	release := context.AfterFunc(a.lifetime, r.Stop)
+	a.mu.Lock()
+	a.runs = append(a.runs, r)
+	a.mu.Unlock()
+
+	go func() {
+		defer close(r.done)
+		defer release()
+		r.save(j.play(ctx, r.Engine, r.writer))
+		if j.after != nil {
+			r.afterErr = j.after(r.Session())
+		}
+	}()
+	return r, nil
+}
+
+func (r *run) save(stopped error) {
+	r.Close()
+	status, reason := eval.Completed, ""
+	if stopped != nil {
+		status, reason = eval.Interrupted, stopped.Error()
+	}
+	r.stopped = cmp.Or(r.writer.Close(status, reason), stopped)
+}
+
+func (a *app) announceWaits(r *run) func(eval.Wait) {
+	onScreen := a.onScreen()
+	var last atomic.Int64
+	return func(wait eval.Wait) {
+		r.writer.NoteWait(wait)
+		now, before := time.Now().UnixNano(), last.Load()
+		if !onScreen && now-before > int64(noticeInterval) && last.CompareAndSwap(before, now) {
+			a.notice("waiting %s for %s: %s", plain.Duration(max(time.Until(wait.Until), 0)), plain.Line(wait.Who), plain.Line(wait.Reason))
+		}
+	}
+}
+
+// follow prints a run's progress on standard error until it ends.
+func (a *app) follow(r *run) {
+	if header, err := r.Session().Header(); err == nil {
+		a.notice("%s: %s in session %s", plain.Line(header.Name), plain.Count(header.Summary.Total, "conversation"), header.ID)
+	}
+	ticker := time.NewTicker(noticeInterval)
+	defer ticker.Stop()
+	for shown := -1; ; {
+		select {
+		case <-r.done:
+			return
+		case <-ticker.C:
+			if header, err := r.Session().Header(); err == nil && header.Summary.Pending != shown {
+				shown = header.Summary.Pending
+				a.notice("%d/%d: %s", header.Summary.Total-shown, header.Summary.Total, counts(header.Summary))
+			}
+		}
+	}
+}
+
+func counts(s eval.Summary) string {
+	return fmt.Sprintf("%d passed, %d failed, %d errored", s.Passed, s.Failed, s.Errored)
+}
+
+// stopRuns stops whatever still plays, and waits until it is saved.
+func (a *app) stopRuns() {
+	a.mu.Lock()
+	runs := a.runs
+	a.mu.Unlock()
+	for _, r := range runs {
+		r.Stop()
+	}
+	for _, r := range runs {
+		<-r.done
+	}
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"audition/engine/eval"
+	"audition/internal/plain"
+	"audition/store"
+	"audition/tui"
+)
+
+func (a *app) sessionsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sessions",
+		Short: "List the stored sessions, newest first",
+		Args:  needs(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch {
+			case a.onScreen():
+				return a.show(cmd.Context(), tui.Start{Screen: tui.Home})
+			}
+			return a.listSessions()
+		},
+	}
+	return cmd
+}
+
+func (a *app) listSessions() error { return a.printSessions(a.store.List()) }
+
+func (a *app) printSessions(listings []store.Listing, err error) error {
+	if err != nil {
+		return err
+	}
+	headers := []eval.Header{}
+	for _, listing := range listings {
+		if listing.Err != nil {
+			a.notice("warning: %s", listing.Err)
+			continue
+		}
+		headers = append(headers, listing.Header)
+	}
+	return output(a, headers, func(w io.Writer) error {
+		if len(headers) == 0 {
+			_, err := fmt.Fprintln(w, "No sessions yet. Try `audition demo`, or write a suite with `audition init`.")
+			return err
+		}
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "ID\tSTARTED\tSTATUS\tPASSED\tFAILED\tERRORED\tNAME")
+		for _, h := range headers {
+			fmt.Fprintf(table, "%s\t%s\t%s\t%d/%d\t%d\t%d\t%s\n", plain.Line(h.ID), h.StartedAt.Local().Format(time.DateTime),
+				plain.Line(string(h.Status)), h.Summary.Passed, h.Summary.Total, h.Summary.Failed, h.Summary.Errored, plain.Line(h.Name))
+		}
+		return table.Flush()
+	})
+}

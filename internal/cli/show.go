@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/internal/plain"
+	"audition/tui"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	var script string
+	cmd := &cobra.Command{
+		Use:               "show [S]",
+		Short:             "Open a session, the latest unless another is named",
+		Args:              needs(0, 1),
+		ValidArgsFunction: a.completeSessions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			stored, err := a.store.Find(sessionArgument(args))
+			if err == nil && script != "" {
+				_, err = stored.Script(script)
+			}
+			if err != nil {
+				return err
+			}
+			if a.onScreen() {
+				if _, err := stored.Header(); err != nil {
+					return err
+				}
+				return a.show(cmd.Context(), tui.Start{Screen: tui.Session, Session: stored, Script: script})
+			}
+			session, err := stored.Load(false)
+			if err != nil {
+				return err
+			}
+			return a.write(func(w io.Writer) error { return a.writeSession(w, &session, script) })
+		},
+	}
+	cmd.Flags().StringVar(&script, "script", "", "open at this script; as text, print its whole transcripts")
+	return cmd
+}
+
+// sessionArgument is the session that a command names, or the latest.
+func sessionArgument(args []string) string {
+	if len(args) == 0 {
+		return "latest"
+	}
+	return args[0]
+}
+
+func (a *app) writeSession(w io.Writer, session *eval.Session, script string) error {
+	if script != "" {
+		session.Conversations = slices.DeleteFunc(session.Conversations, func(c eval.Conversation) bool { return c.Script != script })
+		session.Summary = eval.Summarize(session.Conversations)
+	}
+	switch {
+	case a.json:
+		return report.Export(w, "json", session, report.ExportOptions{})
+	case script == "":
+		return report.WriteText(w, session)
+	}
+	for _, c := range session.Conversations {
+		fmt.Fprintf(w, "script %s, target %s, attempt %d: %s\n", plain.Line(c.Script), plain.Line(c.Target), c.Attempt, plain.Line(string(c.Status)))
+		for i, turn := range c.Turns {
+			writeSaid(w, fmt.Sprintf("%d user", i+1), turn.UserMessage)
+			writeReply(w, c.Target, turn)
+		}
+		writeScores(w, c.Scores)
+		fmt.Fprintln(w)
+	}
+	return nil
+}
+
+func writeReply(w io.Writer, target string, turn eval.Turn) {
+	if turn.Answered {
+		writeSaid(w, target, turn.Text)
+	}
+	for _, call := range turn.ToolCalls {
+		writeSaid(w, target+" calls", call.Name+" "+string(call.Arguments))
+	}
+	writeScores(w, turn.Scores)
+}
+
+// writeSaid puts a bar before every line of outside text, so that none can pass for ours or for a CI command.
+func writeSaid(w io.Writer, who, text string) {
+	for line := range strings.SplitSeq(plain.Text(text), "\n") {
+		fmt.Fprintf(w, "│ %-10s %s\n", plain.Line(who), line)
+		who = ""
+	}
+}
+
+func writeScores(w io.Writer, scores []eval.Score) {
+	for _, score := range scores {
+		value := ""
+		if score.Value != nil {
+			value = fmt.Sprintf(" %.2f", *score.Value)
+		}
+		writeSaid(w, "", plain.Line(fmt.Sprintf("[%s] %s%s: %s", score.Status, score.Name, value, score.Reason)))
+	}
+}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"audition/engine"
+	"audition/engine/eval"
+	"audition/internal/plain"
+	"audition/tui"
+)
+
+func (a *app) stepCommand() *cobra.Command {
+	var flags suiteFlags
+	cmd := &cobra.Command{
+		Use:   "step [FILE...]",
+		Short: "Play one script a turn at a time",
+		Long: `Plays the first script, or the one that --script names, against every target at once.
+As text, each line of standard input takes a step: an empty one sends the script's next turn, any
+other is sent as a message of your own, and the end of the input plays the rest.`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if a.json {
+				return errors.New("step has no JSON form; use: audition run --script ID --json")
+			}
+			loaded, err := a.loadSuite(cmd.Context(), paths, &flags)
+			if err != nil {
+				return err
+			}
+			e, err := engine.New(loaded, engine.Options{Code: a.code.policy})
+			if err != nil {
+				return err
+			}
+			defer e.Close()
+			if !a.onScreen() {
+				return a.stepInText(cmd.Context(), e)
+			}
+			start := tui.Start{Screen: tui.Step, Engine: e}
+			if len(flags.OnlyScripts) > 0 {
+				start.Script = loaded.Scripts[0].ID
+			}
+			return a.show(cmd.Context(), start)
+		},
+	}
+	flags.addScoring(cmd.Flags())
+	return cmd
+}
+
+func (a *app) stepInText(ctx context.Context, e *engine.Engine) error {
+	script := &e.Suite().Scripts[0]
+	var steppers []*engine.Stepper
+	for _, target := range e.Suite().Targets {
+		if e.Suite().RulesFor(script).Plays(target.Name) {
+			stepper, err := e.Step(*script, target.Name, eval.RecorderFunc(func(eval.Conversation) error { return nil }))
+			if err != nil {
+				return err
+			}
+			steppers = append(steppers, stepper)
+		}
+	}
+	a.notice("Stepping %s: Enter sends the next turn, text sends your own, Ctrl-D plays the rest.", plain.Line(script.ID))
+
+	lines := a.inputLines()
+	for moved := true; moved; {
+		var own string
+		select {
+		case own = <-lines:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		moved = false
+		for _, stepper := range steppers {
+			sent, err := a.stepOnce(ctx, stepper, own)
+			if err != nil {
+				return err
+			}
+			moved = moved || sent
+		}
+	}
+
+	var conversations []eval.Conversation
+	for _, stepper := range steppers {
+		if err := stepper.Finish(ctx); err != nil {
+			return err
+		}
+		c := stepper.Conversation()
+		writeScores(a.stdout, c.Scores)
+		fmt.Fprintf(a.stdout, "target %s: %s\n", plain.Line(c.Target), c.Status)
+		conversations = append(conversations, c)
+	}
+	return summaryStatus(eval.Summarize(conversations))
+}
+
+func (a *app) inputLines() <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for input := bufio.NewScanner(a.stdin); input.Scan(); {
+			lines <- strings.TrimSpace(input.Text())
+		}
+	}()
+	return lines
+}
+
+// stepOnce sends the user's own message, or else the script's next, and prints the turn.
+func (a *app) stepOnce(ctx context.Context, stepper *engine.Stepper, own string) (sent bool, err error) {
+	index := len(stepper.Conversation().Turns)
+	if own != "" {
+		err = stepper.Insert(ctx, eval.Interaction{UserMessage: own})
+	} else {
+		var turn eval.Interaction
+		if turn, sent, err = stepper.Next(ctx); !sent {
+			return false, err
+		}
+		err = stepper.Send(ctx, turn)
+	}
+	if errors.Is(err, engine.ErrEnded) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	c := stepper.Conversation()
+	writeSaid(a.stdout, fmt.Sprintf("%d user", index+1), c.Turns[index].UserMessage)
+	writeReply(a.stdout, c.Target, c.Turns[index])
+	return true, nil
+}
