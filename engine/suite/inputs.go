@@ -77,6 +77,7 @@ func (l *loader) groupInputs(inputs []inputFile) []*scriptGroup {
 		if in.format == formatSuite && !in.remote {
 			in.prepareSuite()
 		}
+		l.scriptsBeside = l.scriptsBeside || in.format == formatScripts
 	}
 	l.readOptions()
 	var suites []*scriptGroup

@@ -32,6 +32,8 @@ type loader struct {
 	optionEmbedder *eval.Model
 	// metricsAt is where the metadata metrics were written.
 	metricsAt eval.Position
+	// scriptsBeside means that the user named a file of scripts.
+	scriptsBeside bool
 	// opened holds every file that was read, and claimed those that another file names.
 	opened, claimed map[string]bool
 

@@ -97,6 +97,8 @@ func (f *source) workflowScripts(data *doc.Node, g *scriptGroup) {
 		g.scripts = f.scriptsFromOption(warnOfUnknown)
 	case !inline.Blank():
 		g.scripts = f.scriptsIn(inline, "/reference_data/data")
+	case !path.Blank() && f.scriptsBeside && isInputName(path.Text) && !isURL(path.Text) && !pathExists(joinPath(f.workflowDir(path.Text), path.Text)):
+		f.warnAt(path, "there is no file %s, so only the scripts given beside this workflow are played", path.Text)
 	case !path.Blank():
 		ref := f.text(path)
 		g.scripts = f.scriptsAt(f.workflowDir(ref), ref, ref, f.at(path), warnOfUnknown)

@@ -38,11 +38,7 @@ func parseTable(text string, isColumn func(string) bool) (*Node, error) {
 	if head.known == 0 {
 		return nil, errorAt(1, "has no header; add a first line that names the columns, such as input,output,expected")
 	}
-	table, err := head.rows(text[head.end:], false)
-	if errors.Is(err, csv.ErrBareQuote) {
-		// A quote inside an unquoted cell, as in 27" screen, can only be text.
-		table, err = head.rows(text[head.end:], true)
-	}
+	table, err := head.rows(text[head.end:])
 	var broken *csv.ParseError
 	if errors.As(err, &broken) {
 		return nil, errorAt(head.line+broken.StartLine, `a quoted cell is not closed; end it with a quote, and write a quote inside it as ""`)
@@ -84,20 +80,30 @@ func (h header) reader(text string, lazyQuotes bool) *csv.Reader {
 	return reader
 }
 
-func (h header) rows(body string, lazyQuotes bool) (*Node, error) {
+func (h header) rows(body string) (*Node, error) {
 	table := &Node{Kind: List, Line: int32(h.line)}
-	reader := h.reader(body, lazyQuotes)
+	reader := h.reader(body, false)
 	for values := 0; values <= maxValues; {
+		start := reader.InputOffset()
 		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
+		var broken *csv.ParseError
+		var line int
+		switch {
+		case errors.Is(err, io.EOF):
 			return table, nil
-		} else if err != nil {
+		case errors.As(err, &broken) && errors.Is(err, csv.ErrBareQuote):
+			// A quote inside an unquoted cell, as in 27" screen, can only be text.
+			line = broken.StartLine
+			cells, err = h.reader(strings.TrimRight(body[start:reader.InputOffset()], "\r\n"), true).Read()
+		case err == nil:
+			line, _ = reader.FieldPos(0)
+		}
+		if err != nil {
 			return nil, err
 		}
 		if blank(cells) || slices.Equal(cells, h.names) {
 			continue
 		}
-		line, _ := reader.FieldPos(0)
 		row, err := h.row(cells, int32(h.line+line))
 		if err != nil {
 			return nil, err
