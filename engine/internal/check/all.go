@@ -72,7 +72,7 @@ type tally struct {
 
 func (t *tally) add(score eval.Score) {
 	field := eval.Field{Path: score.Name, Status: string(score.Status), Expected: score.Expected, Actual: score.Actual, Reason: score.Reason}
-	if score.Value != nil {
+	if score.Value != nil && onScale(*score.Value) {
 		field.Value = *score.Value
 	}
 	t.fields = append(t.fields, field)

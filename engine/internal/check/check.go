@@ -69,7 +69,7 @@ func New(spec eval.CheckSpec, rules eval.Rules, env Env) (eval.Check, error) {
 
 func build(spec eval.CheckSpec, rules eval.Rules, env Env) (eval.Check, error) {
 	if spec.Custom != nil {
-		return custom{spec.ScoreName(), spec.Custom}, nil
+		return spec.Custom, nil
 	}
 	k, err := kindOf(spec)
 	if err != nil {

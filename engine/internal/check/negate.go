@@ -17,14 +17,15 @@ type negated struct{ check eval.Check }
 func (n negated) Score(ctx context.Context, sample eval.Sample) ([]eval.Score, error) {
 	sample.Earlier = slices.Clone(sample.Earlier)
 	for i, score := range sample.Earlier {
-		if digest, was := strings.CutPrefix(score.Digest, negatedMark); was && score.Value != nil {
+		if digest, was := strings.CutPrefix(score.Digest, negatedMark); was {
 			score.Digest, score.Reason = digest, strings.TrimPrefix(score.Reason, negatedMark)
 			sample.Earlier[i] = inverse(score)
 		}
 	}
 	scores, err := n.check.Score(ctx, sample)
+	scores = slices.Clone(scores)
 	for i, score := range scores {
-		if score.Value == nil || score.Cause == causeNull || score.Cause == causeRaised {
+		if (score.Status != eval.Passed && score.Status != eval.Failed) || score.Cause == causeNull || score.Cause == causeRaised {
 			continue
 		}
 		score.Reason = negatedMark + score.Reason
@@ -45,7 +46,9 @@ func inverse(score eval.Score) eval.Score {
 	} else {
 		score.Status, score.Cause = eval.Passed, ""
 	}
-	score.Value = new(1 - *score.Value)
+	if score.Value != nil {
+		score.Value = new(1 - *score.Value)
+	}
 	if score.Threshold != nil {
 		score.Threshold = new(1 - *score.Threshold)
 	}

@@ -84,3 +84,5 @@ func firstFew(items []string, separator string) string {
 	}
 	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:few], separator), separator, len(items)-few)
 }
+
+func onScale(value float64) bool { return value >= 0 && value <= 1 }

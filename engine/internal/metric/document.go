@@ -3,10 +3,7 @@ package metric
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"audition/engine/eval"
 )
@@ -19,71 +16,6 @@ const (
 
 // maxComparisons bounds the values visited in one document, which grow with the square of a list's length.
 const maxComparisons = 5_000_000
-
-var listIndex = regexp.MustCompile(`\[(\d*|\*)\]`)
-
-// Rules gives fields their metrics, by dotted path or by its last names.
-type Rules map[string]Rule
-
-// NewRules resolves a user's choice of metrics. List indexes in a path are dropped.
-func NewRules(metrics map[string]eval.FieldMetric) (Rules, error) {
-	rules := make(Rules, len(metrics))
-	for _, field := range slices.Sorted(maps.Keys(metrics)) {
-		rule, err := NewRule(metrics[field])
-		if err != nil {
-			return nil, fmt.Errorf("field %s: %w", field, err)
-		}
-		rules[FieldName(field)] = rule
-	}
-	return rules, nil
-}
-
-// FieldName is a path without its list indexes.
-func FieldName(path string) string {
-	return strings.TrimPrefix(listIndex.ReplaceAllString(path, ""), ".")
-}
-
-// Embeds reports whether any field is compared by meaning.
-func (r Rules) Embeds() bool {
-	for _, rule := range r {
-		if rule.name == Embedding {
-			return true
-		}
-	}
-	return false
-}
-
-// Place is where a value stands in a document. The zero value is the top.
-type Place struct {
-	Path string
-	// field is Path without indexes. rule is the field's own, else that of what holds it.
-	field string
-	rule  *Rule
-}
-
-// Enter goes from an object to one of its keys.
-func (r Rules) Enter(at Place, key string) Place {
-	at.Path, at.field = dotted(at.Path, key), dotted(at.field, key)
-	for name, more := at.field, len(r) > 0; more; _, name, more = strings.Cut(name, ".") {
-		if rule, ok := r[name]; ok {
-			at.rule = new(rule)
-			break
-		}
-	}
-	return at
-}
-
-func dotted(path, key string) string {
-	if path == "" {
-		return key
-	}
-	return path + "." + key
-}
-
-func (p Place) item(index int) Place {
-	p.Path += "[" + strconv.Itoa(index) + "]"
-	return p
-}
 
 // Leaf is the verdict on one single value. Its status may also be Missing or Extra.
 type Leaf struct {

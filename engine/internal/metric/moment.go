@@ -38,7 +38,10 @@ var (
 	clock24      = regexp.MustCompile(`\b(\d{1,2})(?:[:h](\d\d)(?::(\d\d)(?:\.\d+)?)?| ?o'?clock)` + zone)
 	namedHour    = regexp.MustCompile(`\b(?:12 )?(noon|midday|midnight)\b`)
 	weekday      = regexp.MustCompile(`\b` + dayName + `\b`)
-	relativeDay  = regexp.MustCompile(`\b(?:day (?:after tomorrow|before yesterday)|today|tonight|tomorrow|yesterday|` +
+	fraction     = regexp.MustCompile(`\b(half past|(?:a )?quarter (?:past|to)) (\d{1,2})\b`)
+	// notWeekday is "sat" or "sun" as a word of a sentence.
+	notWeekday  = regexp.MustCompile(`\b(?:(?:i|we|you|he|she|they|it) sat|the sun)\b`)
+	relativeDay = regexp.MustCompile(`\b(?:day (?:after tomorrow|before yesterday)|today|tonight|tomorrow|yesterday|` +
 		`(?:next|last|this|coming) (?:` + period + `|` + dayName + `)|in ` + count + ` ` + period + `|` + count + ` ` + period + ` (?:ago|from))\b`)
 
 	fillerWords = []string{"at", "on", "the", "of"}
@@ -69,6 +72,7 @@ type moment struct {
 
 func readMoment(text string) *moment {
 	text = strings.ReplaceAll(joined(words(width.Narrow.String(Fold(text)))), "’", "'")
+	text = notWeekday.ReplaceAllString(fraction.ReplaceAllStringFunc(text, inDigits), "other words")
 	m := &moment{unread: dateThenTime.ReplaceAllString(text, "$1 $2")}
 	for _, pattern := range []*regexp.Regexp{packedDate, yearFirst} {
 		m.take(pattern, func(p []string) { m.addDay(p[0], day{integer(p[1]), integer(p[2]), integer(p[3])}) })
@@ -82,7 +86,9 @@ func readMoment(text string) *moment {
 	m.take(dayMonth, func(p []string) { m.addDay(p[0], day{integer(p[3]), monthNamed(p[2]), integer(p[1])}) })
 	m.take(monthDay, func(p []string) { m.addDay(p[0], day{integer(p[3]), monthNamed(p[1]), integer(p[2])}) })
 	m.take(monthYear, func(p []string) { m.days = append(m.days, day{year: integer(p[2]), month: monthNamed(p[1])}) })
-	m.take(ordinalDay, func(p []string) { m.addDay(p[0], day{day: integer(p[1])}) })
+	if len(m.days) == 0 { // Beside a date, "2nd" counts something else.
+		m.take(ordinalDay, func(p []string) { m.addDay(p[0], day{day: integer(p[1])}) })
+	}
 	m.take(relativeDay, func(p []string) {
 		m.relative = append(m.relative, weekday.ReplaceAllStringFunc(p[0], func(name string) string { return name[:3] }))
 	})
@@ -96,6 +102,21 @@ func readMoment(text string) *moment {
 	m.days, m.clocks = slices.Compact(m.days), slices.Compact(m.clocks)
 	m.weekdays, m.relative = slices.Compact(m.weekdays), slices.Compact(m.relative)
 	return m
+}
+
+// inDigits turns "half past 10" into "10:30".
+func inDigits(phrase string) string {
+	parts := fraction.FindStringSubmatch(phrase)
+	switch hour := integer(parts[2]); {
+	case parts[1] == "half past":
+		return parts[2] + ":30"
+	case strings.HasSuffix(parts[1], "past"):
+		return parts[2] + ":15"
+	case hour <= 1:
+		return "12:45"
+	default:
+		return strconv.Itoa(hour-1) + ":45"
+	}
 }
 
 // take hands over each match and blots it out, so that no later pattern reads it again.

@@ -13,6 +13,9 @@ import (
 	"golang.org/x/text/width"
 )
 
+// maxAmounts is how many numbers of a text are read.
+const maxAmounts = 1000
+
 // maxDigits bounds a number's spelling; the patterns bound its exponent.
 const maxDigits = 1000
 
@@ -81,11 +84,10 @@ func amountsIn(value any, field bool) []amount {
 	if number, ok := AsJSON(value).(json.Number); ok {
 		return []amount{{written: string(number), value: exact(string(number))}}
 	}
-	const enough = 1000
 	text := width.Narrow.String(Fold(TextOf(value)))
 	text = signAfterCurrency.ReplaceAllString(text, "-$1")
 	var found []amount
-	for _, part := range writtenNumber.FindAllStringSubmatch(text, enough) {
+	for _, part := range writtenNumber.FindAllStringSubmatch(text, maxAmounts+1) {
 		sign, currency, digits, exponent, scale, unit := part[1], part[2], part[3], part[4], part[5], part[6]
 		a := amount{written: digits + exponent, unit: cmp.Or(currency, unit)}
 		usual, other := readings(spacers.Replace(digits))
@@ -152,6 +154,9 @@ func compareNumbers(actual, expected any, tolerance float64, field bool) Match {
 	}
 	if len(found) == 0 {
 		return differ("not a number", "no number in digits was found")
+	}
+	if len(found) > maxAmounts {
+		return undecided(CauseTooLarge, fmt.Sprintf("it holds over %d numbers", maxAmounts))
 	}
 	// The shortest spelling makes 0.1 the decimal that the user wrote.
 	slack, _ := new(big.Rat).SetString(strconv.FormatFloat(tolerance, 'g', -1, 64))
