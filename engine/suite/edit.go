@@ -86,9 +86,9 @@ func AcceptReply(script eval.Script, turn int, reply *string, metadata eval.Obje
 		return Edit{}, err
 	}
 	scriptPath := strings.Split(script.Source.Pointer, "/")[1:]
-	turnPath := append(slices.Clone(scriptPath), "interactions", strconv.Itoa(turn-1))
-	if !document.At(turnPath...).Has("user_message") {
-		return Edit{}, fmt.Errorf("%s: turn %d of %s is not written with the key user_message; edit the file by hand", script.Source.Position, turn, script.ID)
+	turnPath := append(slices.Clone(scriptPath), "interactions")
+	if document.At(turnPath...).Is(doc.List) { // a single turn may stand without a list
+		turnPath = append(turnPath, strconv.Itoa(turn-1))
 	}
 	values, err := json.Marshal(struct {
 		Reply    *string     `json:"reference_reply,omitzero"`

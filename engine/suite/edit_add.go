@@ -41,9 +41,13 @@ func AddScript(file string, scripts ...eval.Script) (Edit, error) {
 	}
 	scripts = withUnusedIDs(scripts, document.At(path...))
 	edit.Script = scripts[0].ID
+	dir, err := filepath.Abs(filepath.Dir(edit.File))
+	if err != nil {
+		return Edit{}, err
+	}
 	written := make([]json.RawMessage, len(scripts))
 	for i, script := range scripts {
-		if written[i], err = scriptAsWritten(script); err != nil {
+		if written[i], err = scriptAsWritten(script, dir); err != nil {
 			return Edit{}, err
 		}
 	}
@@ -98,9 +102,12 @@ func namedScriptFile(file string, document *splice.Document) string {
 
 // scriptListIn finds a list that holds scripts and no other kind of record.
 func scriptListIn(document *splice.Document) (path []string, found bool) {
-	foreign := func(item *doc.Node) bool { return item.Is(doc.Map) && !item.Has("interactions", "simulate") }
 	for _, path := range [][]string{{"scripts"}, {"reference_data", "data", "scripts"}, {"reference_data", "data"}, {}} {
 		list := document.At(path...)
+		foreign := func(item *doc.Node) bool {
+			namesFile := item.Is(doc.String) && len(path) == 1
+			return !namesFile && !item.Has("interactions", "simulate")
+		}
 		if list.Is(doc.List) && !slices.ContainsFunc(list.Children(), foreign) {
 			return path, true
 		}

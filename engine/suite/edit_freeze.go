@@ -1,33 +1,47 @@
 package suite
 
 import (
+	"cmp"
 	"slices"
 
 	"audition/engine/eval"
 )
 
-// Freeze makes a fixed script of a conversation that was simulated or explored. A turn keeps
-// what the script expected of it, and no reply becomes a reference. A simulation's success
-// criteria stay, as checks on the whole conversation.
+// Freeze makes a fixed script of a conversation that was simulated or explored. A turn keeps what
+// the script expected of it, and a simulation's success criteria become checks on the whole
+// conversation. Only if that leaves nothing to check do the replies that did not fail become references.
 func Freeze(script eval.Script, c eval.Conversation) eval.Script {
-	frozen, unplayed := script, script.Interactions
-	frozen.Interactions, frozen.Simulate, frozen.Source = nil, nil, eval.Source{}
-	for _, turn := range c.Turns {
-		interaction := eval.Interaction{UserMessage: turn.UserMessage, ReferenceReply: turn.ReferenceReply, ReferenceMetadata: turn.ReferenceMetadata}
-		scripted := slices.IndexFunc(unplayed, func(i eval.Interaction) bool { return i.UserMessage == turn.UserMessage })
-		if scripted >= 0 && !turn.Simulated {
-			interaction, unplayed = unplayed[scripted], unplayed[scripted+1:]
-		}
-		frozen.Interactions = append(frozen.Interactions, interaction)
-	}
+	frozen := script
+	frozen.Interactions, frozen.Simulate, frozen.Source = turnsOf(c, script.Interactions), nil, eval.Source{}
 	if script.Simulate != nil {
+		frozen.Description = cmp.Or(script.Description, script.Simulate.Goal)
 		frozen.ConversationChecks = slices.Clone(script.ConversationChecks)
 		for _, criterion := range script.Simulate.Success {
 			frozen.ConversationChecks = append(frozen.ConversationChecks, eval.CheckSpec{Type: "criteria", Criteria: criterion})
 		}
-		if frozen.Description == "" {
-			frozen.Description = script.Simulate.Goal
+	}
+	if checksSomething(eval.Rules{Judges: []eval.Model{{Name: eval.Offline}}}, &frozen) {
+		return frozen
+	}
+	for i, turn := range c.Turns {
+		if turn.Answered && turn.Status != eval.Failed {
+			frozen.Interactions[i].ReferenceReply = &turn.Text
 		}
 	}
 	return frozen
+}
+
+// turnsOf gives each of a conversation's turns as it was scripted, or else as it was said.
+func turnsOf(c eval.Conversation, unplayed []eval.Interaction) []eval.Interaction {
+	turns := make([]eval.Interaction, len(c.Turns))
+	for i, turn := range c.Turns {
+		turns[i] = eval.Interaction{UserMessage: turn.UserMessage, ReferenceReply: turn.ReferenceReply, ReferenceMetadata: turn.ReferenceMetadata}
+		scripted := slices.IndexFunc(unplayed, func(asked eval.Interaction) bool {
+			return asked.UserMessage == turn.UserMessage || maskedSecret.MatchString(turn.UserMessage)
+		})
+		if scripted >= 0 && !turn.Simulated {
+			turns[i], unplayed = unplayed[scripted], unplayed[scripted+1:]
+		}
+	}
+	return turns
 }

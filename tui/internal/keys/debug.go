@@ -28,15 +28,15 @@ var (
 
 // Keys of triage, comparisons and minimizing.
 var (
-	MarkKnown     = bind("K", "known", "mark the failure as known, with a note, or unmark it")
-	CompareWith   = bind("c", "other", "compare other targets or sessions")
-	SwapSides     = bind("x", "swap", "swap before and after")
-	SaveMinimal   = bind("F enter", "save", "save the kept turns as a script")
-	StepMinimal   = bind("s", "step", "step through the kept turns")
-	MinimizeAgain = bind("r", "again", "search again")
+	MarkKnown      = bind("K", "known", "mark the failure as known, with a note, or unmark it")
+	CompareTargets = bind("T", "targets", "compare two other targets of the session")
+	SwapSides      = bind("x", "swap", "swap before and after")
+	SaveMinimal    = bind("F enter", "save", "save the kept turns as a script")
+	StepMinimal    = bind("s", "step", "step through the kept turns")
+	MinimizeAgain  = bind("r", "again", "search again")
 
 	Triaging   = Group{"Triage", []Binding{MarkKnown, Compare}}
-	Comparing  = Group{"Comparing", []Binding{CompareWith, SwapSides, Triage}}
+	Comparing  = Group{"Comparing", []Binding{CompareTargets, SwapSides, Triage}}
 	Minimizing = Group{"Minimizing", []Binding{SaveMinimal, StepMinimal, MinimizeAgain}}
 )
 

@@ -26,6 +26,7 @@ type Group struct {
 func All() []Group {
 	return []Group{
 		Everywhere, Moving, Dialogs, Home, Session, Finding, Viewing, Acting, Inspect,
+		Stepping, Saving, Triaging, Comparing, Minimizing, Labelling, Calibrating,
 	}
 }
 

@@ -5,11 +5,18 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"audition/tui/internal/accept"
+	"audition/tui/internal/calibrate"
+	"audition/tui/internal/compare"
 	"audition/tui/internal/help"
 	"audition/tui/internal/inspect"
+	"audition/tui/internal/label"
+	"audition/tui/internal/minimize"
 	"audition/tui/internal/scoreboard"
 	"audition/tui/internal/screen"
 	"audition/tui/internal/session"
+	"audition/tui/internal/step"
+	"audition/tui/internal/triage"
 )
 
 // Open shows the screen that a route names, or the dialog over the page that asked.
@@ -21,6 +28,35 @@ func (p *page) Open(route screen.Route) tea.Cmd {
 		return show(p, scoreboard.New, r)
 	case screen.Inspect:
 		return show(p, inspect.New, r)
+	case screen.Step:
+		if r.Engine == nil {
+			return step.Open(p.env, r)
+		}
+		return show(p, step.New, r)
+	case screen.Minimize:
+		if r.Engine == nil {
+			return minimize.Open(p.env, r)
+		}
+		return show(p, minimize.New, r)
+	case screen.Accept:
+		return accept.Stored(p.env, r.Selection)
+	case screen.Freeze:
+		return accept.Freeze(p.env, r.Selection)
+	case screen.Triage:
+		return show(p, triage.New, r)
+	case screen.Compare:
+		return show(p, compare.New, r)
+	case screen.LabelTurn:
+		return label.InPlace(p.env, r.Selection)
+	case screen.Review:
+		return label.Review(p.env, r.Session)
+	case screen.Queue:
+		if r.Name == "" {
+			return show(p, label.NewQueues, r)
+		}
+		return show(p, label.New, r)
+	case screen.Calibrate:
+		return show(p, calibrate.New, r)
 	}
 	return p.Fail(fmt.Errorf("nothing shows %T", route))
 }

@@ -1,0 +1,112 @@
+package accept
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine/eval"
+	"audition/engine/suite"
+	"audition/internal/plain"
+	"audition/tui/internal/dialog"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
+)
+
+// spareFile takes new scripts where the file that they came from cannot.
+const spareFile = "saved-scripts.yaml"
+
+// Freeze offers to save a stored conversation as a fixed script.
+func Freeze(env screen.Env, at screen.Selection) tea.Cmd {
+	return withScript(env, at, func(script eval.Script) tea.Cmd {
+		frozen := suite.Freeze(script, at.Conversation)
+		frozen.ID += "-frozen"
+		return Save(env, script.Source, frozen)
+	})
+}
+
+// Save offers to add scripts to the file that another came from, or to any that the user names.
+// The caller has seen to it that the source is trusted.
+func Save(env screen.Env, near eval.Source, scripts ...eval.Script) tea.Cmd {
+	if len(scripts) == 0 || len(scripts[0].Interactions) == 0 {
+		return env.Notify("There is nothing to save yet: no turn has been played.")
+	}
+	s := saving{env: env, scripts: scripts}
+	return screen.Do(func() (suite.Edit, error) {
+		if near.Digest != "" {
+			if edit, err := suite.AddScript(near.File, scripts...); err == nil {
+				return edit, nil
+			}
+		}
+		return suite.AddScript(s.resolve(spareFile), scripts...)
+	}, func(edit suite.Edit, err error) tea.Cmd { return s.show(spareFile, edit, err) })
+}
+
+// saving is the dialog that shows new scripts, with keys to change their file and id.
+type saving struct {
+	screen.Dialog
+	env     screen.Env
+	scripts []eval.Script
+	edit    suite.Edit
+}
+
+// resolve undoes shortPath.
+func (s saving) resolve(file string) string {
+	if filepath.IsAbs(file) {
+		return file
+	}
+	return filepath.Join(filepath.Dir(s.env.Store.Dir()), file)
+}
+
+func (s saving) propose(file string) tea.Cmd {
+	return screen.Do(func() (suite.Edit, error) { return suite.AddScript(s.resolve(file), s.scripts...) },
+		func(edit suite.Edit, err error) tea.Cmd { return s.show(file, edit, err) })
+}
+
+func (s saving) show(file string, edit suite.Edit, err error) tea.Cmd {
+	if err != nil {
+		return s.askFile(file, err.Error())
+	}
+	what := edit.Script
+	if len(s.scripts) > 1 {
+		what = plain.Count(len(s.scripts), "script")
+	}
+	s.edit = edit
+	s.Dialog = confirm(s.env, "Save "+what+"?", edit, fmt.Sprintf("Saved %s in %s.", what, shortPath(s.env, edit.File)))
+	return s.env.Ask(s)
+}
+
+func (s saving) askFile(file, about string) tea.Cmd {
+	return s.env.Ask(dialog.Prompt("Save to which file?", about, file, func(file string) tea.Cmd { return s.propose(strings.TrimSpace(file)) }))
+}
+
+func (s saving) askID() tea.Cmd {
+	return s.env.Ask(dialog.Prompt("The new script's id", "", s.edit.Script, func(id string) tea.Cmd {
+		s.scripts = slices.Clone(s.scripts)
+		s.scripts[0].ID = strings.TrimSpace(id)
+		return s.propose(shortPath(s.env, s.edit.File))
+	}))
+}
+
+func (s saving) Update(msg tea.Msg) (bool, func() tea.Cmd) {
+	switch {
+	case keys.OtherFile.Is(msg):
+		return true, func() tea.Cmd {
+			return s.askFile(shortPath(s.env, s.edit.File), "A script file or a suite to add to, or a new .yaml or .json file.")
+		}
+	case keys.OtherID.Is(msg) && len(s.scripts) == 1:
+		return true, s.askID
+	}
+	return s.Dialog.Update(msg)
+}
+
+func (s saving) Hints() []keys.Binding {
+	hints := append(s.Dialog.Hints(), keys.OtherFile.As("other file"))
+	if len(s.scripts) == 1 {
+		hints = append(hints, keys.OtherID.As("other id"))
+	}
+	return hints
+}

@@ -1,0 +1,63 @@
+// Package act handles the keys that act on a stored turn, for the screens that have one selected.
+package act
+
+import (
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine"
+	"audition/engine/eval"
+	"audition/store"
+	"audition/tui/internal/dialog"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
+)
+
+// On does what a key of keys.Acting asks, or nothing. The turn may be past
+// the last, for the scores of the whole conversation, and may lack its traces.
+func On(env screen.Env, msg tea.Msg, at screen.Selection) tea.Cmd {
+	c, turn := &at.Conversation, at.Turn
+	at.Turn = max(min(turn, len(c.Turns)), 1)
+	answered := turn >= 1 && turn <= len(c.Turns) && c.Turns[turn-1].Answered
+	switch {
+	case keys.Rerun.Is(msg):
+		return Rerun(env, at.Session, c.Script)
+	case keys.StepHere.Is(msg):
+		return env.Open(screen.Step{From: at})
+	case keys.InspectTurn.Is(msg):
+		return inspect(env, at.Session, c.Key, turn)
+	case keys.Freeze.Is(msg):
+		return env.Open(screen.Freeze{Selection: at})
+	case keys.Minimize.Is(msg) && c.Status != eval.Failed:
+		return env.Notify("Only a failed conversation can be minimized.")
+	case keys.Minimize.Is(msg):
+		return env.Open(screen.Minimize{Session: at.Session, Key: c.Key})
+	case (keys.Accept.Is(msg) || keys.Label.Is(msg)) && !answered:
+		return env.Notify("There is no reply here. Select a turn that has one.")
+	case keys.Accept.Is(msg):
+		return env.Open(screen.Accept{Selection: at})
+	case keys.Label.Is(msg):
+		return env.Open(screen.LabelTurn{Selection: at})
+	}
+	return nil
+}
+
+// Rerun plays scripts into a new session, and shows it.
+func Rerun(env screen.Env, from *store.Session, scripts ...string) tea.Cmd {
+	return dialog.Trusted(env, from, func() (screen.Run, error) { return env.Backend.Rerun(env.Ctx, from, scripts) },
+		func(run screen.Run) tea.Cmd { return env.Open(screen.Session{Run: run}) })
+}
+
+func inspect(env screen.Env, session *store.Session, key eval.Key, turn int) tea.Cmd {
+	return screen.Try(env, func() (eval.Conversation, error) { return session.Conversation(key) }, func(c eval.Conversation) tea.Cmd {
+		if turn > len(c.Turns) {
+			turn = 0
+		}
+		return env.Open(screen.Inspect{Conversation: c, Turn: turn})
+	})
+}
+
+// WithEngine prepares an engine for a session, which may need the user's trust, and opens the screen that will close it.
+func WithEngine(env screen.Env, session *store.Session, route func(*engine.Engine) screen.Route) tea.Cmd {
+	return dialog.Trusted(env, session, func() (*engine.Engine, error) { return env.Backend.Engine(env.Ctx, session) },
+		func(e *engine.Engine) tea.Cmd { return env.Open(route(e)) })
+}

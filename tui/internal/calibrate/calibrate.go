@@ -1,0 +1,188 @@
+// Package calibrate is the screen that holds a session's judges against people's labels.
+package calibrate
+
+import (
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/store"
+	"audition/tui/internal/accept"
+	"audition/tui/internal/act"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
+	"audition/tui/internal/widget"
+)
+
+// Screen shows one judge at a time: its figures, and its worst disagreements.
+type Screen struct {
+	env screen.Env
+	// stored is nil for a calibration that came without its session.
+	stored      *store.Session
+	calibration *report.Calibration
+	err         error
+
+	judge   int
+	list    widget.List
+	detail  widget.Scroll
+	figures widget.Scroll
+	// focus is the pane that keys scroll.
+	focus pane
+}
+
+type pane int
+
+const (
+	listPane pane = iota
+	detailPane
+	figuresPane
+	panes
+)
+
+// New returns the screen for a session, or for a finished calibration.
+func New(env screen.Env, route screen.Calibrate) *Screen {
+	s := &Screen{env: env, stored: route.Session, calibration: route.Calibration}
+	s.show()
+	return s
+}
+
+func (s *Screen) Init() tea.Cmd {
+	if s.stored == nil {
+		return nil
+	}
+	return screen.Do(func() (*report.Calibration, error) {
+		session, labels, err := s.load()
+		return new(report.Calibrate(&session, labels)), err
+	}, func(c *report.Calibration, err error) tea.Cmd {
+		s.calibration, s.err = c, err
+		s.show()
+		return nil
+	})
+}
+
+func (s *Screen) load() (eval.Session, []eval.Label, error) {
+	session, err := s.stored.Load(false)
+	if err != nil {
+		return session, nil, err
+	}
+	labels, err := s.env.Store.Labels(session.ID)
+	return session, labels, err
+}
+
+func (s *Screen) empty() bool {
+	return s.err != nil || s.calibration == nil || len(s.calibration.Judges) == 0
+}
+
+func (s *Screen) disagreements() []report.Disagreement {
+	return s.calibration.Judges[s.judge].Disagreements
+}
+
+func (s *Screen) show() {
+	if s.empty() {
+		return
+	}
+	s.judge = max(min(s.judge, len(s.calibration.Judges)-1), 0)
+	s.list.Cursor = max(min(s.list.Cursor, len(s.disagreements())-1), 0)
+	s.figures.Set(s.figureLines)
+	s.detail.Set(s.detailLines)
+	s.detail.Rewind()
+}
+
+func (s *Screen) Update(msg tea.Msg) tea.Cmd {
+	switch {
+	case msg == screen.Refresh{}:
+		return s.Init()
+	case keys.Review.Is(msg) && s.stored != nil:
+		return s.env.Open(screen.Review{Session: s.stored})
+	case keys.SaveLabelled.Is(msg) && s.stored != nil:
+		return accept.Labelled(s.env, s.labelled)
+	case s.empty():
+	case keys.Open.Is(msg), keys.Label.Is(msg), keys.InspectTurn.Is(msg):
+		return s.visit(msg)
+	case keys.Focus.Is(msg):
+		s.focus = (s.focus + 1) % panes
+	case keys.Left.Is(msg):
+		s.judge--
+		s.show()
+	case keys.Right.Is(msg):
+		s.judge++
+		s.show()
+	default:
+		s.scroll(msg)
+	}
+	return nil
+}
+
+func (s *Screen) scroll(msg tea.Msg) {
+	_, mouse := msg.(tea.MouseMsg)
+	if (mouse || s.focus == listPane) && s.list.Update(msg, len(s.disagreements())) {
+		s.show()
+	}
+	if mouse || s.focus == detailPane {
+		s.detail.Update(msg)
+	}
+	if mouse || s.focus == figuresPane {
+		s.figures.Update(msg)
+	}
+}
+
+// visit goes to the selected disagreement's turn: to its transcript, its label or its judge's prompt.
+func (s *Screen) visit(msg tea.Msg) tea.Cmd {
+	if len(s.disagreements()) == 0 {
+		return nil
+	}
+	ref, stored := s.disagreements()[s.list.Cursor].TurnRef, s.stored
+	return screen.Try(s.env, func() (at screen.Selection, err error) {
+		if stored == nil {
+			if stored, err = s.env.Store.Find(ref.Session); err != nil {
+				return at, err
+			}
+		}
+		conversation, err := stored.Conversation(ref.Key)
+		return screen.Selection{Session: stored, Conversation: conversation, Turn: ref.Turn}, err
+	}, func(at screen.Selection) tea.Cmd {
+		if s.stored = at.Session; keys.Open.Is(msg) {
+			return s.env.Open(screen.Session{Session: at.Session, At: ref.Key, Turn: ref.Turn})
+		}
+		return act.On(s.env, msg, at)
+	})
+}
+
+// labelled lists the session's turns that have a stored label.
+func (s *Screen) labelled() ([]store.Item, error) {
+	session, labels, err := s.load()
+	byTurn := make(map[eval.TurnRef]*eval.Label, len(labels))
+	for i := range labels {
+		byTurn[labels[i].TurnRef] = &labels[i]
+	}
+	var items []store.Item
+	for _, row := range report.Rows(&session, report.Pick{}) {
+		if label := byTurn[*row.Ref]; label != nil {
+			items = append(items, store.Item{Row: row, Label: label})
+		}
+	}
+	return items, err
+}
+
+// Escape goes back to the list before it leaves the screen.
+func (s *Screen) Escape() (tea.Cmd, bool) {
+	inner := s.focus != listPane
+	s.focus = listPane
+	return nil, inner
+}
+
+func (s *Screen) Hints() []keys.Binding {
+	var hints []keys.Binding
+	if !s.empty() && len(s.disagreements()) > 0 {
+		hints = append(hints, keys.Open.As("transcript"), keys.Label.As("relabel"))
+	}
+	if !s.empty() && len(s.calibration.Judges) > 1 {
+		hints = append(hints, keys.Right.As("judge"))
+	}
+	if s.stored != nil {
+		hints = append(hints, keys.Review.As("label more"), keys.SaveLabelled)
+	}
+	return append(hints, keys.Focus, keys.Back)
+}
+
+func (s *Screen) Help() []keys.Group { return []keys.Group{keys.Calibrating} }

@@ -1,0 +1,202 @@
+package compare
+
+import (
+	"fmt"
+	"strings"
+
+	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/internal/plain"
+	"audition/tui/internal/look"
+	"audition/tui/internal/widget"
+)
+
+// headlineLines bounds the verdict above the panes; the overall figures have all of it.
+const headlineLines = 2
+
+func (s *Screen) View(area widget.Rect) []string {
+	l, r := s.env.Look, s.result
+	lines := []string{" " + l.Badge(" Compare ") + " "}
+	_, rest := area.CutTop(1)
+	switch {
+	case s.err != nil:
+		return append(lines, widget.Centre(rest, widget.Wrap(s.err.Error(), min(rest.W-4, 70), l.Errored)...)...)
+	case r == nil:
+		return append(lines, widget.Centre(rest, l.Muted("Comparing…"))...)
+	}
+	lines[0] += s.title()
+	headline := s.headline(area.W - 2)
+	lines = append(lines, widget.Hang(" ", headline[:min(len(headline), headlineLines)])...)
+	_, rest = area.CutTop(len(lines))
+	var left widget.Rect
+	left, s.right = rest.CutLeft(min(max(area.W/4, 26), area.W/3))
+	list := widget.Pane{Title: "Scripts", Focused: !s.reading, Scroller: &s.list}.Draw(l, left, func(inner widget.Rect) []string {
+		return s.list.Draw(l, inner, len(r.rows)+1, s.row)
+	})
+	if s.selected() == nil {
+		return append(lines, widget.Beside(list, widget.Pane{Title: "Overall", Focused: s.reading, Scroller: &s.figures}.Draw(l, s.right, s.figures.Draw))...)
+	}
+	return append(lines, widget.Beside(list, s.drawChange(s.selected()))...)
+}
+
+func (s *Screen) title() string {
+	l, before, after := s.env.Look, s.result.Before, s.result.After
+	if before.Session == after.Session && before.Target != "" {
+		return l.Bold(plain.Line(before.Target)+" → "+plain.Line(after.Target)) + l.Muted("  in "+plain.Line(after.Name))
+	}
+	return l.Bold(plain.Line(before.String()) + " → " + plain.Line(after.String()))
+}
+
+func (s *Screen) headline(width int) []string {
+	l, status := s.env.Look, s.result.Status()
+	text := s.result.Headline()
+	if notes := len(s.result.Notes); notes > 0 {
+		text += "; " + plain.Count(notes, "note") + " under Overall"
+	}
+	return widget.Hang(l.Mark(status)+" ", widget.Wrap(text, width-2, l.Of(status)))
+}
+
+func signOf(l *look.Look, change report.Change) (string, look.Ink) {
+	switch change {
+	case report.Regressed:
+		return "✗", l.Failed
+	case report.Fixed:
+		return "✓", l.Passed
+	case report.Flaky:
+		return "~", l.Errored
+	case report.Edited:
+		return "≠", l.Errored
+	case report.Unmeasured:
+		return "!", l.Errored
+	case report.Added:
+		return "+", l.Accent
+	case report.Removed:
+		return "−", l.Muted
+	}
+	return "=", l.Muted
+}
+
+func (s *Screen) row(i, width int) string {
+	l := s.env.Look
+	if i == 0 {
+		return l.Muted("Σ ") + l.Bold("Overall")
+	}
+	change := s.result.rows[i-1]
+	sign, ink := signOf(l, change.Change)
+	name := plain.Line(change.Script)
+	if len(s.result.Targets) > 1 {
+		target := " " + widget.Clip(plain.Line(change.Target), width/3)
+		name = widget.Clip(name, width-2-widget.Width(target)) + l.Muted(target)
+	}
+	if width < 36 {
+		return ink(sign) + " " + name
+	}
+	return widget.Spread(ink(sign)+" "+name, ink(string(change.Change)), width)
+}
+
+func (s *Screen) drawChange(change *report.ScriptChange) []string {
+	l := s.env.Look
+	_, ink := signOf(l, change.Change)
+	pane := widget.Pane{Title: plain.Line(change.Script), Note: ink(string(change.Change)), Footer: s.view.Status(), Focused: s.reading, Scroller: &s.view}
+	return pane.Draw(l, s.right, func(inner widget.Rect) []string {
+		facts := widget.Hang(" ", s.facts(change, inner.W-1))
+		top, rest := inner.CutTop(min(len(facts), inner.H/3))
+		return append(facts[:top.H:top.H], s.view.Draw(l, rest)...)
+	})
+}
+
+// facts gives each side's record, the flags, and what differs at the first turn that diverges.
+func (s *Screen) facts(change *report.ScriptChange, width int) []string {
+	l := s.env.Look
+	text := change.Before.String() + " → " + change.After.String()
+	switch d := change.Divergence; {
+	case change.Change == report.Added:
+		text = change.After.String()
+	case change.Change == report.Removed:
+		text = change.Before.String()
+	case d != nil && d.Turn > 0:
+		text += fmt.Sprintf(", from turn %d", d.Turn)
+	}
+	lines := widget.Wrap(text, width, nil)
+	for _, flag := range flagsOf(change) {
+		lines = append(lines, widget.Wrap("! "+flag, width, l.Errored)...)
+	}
+	if d := change.Divergence; d != nil {
+		for _, field := range d.Metadata {
+			lines = append(lines, widget.Clip(l.Muted("field ")+field.String(), width))
+		}
+	}
+	return lines
+}
+
+func flagsOf(change *report.ScriptChange) []string {
+	var flags []string
+	if len(change.Edits) > 0 {
+		flags = append(flags, "Not only the bot differs: so do the "+strings.Join(change.Edits, " and the ")+".")
+	}
+	if change.Suspect {
+		flags = append(flags, "It now always fails, but chance could explain that.")
+	}
+	if change.NewFailure {
+		flags = append(flags, "A new failure, with nothing to compare it to.")
+	}
+	if change.Change == report.Same && change.After.Failed > 0 {
+		flags = append(flags, "It failed before, too.")
+	}
+	return flags
+}
+
+func (s *Screen) figureLines(width int) []string {
+	l, r := s.env.Look, s.result
+	lines := widget.Wrap("Verdict: "+r.Headline(), width, l.Bold)
+	for i := range r.Targets {
+		t := &r.Targets[i]
+		lines = append(append(lines, ""), widget.Table(figures(l, t), width)...)
+		lines = append(lines, widget.Wrap(t.TestText(), width, l.Muted)...)
+	}
+	for _, note := range r.Notes {
+		lines = append(append(lines, ""), widget.Hang(l.Errored("! "), widget.Wrap(note, width-2, nil))...)
+	}
+	return lines
+}
+
+// figures has a row for each figure, and a column for each side.
+func figures(l *look.Look, t *report.TargetChange) [][]string {
+	rows := [][]string{{""}, {"pass rate"}, {"95% interval"}, {"mean score"}, {"flaky scripts"}, {"errored"}, {"latency p50"}, {"latency p95"}, {"target cost"}}
+	for i, stats := range []*report.TargetStats{&t.Before, &t.After} {
+		cells := []string{
+			l.Bold([]string{"before · ", "after · "}[i] + plain.Line(stats.Name)),
+			orNone(stats.PassRate, plain.Percent), orNone(stats.Interval, report.Interval.String),
+			orNone(stats.Summary.AvgScore, func(mean float64) string { return fmt.Sprintf("%.2f", mean) }),
+			fmt.Sprint(len(stats.Flaky)), fmt.Sprint(stats.Summary.Errored),
+			latency(stats.LatencyP50), latency(stats.LatencyP95), cost(stats.Summary.TargetUsage),
+		}
+		for row, cell := range cells {
+			rows[row] = append(rows[row], cell)
+		}
+	}
+	return rows
+}
+
+const none = "–"
+
+func orNone[T any](value *T, write func(T) string) string {
+	if value == nil {
+		return none
+	}
+	return write(*value)
+}
+
+func latency(took eval.Millis) string {
+	if took == 0 {
+		return none
+	}
+	return plain.Duration(took.Duration())
+}
+
+func cost(usage eval.Usage) string {
+	if usage.Calls == 0 {
+		return none
+	}
+	return plain.Cost(usage.Cost)
+}

@@ -1,0 +1,130 @@
+package label
+
+import (
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine/eval"
+	"audition/store"
+	"audition/tui/internal/accept"
+	"audition/tui/internal/dialog"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
+	"audition/tui/internal/widget"
+)
+
+// Screen shows a queue's items one at a time. It shows what the judges said only of the item before.
+type Screen struct {
+	env   screen.Env
+	queue string
+	desk  desk
+	// busy means that the desk is being changed. No label is taken meanwhile, as its item has not been seen.
+	busy  bool
+	err   error
+	draft eval.Label
+	text  widget.Scroll
+}
+
+// New returns the screen for a queue.
+func New(env screen.Env, route screen.Queue) *Screen {
+	return &Screen{env: env, queue: route.Name}
+}
+
+func (s *Screen) Init() tea.Cmd {
+	return s.change(func() (desk, error) { return openDesk(s.env.Store, s.queue) })
+}
+
+func (s *Screen) change(work func() (desk, error)) tea.Cmd {
+	s.busy = true
+	return screen.Do(work, func(d desk, err error) tea.Cmd {
+		s.desk, s.busy, s.err, s.draft = d, false, nil, eval.Label{}
+		if len(d.held) == 0 {
+			s.err = err
+			return nil
+		}
+		if undone := d.held[0].Label; undone != nil {
+			s.draft = *undone
+		}
+		s.text.Set(func(width int) []string { return itemLines(s.env.Look, &d.held[0], width) })
+		s.text.Rewind()
+		if err != nil {
+			return s.env.Fail(err)
+		}
+		return nil
+	})
+}
+
+// Close hands back the item in hand. While the desk is being changed, its successor does that.
+func (s *Screen) Close() {
+	if !s.busy {
+		s.desk.Close()
+	}
+}
+
+func (s *Screen) Update(msg tea.Msg) tea.Cmd {
+	d := s.desk
+	switch {
+	case s.busy:
+		return nil
+	case keys.Undo.Is(msg) && len(d.done) == 0:
+		return s.env.Notify("There is nothing to undo.")
+	case keys.Undo.Is(msg):
+		return s.change(d.undo)
+	case keys.Calibrate.Is(msg):
+		return screen.Try(s.env, s.items, s.calibrate)
+	case keys.SaveLabelled.Is(msg):
+		return accept.Labelled(s.env, s.items)
+	case len(d.held) == 0:
+		return nil
+	case keys.Skip.Is(msg):
+		reason := s.draft.Note
+		return s.change(func() (desk, error) { return d.settle(nil, reason) })
+	}
+	if score, given := scoreOf(msg); given {
+		label := eval.Label{Score: score, Note: s.draft.Note, Category: s.draft.Category}
+		return s.change(func() (desk, error) { return d.settle(&label, "") })
+	}
+	if prompt := askRemark(msg, s.draft, s.keep); prompt != nil {
+		return s.env.Ask(prompt)
+	}
+	s.text.Update(msg)
+	return nil
+}
+
+func (s *Screen) keep(draft eval.Label) tea.Cmd {
+	s.draft = draft
+	return nil
+}
+
+func (s *Screen) items() ([]store.Item, error) { return s.env.Store.Items(s.queue) }
+
+// calibrate opens the calibration of the session that the labelled items came from, asking if there are several.
+func (s *Screen) calibrate(items []store.Item) tea.Cmd {
+	var options []dialog.Option
+	for _, item := range items {
+		if item.Ref != nil && item.Label != nil && !slices.Contains(options, dialog.Option{Label: item.Ref.Session}) {
+			options = append(options, dialog.Option{Label: item.Ref.Session})
+		}
+	}
+	open := func(i int) tea.Cmd {
+		return screen.Try(s.env, func() (*store.Session, error) { return s.env.Store.Find(options[i].Label) },
+			func(session *store.Session) tea.Cmd { return s.env.Open(screen.Calibrate{Session: session}) })
+	}
+	switch len(options) {
+	case 0:
+		return s.env.Notify("No turn of a session is labelled here yet. For items from a file, give the rows of audition queue export to audition calibrate.")
+	case 1:
+		return open(0)
+	}
+	return s.env.Ask(dialog.Pick("Calibrate the judges of which session?", options, open))
+}
+
+func (s *Screen) Hints() []keys.Binding {
+	if len(s.desk.held) == 0 {
+		return []keys.Binding{keys.Calibrate, keys.SaveLabelled, keys.Undo, keys.Back}
+	}
+	return []keys.Binding{keys.Good, keys.Bad, keys.Grade, keys.Skip, keys.Note, keys.Undo, keys.Category, keys.Calibrate, keys.SaveLabelled, keys.Back}
+}
+
+func (s *Screen) Help() []keys.Group { return []keys.Group{keys.Labelling} }

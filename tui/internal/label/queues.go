@@ -1,0 +1,87 @@
+package label
+
+import (
+	"fmt"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/internal/plain"
+	"audition/store"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
+	"audition/tui/internal/widget"
+)
+
+// Queues is the screen on which a queue is chosen.
+type Queues struct {
+	env    screen.Env
+	queues []queueLine
+	loaded bool
+	err    error
+	list   widget.List
+}
+
+type queueLine struct {
+	description string
+	stats       store.QueueStats
+}
+
+// NewQueues returns the list of queues.
+func NewQueues(env screen.Env, _ screen.Queue) *Queues { return &Queues{env: env} }
+
+func (s *Queues) Init() tea.Cmd {
+	return screen.Do(func() ([]queueLine, error) {
+		queues, err := s.env.Store.Queues()
+		lines := make([]queueLine, len(queues))
+		for i := 0; i < len(queues) && err == nil; i++ {
+			lines[i].description = queues[i].Description
+			lines[i].stats, err = s.env.Store.QueueStats(queues[i].Name)
+		}
+		return lines, err
+	}, func(queues []queueLine, err error) tea.Cmd {
+		s.queues, s.err, s.loaded = queues, err, true
+		return nil
+	})
+}
+
+func (s *Queues) Update(msg tea.Msg) tea.Cmd {
+	s.list.Update(msg, len(s.queues))
+	switch {
+	case msg == screen.Refresh{}:
+		return s.Init()
+	case keys.Open.Is(msg) && len(s.queues) > 0 && s.err == nil:
+		return s.env.Open(screen.Queue{Name: s.queues[s.list.Cursor].stats.Queue})
+	}
+	return nil
+}
+
+func (s *Queues) View(area widget.Rect) []string {
+	l := s.env.Look
+	_, rest := area.CutTop(1)
+	pane := widget.Pane{Title: "Queues", Focused: true, Scroller: &s.list}
+	return append([]string{" " + l.Badge(" Label ")}, pane.Draw(l, rest, func(inner widget.Rect) []string {
+		switch {
+		case s.err != nil:
+			return widget.Centre(inner, widget.Wrap(s.err.Error(), inner.W-2, l.Errored)...)
+		case !s.loaded:
+			return widget.Centre(inner, l.Muted("Loading…"))
+		case len(s.queues) == 0:
+			return widget.Centre(inner, "There is no review queue yet.", "",
+				l.Muted("Open a session and press "+keys.Review.Label()+" to queue its doubtful turns,"), l.Muted("or use audition queue create."))
+		}
+		return s.list.Draw(l, inner, len(s.queues), func(i, width int) string {
+			q := s.queues[i]
+			return widget.Spread(l.Bold(plain.Line(q.stats.Queue))+"  "+l.Muted(plain.Line(q.description)), progress(s.env, q.stats), width)
+		})
+	})...)
+}
+
+func progress(env screen.Env, stats store.QueueStats) string {
+	done := stats.Completed + stats.Skipped
+	bar := widget.Bar(env.Look, env.Look.Accent, float64(done)/float64(max(stats.Total, 1)), 12)
+	return fmt.Sprintf("%d of %d done %s", done, stats.Total, bar)
+}
+
+func (s *Queues) Hints() []keys.Binding { return []keys.Binding{keys.Open.As("label"), keys.Back} }
+
+func (s *Queues) Help() []keys.Group { return []keys.Group{keys.Labelling} }

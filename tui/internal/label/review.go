@@ -1,0 +1,105 @@
+package label
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/internal/plain"
+	"audition/store"
+	"audition/tui/internal/dialog"
+	"audition/tui/internal/screen"
+)
+
+// sampleSize is enough labels for a first calibration.
+const sampleSize = 50
+
+// offer is a set of a session's turns that could be labelled.
+type offer struct {
+	title string
+	rows  []eval.Row
+}
+
+type reviewing struct {
+	env     screen.Env
+	stored  *store.Session
+	session eval.Session
+	offers  []offer
+}
+
+// Review asks which of a session's turns to label, queues them, and opens the queue.
+func Review(env screen.Env, stored *store.Session) tea.Cmd {
+	return screen.Try(env, func() (*reviewing, error) {
+		session, err := stored.Load(false)
+		offers := []offer{
+			{"Doubtful turns: failures and split judges", report.Rows(&session, report.Pick{Failures: true, Split: true})},
+			{"Only those on which the judges split", report.Rows(&session, report.Pick{Split: true})},
+			{"A sample of all turns, best for calibration", report.Rows(&session, report.Pick{Sample: sampleSize})},
+		}
+		return &reviewing{env, stored, session, slices.DeleteFunc(offers, func(o offer) bool { return len(o.rows) == 0 })}, err
+	}, (*reviewing).ask)
+}
+
+func (r *reviewing) ask() tea.Cmd {
+	if len(r.offers) == 0 {
+		return r.env.Notify("This session has no replies to review.")
+	}
+	var options []dialog.Option
+	for _, o := range r.offers {
+		options = append(options, dialog.Option{Label: o.title, Note: plain.Count(len(o.rows), "turn")})
+	}
+	options = append(options, dialog.Option{Label: "Doubtful turns, after a model has reviewed them", Note: "calls a model"})
+	return r.env.Ask(dialog.Pick("Which turns do you want to label?", options, func(i int) tea.Cmd {
+		if i == len(r.offers) {
+			return r.askModel()
+		}
+		return screen.Try(r.env, func() (string, error) { return r.enqueue(r.offers[i].rows) }, r.open)
+	}))
+}
+
+func (r *reviewing) open(queue string) tea.Cmd {
+	r.env.Notify("")
+	return r.env.Open(screen.Queue{Name: queue})
+}
+
+// enqueue adds turns, with their scores, to a queue named after the session.
+func (r *reviewing) enqueue(rows []eval.Row) (string, error) {
+	name := r.session.Name + "-" + r.session.ID
+	err := r.env.Store.CreateQueue(store.Queue{Name: name, Description: "Turns of session " + r.session.ID})
+	if err != nil && !errors.Is(err, store.ErrQueueExists) {
+		return "", err
+	}
+	turns := make(map[eval.Key][]eval.Turn)
+	for i := range r.session.Conversations {
+		turns[r.session.Conversations[i].Key] = r.session.Conversations[i].Turns
+	}
+	items := make([]store.Item, len(rows))
+	for i, row := range rows {
+		items[i] = store.Item{Row: row, Scores: turns[row.Ref.Key][row.Ref.Turn-1].Scores}
+	}
+	_, err = r.env.Store.Enqueue(name, items)
+	return name, err
+}
+
+func (r *reviewing) askModel() tea.Cmd {
+	suggested := ""
+	for _, rules := range r.session.Suite.Rules {
+		if at := slices.IndexFunc(rules.Judges, func(m eval.Model) bool { return m.Provider != eval.Offline }); at >= 0 {
+			suggested = rules.Judges[at].Name
+		}
+	}
+	about := "As provider/model, such as openai/gpt-4o-mini. What it approves with confidence is left out; the rest is queued by priority."
+	return r.env.Ask(dialog.Prompt("Which model reviews?", about, suggested, func(model string) tea.Cmd {
+		if model = strings.TrimSpace(model); model == "" {
+			return r.env.Notify("No model was named, so nothing was reviewed.")
+		}
+		review := func() (string, error) { return r.env.Backend.Review(r.env.Ctx, r.stored, model) }
+		return tea.Batch(r.env.Notify(fmt.Sprintf("%s is reviewing… The queue opens when it is done; leaving this screen cancels it.", model)),
+			dialog.Trusted(r.env, r.stored, review, r.open))
+	}))
+}

@@ -1,0 +1,140 @@
+package label
+
+import (
+	"fmt"
+	"slices"
+
+	"audition/engine/eval"
+	"audition/internal/plain"
+	"audition/store"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/look"
+	"audition/tui/internal/widget"
+)
+
+const (
+	// revealHeight is fixed, so that the item does not jump from one label to the next.
+	revealHeight = 5
+	// readable is the widest that text is set, and nameWidth the room for who says it.
+	readable, nameWidth = 110, 10
+)
+
+func (s *Screen) View(area widget.Rect) []string {
+	l, d := s.env.Look, &s.desk
+	header := widget.Spread(" "+l.Badge(" Label ")+" "+l.Bold(plain.Line(s.queue)), progress(s.env, d.stats)+" ", area.W)
+	_, rest := area.CutTop(1)
+	top, bottom := rest.CutTop(max(rest.H-revealHeight, rest.H/2))
+	title, reveal := "The judges", []string{l.Muted("What they said stays hidden until your label is in.")}
+	if len(d.done) > 0 {
+		last := &d.done[len(d.done)-1]
+		title, reveal = "Last: "+placeOf(last), revealLines(l, last)
+	}
+	return slices.Concat([]string{header}, s.drawItem(top),
+		widget.Pane{Title: title}.Draw(l, bottom, func(widget.Rect) []string { return widget.Hang(" ", reveal) }))
+}
+
+func (s *Screen) drawItem(area widget.Rect) []string {
+	l, d := s.env.Look, &s.desk
+	if len(d.held) == 0 {
+		return widget.Pane{Focused: true}.Draw(l, area, func(inner widget.Rect) []string { return widget.Centre(inner, s.idle(inner.W-2)...) })
+	}
+	pane := widget.Pane{Title: "Is this a good reply?", Note: l.Muted(placeOf(&d.held[0])), Focused: true, Scroller: &s.text}
+	if text := remarks(s.draft); text != "" {
+		pane.Footer = widget.Clip("✎ "+text, area.W-6)
+	}
+	return pane.Draw(l, area, s.text.Draw)
+}
+
+// idle says why there is no item, and what to do next.
+func (s *Screen) idle(width int) []string {
+	l, stats := s.env.Look, s.desk.stats
+	switch {
+	case s.err != nil:
+		return widget.Wrap(s.err.Error(), width, l.Errored)
+	case s.busy && stats.Total == 0:
+		return []string{l.Muted("Loading…")}
+	case stats.Total == 0:
+		return []string{"This queue is empty.", l.Muted("Press " + keys.Review.Label() + " in a session, or use audition queue add.")}
+	}
+	summary := fmt.Sprintf("Nothing is left: %d labelled, %d skipped", stats.Completed, stats.Skipped)
+	if stats.Assigned > 0 {
+		summary += fmt.Sprintf(", %d with others", stats.Assigned)
+	}
+	return []string{
+		l.Bold(summary + "."), "",
+		l.Title(keys.Calibrate.Label()) + "  see how well the judges agree with you",
+		l.Title(keys.SaveLabelled.Label()) + "  save the labelled replies as regression scripts",
+	}
+}
+
+func placeOf(item *store.Item) string {
+	if ref := item.Ref; ref != nil {
+		return plain.Line(fmt.Sprintf("%s · turn %d", ref.Script, ref.Turn))
+	}
+	return fmt.Sprintf("item %d", item.ID)
+}
+
+// itemLines puts the reply first and what led to it below, so that it is in view however long the conversation.
+func itemLines(l *look.Look, item *store.Item, width int) []string {
+	width = min(width, readable)
+	var lines []string
+	say := func(name, text string, ink look.Ink) {
+		lines = append(lines, widget.Hang(l.Muted(widget.Fit(plain.Line(name), nameWidth)), widget.Wrap(text, width-nameWidth, ink))...)
+	}
+	section := func(name, text string, ink look.Ink) {
+		lines = append(lines, "")
+		say(name, text, ink)
+	}
+	section("user", item.Input, l.User)
+	section("reply", item.Output, l.Bold)
+	if item.Expected != nil {
+		section("expected", *item.Expected, nil)
+	}
+	if item.OutputB != nil {
+		section("other", *item.OutputB, l.Muted)
+	}
+	if item.Context != "" {
+		section("context", item.Context, l.Muted)
+	}
+	if len(item.History) > 0 {
+		lines = append(lines, "", widget.Rule(l.Border, l.Muted("what was said before"), "", width))
+	}
+	for _, message := range item.History {
+		say(message.Role, message.Content, l.Muted)
+	}
+	return lines
+}
+
+// revealLines sets a label beside what the judges and a reviewing model made of the same reply.
+func revealLines(l *look.Look, item *store.Item) []string {
+	if item.Label == nil {
+		return []string{l.Muted("– Skipped. " + keys.Undo.Label() + " brings it back.")}
+	}
+	lines := []string{l.Accent("◆ you: "+wordFor(item.Label.Score)) + "  " + l.Muted(remarks(*item.Label))}
+	if review := item.Review; review != nil {
+		lines = append(lines, fmt.Sprintf("%s reviewer: %s, %s sure  %s", l.Muted("◇"), plain.Line(review.Recommendation), plain.Percent(review.Confidence), l.Muted(plain.Excerpt(review.Explanation+review.Error, replyExcerpt))))
+	}
+	var others []string
+	for _, score := range item.Scores {
+		switch {
+		case score.Advisory:
+		case score.Judge != "" || score.FromReferenceJudge():
+			lines = append(lines, scoreLine(l, &score, item.Label))
+		case score.Status == eval.Failed:
+			others = append(others, scoreLine(l, &score, item.Label))
+		}
+	}
+	return append(lines, others...)
+}
+
+func scoreLine(l *look.Look, score *eval.Score, label *eval.Label) string {
+	line := fmt.Sprintf("%s %s %s", l.Mark(score.Status), plain.Line(score.Name), score.Status)
+	if score.Value != nil {
+		agreement := l.Muted("agrees")
+		if (score.Status == eval.Passed) != (label.Score >= eval.LabelPassMark) {
+			agreement = l.Errored("disagrees")
+		}
+		line += fmt.Sprintf(" at %.2f, %s", *score.Value, agreement)
+	}
+	return line + "  " + l.Muted(plain.Excerpt(score.Reason, replyExcerpt))
+}

@@ -1,0 +1,171 @@
+// Package minimize is the screen that shrinks a failed conversation to the fewest turns that still fail.
+package minimize
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/engine"
+	"audition/engine/eval"
+	"audition/tui/internal/accept"
+	"audition/tui/internal/act"
+	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
+	"audition/tui/internal/widget"
+)
+
+// replay is one try of the search.
+type replay struct {
+	kept       []int
+	reproduced bool
+}
+
+// Screen shows the search as it goes, then its result.
+type Screen struct {
+	env    screen.Env
+	route  screen.Minimize
+	failed eval.Conversation
+	// result and err are both nil until the search has ended.
+	result *engine.Minimized
+	err    error
+
+	turns   widget.Scroll
+	log     widget.List
+	replays []replay
+
+	// arrived is filled by the search, which must never wait for the screen.
+	mu      sync.Mutex
+	arrived []replay
+	changed chan struct{}
+}
+
+// Open goes to the screen once it has an engine, which may need the user's trust.
+func Open(env screen.Env, route screen.Minimize) tea.Cmd {
+	return act.WithEngine(env, route.Session, func(e *engine.Engine) screen.Route {
+		route.Engine = e
+		return route
+	})
+}
+
+// New returns the screen for a route that has an engine, which it closes.
+func New(env screen.Env, route screen.Minimize) *Screen {
+	return &Screen{env: env, route: route, changed: make(chan struct{}, 1)}
+}
+
+// subject is the conversation to shrink. It is flaky if another attempt passed.
+type subject struct {
+	failed eval.Conversation
+	flaky  bool
+}
+
+func (s *Screen) Init() tea.Cmd {
+	route := s.route
+	return screen.Do(func() (subject, error) { return subjectOf(route) }, func(found subject, err error) tea.Cmd {
+		if s.err = err; err != nil {
+			return nil
+		}
+		s.failed = found.failed
+		s.route.Options.Flaky = s.route.Options.Flaky || found.flaky
+		return tea.Batch(s.awaitReplays(), s.search())
+	})
+}
+
+// subjectOf finds the first failed conversation that fits the route's key, or else the script's first.
+func subjectOf(route screen.Minimize) (subject, error) {
+	outcomes, _, err := route.Session.Outcomes(0)
+	if err != nil {
+		return subject{}, err
+	}
+	key := route.Key
+	outcomes = slices.DeleteFunc(outcomes, func(o eval.Outcome) bool {
+		return o.Script != key.Script || key.Target != "" && o.Target != key.Target
+	})
+	at := slices.IndexFunc(outcomes, func(o eval.Outcome) bool { return o.Status == eval.Failed && o.Key == key })
+	if at < 0 {
+		at = slices.IndexFunc(outcomes, func(o eval.Outcome) bool { return o.Status == eval.Failed })
+	}
+	if at < 0 {
+		return subject{}, fmt.Errorf("%s did not fail here, so there is nothing to minimize; select a conversation that failed", key.Script)
+	}
+	failed, err := route.Session.Conversation(outcomes[at].Key)
+	return subject{failed, slices.ContainsFunc(outcomes, func(o eval.Outcome) bool { return o.Target == failed.Target && o.Status == eval.Passed })}, err
+}
+
+func (s *Screen) search() tea.Cmd {
+	s.result, s.err, s.replays = nil, nil, nil
+	s.turns.Set(s.turnLines)
+	e, failed, options := s.route.Engine, s.failed, s.route.Options
+	options.OnReplay = s.note
+	return screen.Slow(screen.Do(func() (engine.Minimized, error) { return e.Minimize(s.env.Ctx, failed, options) },
+		func(result engine.Minimized, err error) tea.Cmd {
+			if s.err = err; err == nil {
+				s.result = &result
+			}
+			s.collect()
+			return nil
+		}))
+}
+
+func (s *Screen) note(kept []int, reproduced bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.arrived = append(s.arrived, replay{kept, reproduced})
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (s *Screen) awaitReplays() tea.Cmd {
+	return screen.Await(s.env.Ctx, s.changed, func(struct{}, bool) tea.Cmd {
+		s.collect()
+		return s.awaitReplays()
+	})
+}
+
+func (s *Screen) collect() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.replays, s.arrived = append(s.replays, s.arrived...), nil
+	s.log.Cursor = len(s.replays) - 1
+	s.turns.Set(s.turnLines)
+}
+
+// Close releases the engine.
+func (s *Screen) Close() { s.route.Engine.Close() }
+
+func (s *Screen) canRetry() bool { return s.result != nil || errors.Is(s.err, engine.ErrNotReproduced) }
+
+func (s *Screen) Update(msg tea.Msg) tea.Cmd {
+	switch {
+	case keys.MinimizeAgain.Is(msg) && s.canRetry():
+		return s.search()
+	case keys.SaveMinimal.Is(msg) && s.result != nil:
+		return accept.Save(s.env, s.result.Script.Source, s.result.Script)
+	case keys.StepMinimal.Is(msg) && s.result != nil:
+		return s.env.Open(screen.Step{From: screen.Selection{Session: s.route.Session}, Turns: &s.result.Script, Targets: []string{s.failed.Target}})
+	}
+	s.turns.Update(msg)
+	if _, mouse := msg.(tea.MouseMsg); mouse {
+		s.log.Update(msg, len(s.replays))
+	}
+	return nil
+}
+
+func (s *Screen) Hints() []keys.Binding {
+	switch {
+	case s.result != nil:
+		return []keys.Binding{keys.SaveMinimal.As("save as a script"), keys.StepMinimal, keys.MinimizeAgain, keys.Back}
+	case s.canRetry():
+		return []keys.Binding{keys.MinimizeAgain, keys.Back}
+	case s.err == nil:
+		return []keys.Binding{keys.Back.As("cancel")}
+	}
+	return []keys.Binding{keys.Back}
+}
+
+func (s *Screen) Help() []keys.Group { return []keys.Group{keys.Minimizing} }
