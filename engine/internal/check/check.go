@@ -40,13 +40,19 @@ func Needs(spec eval.CheckSpec) Requirements {
 		Judge:     k.Kind == KindJudged && spec.Judge == nil,
 		Embedder:  k.Name == metric.Embedding || rules.Embeds(),
 		Code:      k.Kind == KindCode || hasLambdaPath(spec),
-		Reference: (k.NeedsExpected || spec.RequiresExpected) && spec.Value == nil && spec.ValueTemplate == "",
+		Reference: (k.NeedsExpected || spec.RequiresExpected) && !hasOwnReference(spec),
 	}
-	for _, part := range spec.Checks {
+	for i, part := range spec.Checks {
 		more := Needs(part)
-		needs = Requirements{needs.Judge || more.Judge, needs.Embedder || more.Embedder, needs.Code || more.Code, needs.Reference || more.Reference}
+		allSkip := more.Reference && (i == 0 || needs.Reference)
+		needs = Requirements{needs.Judge || more.Judge, needs.Embedder || more.Embedder, needs.Code || more.Code, allSkip}
 	}
 	return needs
+}
+
+func hasOwnReference(spec eval.CheckSpec) bool {
+	return spec.Value != nil || spec.ValueTemplate != "" ||
+		slices.ContainsFunc(expectedNames, func(name string) bool { return spec.DataPaths[name] != "" })
 }
 
 // Slow reports whether a check calls a model or a program. One written in Go may.
@@ -81,6 +87,9 @@ func build(spec eval.CheckSpec, rules eval.Rules, env Env) (eval.Check, error) {
 	picker, err := newPicker(spec, k, env)
 	if err != nil {
 		return nil, err
+	}
+	if k.Kind == KindJudged {
+		return newJudged(spec, k, picker, rules, env)
 	}
 	c := &builtIn{name: spec.ScoreName(), kind: k, picker: picker, env: env}
 	c.scorer = sync.OnceValues(func() (scorer, error) { return k.prepare(spec, k) })

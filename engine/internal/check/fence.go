@@ -14,6 +14,8 @@ import (
 
 var (
 	openingFence = regexp.MustCompile("^([ \t]*)(`{3,}|~{3,})[ \t]*([^`\\s]*)[^`]*$")
+	// fenceAfterProse is "Here it is: ```python", which is not Markdown but plainly opens a block.
+	fenceAfterProse = regexp.MustCompile("(?m)^([^`\n]*\\pL[:.!]) *(```\\w+ *)$")
 	// deepNesting is a line of more quote and list marks than any document has; parsing them takes quadratic time.
 	deepNesting = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){32}`)
 )
@@ -29,15 +31,24 @@ func codeBlocks(markdown string, languages ...string) []codeBlock {
 	if !strings.Contains(markdown, "```") && !strings.Contains(markdown, "~~~") {
 		return nil
 	}
+	source := fenceAfterProse.ReplaceAll([]byte(strings.ReplaceAll(markdown, "\r\n", "\n")), []byte("$1\n$2"))
+	blocks := parseFences(source, !deepNesting.Match(source))
+	// Code that stands left of its list item ends the item, and with it the block. Read without lists, it is whole.
+	if slices.ContainsFunc(blocks, func(b codeBlock) bool { return !b.closed }) {
+		blocks = parseFences(source, false)
+	}
+	return slices.DeleteFunc(blocks, func(b codeBlock) bool { return b.language != "" && !slices.Contains(languages, b.language) })
+}
+
+func parseFences(source []byte, containers bool) []codeBlock {
 	fences := &fenceParser{}
 	parsers := []util.PrioritizedValue{util.Prioritized(fences, 1), util.Prioritized(parser.NewParagraphParser(), 5)}
-	if !deepNesting.MatchString(markdown) {
+	if containers {
 		parsers = append(parsers, util.Prioritized(parser.NewListParser(), 2),
 			util.Prioritized(parser.NewListItemParser(), 3), util.Prioritized(parser.NewBlockquoteParser(), 4))
 	}
-	source := []byte(strings.ReplaceAll(markdown, "\r\n", "\n"))
 	parser.NewParser(parser.WithBlockParsers(parsers...)).Parse(text.NewReader(source))
-	return slices.DeleteFunc(fences.blocks, func(b codeBlock) bool { return b.language != "" && !slices.Contains(languages, b.language) })
+	return fences.blocks
 }
 
 // fenceParser stands in for goldmark's own, which misses a fence that is

@@ -94,7 +94,7 @@ func codeKinds() []kind {
 	}
 }
 
-var kinds = sync.OnceValue(func() []kind { return slices.Concat(ruleKinds(), metricKinds(), codeKinds()) })
+var kinds = sync.OnceValue(func() []kind { return slices.Concat(ruleKinds(), metricKinds(), codeKinds(), judgedKinds()) })
 
 var aliases = map[string]string{
 	"match": "equals", "precision_score": typeTokenPrecision, "recall_score": typeTokenRecall,

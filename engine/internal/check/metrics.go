@@ -16,6 +16,16 @@ const (
 
 func prepareMetric(spec eval.CheckSpec, k *kind) (scorer, error) {
 	rule, err := metric.NewRule(eval.FieldMetric{Metric: k.Name, Threshold: spec.Threshold, Tolerance: spec.Tolerance})
+	if err != nil {
+		return nil, err
+	}
+	value, err := valueOf(spec)
+	if value != nil && (k.Name == metric.Number || k.Name == metric.Date) {
+		// A value that even an empty reply cannot be compared with would leave every turn errored.
+		if match := rule.Reply("", value, nil); match.Status == eval.Errored {
+			err = fmt.Errorf("value %s: %s", metric.Shown(value), match.Reason)
+		}
+	}
 	return func(_ context.Context, q *question) (eval.Score, error) {
 		return matchScore(rule.Reply(q.actual, q.expected, q.embed), q.actual, q.expected), nil
 	}, err

@@ -20,7 +20,7 @@ const patternTimeout = 2 * time.Second
 var errSlowPattern = errors.New("the pattern is too costly for this text")
 
 // dialectPart finds escapes, character classes, and the constructs that Python and Ruby spell their own way.
-var dialectPart = regexp.MustCompile(`(?s)\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\(\?P<|\(\?P=\w+\)|\{,\d+\}`)
+var dialectPart = regexp.MustCompile(`(?s)\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\(\?P<|\(\?P=\w+\)|\{,\d+\}|\$`)
 
 var (
 	classPart    = regexp.MustCompile(`(?s)\\.|\[:\w+:\]|.`)
@@ -28,10 +28,10 @@ var (
 		`\h`: "0-9a-fA-F", `\_`: "_", "[": `\[`, "[:alpha:]": `\p{L}`, "[:alnum:]": `\p{L}\d`, "[:digit:]": `\d`, "[:upper:]": `\p{Lu}`,
 		"[:lower:]": `\p{Ll}`, "[:space:]": `\s`, "[:blank:]": ` \t`, "[:punct:]": `\p{P}`, "[:xdigit:]": "0-9a-fA-F", "[:word:]": `\w`,
 	}
-	spelled = map[string]string{"(?P<": "(?<", `\h`: "[0-9a-fA-F]", `\H`: "[^0-9a-fA-F]", `\_`: "_"}
+	spelled = map[string]string{"(?P<": "(?<", `\h`: "[0-9a-fA-F]", `\H`: "[^0-9a-fA-F]", `\_`: "_", "$": `(?=\r?$)`}
 )
 
-// respell writes one part of a Python or Ruby pattern as regexp2 wants it.
+// respell writes one part of a Python or Ruby pattern as regexp2 wants it, and lets a line end in CRLF.
 func respell(part string) string {
 	switch {
 	case spelled[part] != "":

@@ -23,6 +23,8 @@ func Validate(spec eval.CheckSpec) error {
 		return err
 	}
 	switch {
+	case k.Kind == KindJudged:
+		return validateJudged(spec, k)
 	case k.Name == typeAll:
 		return validateParts(spec)
 	}

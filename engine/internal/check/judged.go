@@ -1,0 +1,47 @@
+package check
+
+import (
+	"context"
+
+	"audition/engine/eval"
+	"audition/engine/internal/judge"
+	"audition/engine/internal/metric"
+)
+
+func judgedKinds() []kind {
+	var kinds []kind
+	for _, info := range judge.Types() {
+		kinds = append(kinds, kind{
+			Info: Info{info.Name, KindJudged, info.Description, info.Threshold, info.NeedsExpected},
+			keys: "criteria template scale requires_expected judge threshold value data_path",
+		})
+	}
+	return kinds
+}
+
+// forJudge takes out what this package applies itself.
+func forJudge(spec eval.CheckSpec, k *kind) eval.CheckSpec {
+	spec.Name, spec.Type = spec.ScoreName(), k.Name
+	spec.Negate, spec.DataPath, spec.DataPaths, spec.Value, spec.ValueTemplate = false, nil, nil, nil, ""
+	return spec
+}
+
+func validateJudged(spec eval.CheckSpec, k *kind) error { return judge.Validate(forJudge(spec, k)) }
+
+// newJudged shows a judge the picked values in place of the reply and its reference.
+func newJudged(spec eval.CheckSpec, k *kind, p picker, rules eval.Rules, env Env) (eval.Check, error) {
+	check, err := judge.New(forJudge(spec, k), rules, env.Pool)
+	if err != nil || (p.paths == nil && p.value == nil) {
+		return check, err
+	}
+	return eval.CheckFunc(func(ctx context.Context, sample eval.Sample) ([]eval.Score, error) {
+		q, err := p.question(ctx, sample)
+		if err != nil || q.actual == nil {
+			return finish(ctx, spec.ScoreName(), p.nothingThere(), err)
+		}
+		if sample.Reply.Text = q.text(); q.expected != nil {
+			sample.Turn.ReferenceReply = new(metric.TextOf(q.expected))
+		}
+		return check.Score(ctx, sample)
+	}), nil
+}
