@@ -106,7 +106,7 @@ func (s *Screen) apply(u update) tea.Cmd {
 	cmds := []tea.Cmd{s.tick()}
 	if len(u.outcomes) > 0 {
 		cmds = append(cmds, s.measure())
-		if s.filter.Query != "" || s.byWorst {
+		if !s.searching && (s.filter.Query != "" || s.byWorst) {
 			cmds = append(cmds, s.arrange())
 		}
 	}

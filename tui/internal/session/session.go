@@ -68,10 +68,11 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	return s.move(msg)
 }
 
-// mustWait holds a key back while the transcript on screen is not the selected one. Moving through the list need not wait.
+// mustWait holds a key back while the transcript on screen is not the selected one. Moving and filtering need not wait.
 func (s *Screen) mustWait(msg tea.Msg) bool {
 	moving := !s.reading && widget.Motion(msg, 0) != 0
-	return s.grid == nil || len(s.early) > 0 || s.searching || (s.loading && !moving)
+	stale := s.searching || (s.loading && !moving)
+	return s.grid == nil || len(s.early) > 0 || (stale && !keys.Search.Is(msg))
 }
 
 // catchUp plays the keys that were held back.

@@ -159,6 +159,6 @@ func TestScoresOfTheWholeConversationAreAFailureToFind(t *testing.T) {
 	bot := w.Bot("bot", func([]string) tuitest.Answer { return tuitest.Answer{Text: "done"} })
 	suite := w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{id: tools, conversation_checks: [{type: tools_in_order, tools: [book]}],
   interactions: [{user_message: go, reference_reply: done}]}]}`, bot))
-	ui := w.Open(screen.Session{Session: w.Play(suite)}).See("▌The whole conversation", "✗ tools_in_order")
+	ui := w.Open(screen.Session{Session: w.Play(suite)}).See("▎The whole conversation", "✗ tools_in_order")
 	ui.Press("a").See("There is no reply here.").Press("i").See("Conversation", "✗ tools_in_order")
 }

@@ -61,9 +61,6 @@ func (v *View) layOut(l *look.Look) {
 	if !v.stale && wanted == v.page.shape {
 		return
 	}
-	if wanted.width != v.page.width && v.reveal == stay && v.top > 0 {
-		v.reveal = revealStart
-	}
 	v.texts.age()
 	b := builder{
 		page: page{shape: wanted}, Look: l, content: &v.content, texts: &v.texts,
@@ -183,13 +180,12 @@ func (b *builder) opening() {
 func (b *builder) whole() {
 	b.across([]string{b.Bold("The whole conversation")})
 	b.side(func(column *Column) []string {
-		conversation := &column.Conversation
-		var lines []string
-		if conversation.Ending != "" {
-			lines = b.labelled(b.Muted("ended: "), strings.ReplaceAll(conversation.Ending, "_", " "), b.cell, nil)
+		if ending := column.Conversation.Ending; ending != "" {
+			return b.labelled(b.Muted("ended: "), strings.ReplaceAll(ending, "_", " "), b.cell, nil)
 		}
-		return append(lines, b.entries(b.scores(conversation.Scores))...)
+		return nil
 	})
+	b.table(func(column *Column) []entry { return b.scores(column.Conversation.Scores) })
 }
 
 // turnOf returns a column's turn, or nil if it has not got that far.

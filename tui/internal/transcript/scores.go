@@ -12,14 +12,6 @@ import (
 	"audition/tui/internal/widget"
 )
 
-// entry is one line of the table under a reply.
-type entry struct {
-	mark, name string
-	// value is styled and short; detail follows it, or goes below where it does not fit.
-	value  string
-	detail []widget.Span
-}
-
 const (
 	// roomy is the column width from which judges are named in full.
 	roomy      = 56
@@ -27,34 +19,6 @@ const (
 	// fewFields is how many fields of a score are listed whole, rather than only the wrong ones.
 	fewFields = 16
 )
-
-func (b *builder) entries(entries []entry) []string {
-	names := 0
-	for _, e := range entries {
-		names = max(names, min(widget.Width(e.name), b.cell*2/5))
-	}
-	var lines []string
-	for _, e := range entries {
-		lines = append(lines, b.entry(e, names)...)
-	}
-	return lines
-}
-
-func (b *builder) entry(e entry, names int) []string {
-	lead := e.mark + " " + widget.Fit(e.name, min(max(names, widget.Width(e.name)), b.cell-2)) + " "
-	if e.value != "" {
-		lead += e.value + " "
-	}
-	if len(e.detail) == 0 {
-		return []string{lead}
-	}
-	if room := b.cell - widget.Width(lead); room > 0 {
-		if beside := widget.WrapSpans(e.detail, room); len(beside) == 1 || room >= roomy/2 {
-			return b.brief(widget.Hang(lead, beside))
-		}
-	}
-	return append([]string{lead}, b.brief(widget.Hang("  ", widget.WrapSpans(e.detail, b.cell-2)))...)
-}
 
 func (b *builder) scores(scores []eval.Score) []entry {
 	var entries []entry
@@ -72,12 +36,15 @@ func (b *builder) scores(scores []eval.Score) []entry {
 }
 
 func (b *builder) score(score *eval.Score) entry {
-	e := entry{mark: b.Mark(score.Status), name: b.nameOf(score), value: b.valueOf(score)}
+	e := entry{mark: b.Mark(score.Status), name: b.nameOf(score), value: b.valueOf(score), ink: b.Muted}
+	if !score.Advisory && (score.Status == eval.Failed || score.Status == eval.Errored) {
+		e.ink = b.Of(score.Status)
+	}
 	passed := score.Status == eval.Passed
 	isField := strings.HasPrefix(score.Name, eval.MetadataPrefix)
 	if isField && score.Value != nil && (score.Expected != "" || score.Actual != "") {
 		e.value, e.detail = "", b.change(passed, score.Expected, score.Actual, score.Cause == "missing")
-		if b.details && score.Reason != "" {
+		if b.details && !passed && score.Cause != "missing" {
 			e.detail = append(e.detail, widget.Span{Text: " " + score.Reason, Ink: b.Muted})
 		}
 		return e
@@ -85,11 +52,19 @@ func (b *builder) score(score *eval.Score) entry {
 	switch {
 	case score.Reason == "":
 	case score.Status == eval.Failed || score.Status == eval.Errored:
-		e.detail = []widget.Span{{Text: score.Reason, Ink: b.Of(score.Status)}}
-	case b.details || isField || b.cell >= roomy || (score.Judge != "" && score.Value != nil && *score.Value < 1):
+		e.detail = []widget.Span{{Text: score.Reason}}
+	case b.details || isField || b.explains(score):
 		e.detail = []widget.Span{{Text: score.Reason, Ink: b.Muted}}
 	}
 	return e
+}
+
+// explains reports whether the reason of a score that did not go wrong is worth its room.
+func (b *builder) explains(score *eval.Score) bool {
+	if score.Judge != "" && score.Value != nil && *score.Value < 1 {
+		return true
+	}
+	return b.cell >= roomy && (score.Judge != "" || score.Status == eval.Skipped)
 }
 
 func (b *builder) nameOf(score *eval.Score) string {
@@ -100,7 +75,7 @@ func (b *builder) nameOf(score *eval.Score) string {
 		}
 	}
 	if score.Advisory {
-		return b.Muted("(" + plain.Line(name) + ")")
+		return "(" + plain.Line(name) + ")"
 	}
 	return plain.Line(name)
 }
@@ -114,7 +89,8 @@ func (b *builder) valueOf(score *eval.Score) string {
 	if score.FromReferenceJudge() {
 		figure = func(value float64) string { return fmt.Sprintf("%.2g/%d", value*judgeScale, judgeScale) }
 	}
-	value := widget.Bar(b.Look, b.Of(score.Status), *score.Value, judgeScale) + " " + figure(*score.Value)
+	ink := b.Of(score.Status)
+	value := widget.Bar(b.Look, ink, *score.Value, judgeScale) + " " + ink(figure(*score.Value))
 	if score.Threshold != nil && score.Status == eval.Failed && (b.details || b.cell >= roomy*2/3) {
 		value += b.Muted(" needs " + figure(*score.Threshold))
 	}
@@ -144,7 +120,7 @@ func (b *builder) change(passed bool, expected, actual string, missing bool) []w
 
 func (b *builder) field(field eval.Field) entry {
 	status := eval.Status(field.Status)
-	e := entry{mark: " " + b.Mark(status), name: plain.Line(field.Path)}
+	e := entry{part: true, mark: " " + b.Mark(status), name: plain.Line(field.Path), ink: b.Muted}
 	switch {
 	case field.Status == "extra":
 		e.mark, e.detail = b.Muted(" +"), []widget.Span{{Text: field.Actual + " (extra)", Ink: b.Muted}}
@@ -172,14 +148,14 @@ func (b *builder) unscoredFields(turn *eval.Turn) []entry {
 				walk(path+".", nested)
 				continue
 			}
-			entries = append(entries, entry{mark: b.Muted("+"), name: b.Muted(plain.Line(path)), detail: []widget.Span{{Text: written(object[key]), Ink: b.Muted}}})
+			entries = append(entries, entry{mark: b.Muted("+"), name: plain.Line(path), ink: b.Muted, detail: []widget.Span{{Text: written(object[key]), Ink: b.Muted}}})
 		}
 	}
 	if turn.Status != eval.Pending {
 		walk("", turn.Metadata)
 	}
 	if !b.details && len(entries) > fewFields {
-		return append(entries[:fewFields-1], entry{mark: b.Muted("+"), name: b.Muted(fmt.Sprintf("%d more (e)", len(entries)-fewFields+1))})
+		return append(entries[:fewFields-1], entry{mark: b.Muted("+"), name: fmt.Sprintf("%d more (e)", len(entries)-fewFields+1), ink: b.Muted})
 	}
 	return entries
 }
@@ -202,7 +178,7 @@ func (b *builder) label(label eval.Label) entry {
 	if label.Score >= eval.LabelPassMark {
 		verdict = "good"
 	}
-	e := entry{mark: b.Accent("◆"), name: b.Accent("label"), value: fmt.Sprintf("%s %.2g", verdict, label.Score)}
+	e := entry{mark: b.Accent("◆"), name: "label", ink: b.Accent, value: fmt.Sprintf("%s %.2g", verdict, label.Score)}
 	if about := plain.Line(label.Category + " " + label.Note); about != "" {
 		e.detail = []widget.Span{{Text: about, Ink: b.Muted}}
 	}

@@ -3,6 +3,7 @@ package transcript
 
 import (
 	"fmt"
+	"math"
 	"sort"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -123,7 +124,7 @@ func (v *View) move(msg tea.Msg) {
 	case by == 0:
 	case by == 1 && end <= v.top+height:
 		v.turn, v.reveal = min(v.turn+1, len(v.page.starts)-1), revealStart
-		if _, end := v.page.span(v.turn); end == len(v.page.rows) && end <= v.top+height {
+		if end == len(v.page.rows) { // there is no next turn to go to the start of
 			v.reveal = stay
 		}
 	case by == -1 && start >= v.top && v.turn > 0:
@@ -161,19 +162,29 @@ func (v *View) bodyHeight() int { return max(v.area.H-len(v.page.head), 1) }
 
 // Draw returns the lines in view.
 func (v *View) Draw(l *look.Look, area widget.Rect) []string {
-	v.area = area
-	if len(v.content.Columns) == 0 {
+	resized := area.W != v.area.W || area.H != v.area.H
+	if v.area = area; len(v.content.Columns) == 0 {
 		return nil
 	}
+	start, end := v.page.span(v.turn)
+	depth := float64(v.top-start) / float64(max(end-start, 1))
 	v.layOut(l)
 	v.page.head = v.head(l)
-	v.settle()
+	v.turn = max(min(v.turn, len(v.page.starts)-1), 0)
+	start, end = v.page.span(v.turn)
+	if resized && v.reveal == stay { // keep the reader's place
+		if depth > 0 {
+			v.top = start + int(math.Round(depth*float64(end-start)))
+		} else if v.turn > 0 {
+			v.reveal = revealStart
+		}
+	}
+	v.settle(start, end)
 	lines := v.page.head
-	start, end := v.page.span(v.turn)
 	for i := v.top; i < min(v.top+v.bodyHeight(), len(v.page.rows)); i++ {
 		gutter := " "
 		if i >= start && i < end {
-			gutter = l.Accent("▌")
+			gutter = l.Accent("▎")
 		}
 		lines = append(lines, gutter+v.page.join(l, v.page.rows[i]))
 	}
@@ -181,10 +192,8 @@ func (v *View) Draw(l *look.Look, area widget.Rect) []string {
 }
 
 // settle scrolls as the last request asked, now that the layout is known.
-func (v *View) settle() {
+func (v *View) settle(start, end int) {
 	height := v.bodyHeight()
-	v.turn = max(min(v.turn, len(v.page.starts)-1), 0)
-	start, end := v.page.span(v.turn)
 	if v.turn == 0 && end <= height {
 		start = 0
 	}

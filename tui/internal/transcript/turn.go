@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"fmt"
-	"slices"
 
 	"audition/engine/eval"
 	"audition/internal/plain"
@@ -24,16 +23,22 @@ func (b *builder) turn(n int) {
 		each(func(_ *Column, turn *eval.Turn) []string { return b.question(n, turn, b.cell) })
 	}
 	each(func(column *Column, turn *eval.Turn) []string { return b.reply(n, column, turn) })
-	each(func(column *Column, turn *eval.Turn) []string {
-		entries := slices.Concat(b.scores(turn.Scores), b.unscoredFields(turn))
+	b.table(func(column *Column) []entry {
+		turn := turnOf(column, n)
+		if turn == nil {
+			return nil
+		}
+		entries := append(b.scores(turn.Scores), b.unscoredFields(turn)...)
 		if label, ok := column.Labels[n]; ok {
 			entries = append(entries, b.label(label))
 		}
-		lines := b.entries(entries)
+		return entries
+	})
+	each(func(_ *Column, turn *eval.Turn) []string {
 		if turn.Answered && turn.Status == eval.Pending {
-			lines = append(lines, b.Muted("· no verdict yet"))
+			return []string{b.Muted("· no verdict yet")}
 		}
-		return lines
+		return nil
 	})
 }
 

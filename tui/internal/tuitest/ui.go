@@ -2,6 +2,7 @@
 package tuitest
 
 import (
+	"context"
 	"strings"
 	"sync"
 	"testing"
@@ -18,13 +19,15 @@ import (
 )
 
 // patience only ends a test that would otherwise hang.
-const patience = 10 * time.Second
+const patience = 20 * time.Second
 
 // UI is a running program. Each action returns once the work that it started is done, except for screen.Slow work.
 type UI struct {
 	t       testing.TB
 	root    *router.Model
 	results chan result
+	ended   <-chan struct{}
+	cancel  context.CancelFunc
 	busy    int
 	frame   string
 	width   int
@@ -46,18 +49,22 @@ func (w *World) Open(route screen.Route) *UI {
 	w.t.Helper()
 	theme, err := themes.Load("dark")
 	w.check(err)
-	ui := &UI{t: w.t, results: make(chan result)}
+	ctx, cancel := context.WithCancel(w.t.Context())
+	ui := &UI{t: w.t, results: make(chan result), ended: ctx.Done(), cancel: cancel}
 	ui.root = router.New(router.Config{
-		Env:   screen.Env{Ctx: w.t.Context(), Store: w.Store, Backend: w, Look: look.New(theme, termenv.TrueColor), Now: w.Now},
+		Env:   screen.Env{Ctx: ctx, Store: w.Store, Backend: w, Look: look.New(theme, termenv.TrueColor), Now: w.Now},
 		Start: route, Runs: w.Runs, Notices: w.Notices, Clipboard: ui.copy,
 	})
-	w.t.Cleanup(ui.root.Close)
+	w.t.Cleanup(ui.Close)
 	ui.start(ui.root.Init(), true)
 	return ui.Resize(120, 40)
 }
 
 // Close ends the program and lets go of its screens. A test need not call it.
-func (ui *UI) Close() { ui.root.Close() }
+func (ui *UI) Close() {
+	ui.cancel()
+	ui.root.Close()
+}
 
 func (ui *UI) start(cmd tea.Cmd, counted bool) {
 	if cmd == nil {
@@ -66,11 +73,10 @@ func (ui *UI) start(cmd tea.Cmd, counted bool) {
 	if counted {
 		ui.busy++
 	}
-	ended := ui.t.Context().Done()
 	go func() {
 		select {
 		case ui.results <- result{cmd(), counted}:
-		case <-ended:
+		case <-ui.ended:
 		}
 	}()
 }

@@ -102,7 +102,7 @@ func Outcomes(l *look.Look, summary eval.Summary, width int) string {
 		}
 	}
 	cells[largest] += width - used
-	return l.Passed(Repeat("━", cells[0])) + l.Failed(Repeat("━", cells[1])) + l.Errored(Repeat("━", cells[2])) + l.Border(Repeat("╌", cells[3]))
+	return l.Passed(Repeat("━", cells[0])) + l.Failed(Repeat("╍", cells[1])) + l.Errored(Repeat("┅", cells[2])) + l.Border(Repeat("╌", cells[3]))
 }
 
 // Counts writes how many conversations passed, failed and errored. A count of none is muted.
