@@ -35,9 +35,10 @@ type Calibration struct {
 type JudgeCalibration struct {
 	// Name is the name of its score.
 	Name string `json:"name"`
-	// Compared counts the labelled turns that it graded, Unmeasured those that it errored on or skipped.
+	// Compared counts the labelled turns that it graded, Unmeasured those that it skipped or errored on.
 	Compared   int `json:"compared"`
 	Unmeasured int `json:"unmeasured"`
+	Errored    int `json:"errored"`
 
 	// The figures are nil where they are undefined.
 	Accuracy  *float64  `json:"accuracy"`
@@ -86,15 +87,6 @@ type JudgeAgreement struct {
 	Kappa     *float64 `json:"kappa"`
 }
 
-// labelledTurn is a reply with a person's verdict on it.
-type labelledTurn struct {
-	ref   eval.TurnRef
-	turn  *eval.Turn
-	label float64
-}
-
-func (l labelledTurn) good() bool { return l.label >= eval.LabelPassMark }
-
 // grade is a judge's score for a labelled turn.
 type grade struct {
 	labelledTurn
@@ -125,35 +117,6 @@ func Calibrate(s *eval.Session, labels []eval.Label) Calibration {
 	return c
 }
 
-func labelledTurns(s *eval.Session, labels []eval.Label) []labelledTurn {
-	stored := make(map[eval.TurnRef]eval.Label, len(labels))
-	for _, label := range labels {
-		if !label.At.Before(stored[label.TurnRef].At) {
-			stored[label.TurnRef] = label
-		}
-	}
-	scripts := scriptsByID(s)
-	var turns []labelledTurn
-	for i := range s.Conversations {
-		c := &s.Conversations[i]
-		for t := range c.Turns {
-			ref, turn := eval.TurnRef{Session: s.ID, Key: c.Key, Turn: t + 1}, &c.Turns[t]
-			scripted := interactionAt(scripts[c.Script], t+1)
-			if label, found := stored[ref]; found {
-				turns = append(turns, labelledTurn{ref, turn, label.Score})
-			} else if c.Attempt == 1 && labelsReply(scripted, turn) {
-				turns = append(turns, labelledTurn{ref, turn, *scripted.Label})
-			}
-		}
-	}
-	return turns
-}
-
-// labelsReply is false for a live target's own reply: a row's label is about the reply recorded in it.
-func labelsReply(scripted eval.Interaction, turn *eval.Turn) bool {
-	return scripted.Label != nil && scripted.Recorded != nil && turn.Answered && scripted.Recorded.Text == turn.Text
-}
-
 func calibrateJudge(name string, grades []grade) JudgeCalibration {
 	j := JudgeCalibration{Name: name, Disagreements: []Disagreement{}}
 	var values, labels []float64
@@ -161,6 +124,7 @@ func calibrateJudge(name string, grades []grade) JudgeCalibration {
 		j.Usage = j.Usage.Plus(g.score.Usage)
 		if g.score.Value == nil || !decided(g.score.Status) {
 			j.Unmeasured++
+			j.Errored += oneIf(g.score.Status != eval.Skipped)
 			continue
 		}
 		j.Threshold = cmp.Or(j.Threshold, g.score.Threshold)
@@ -230,7 +194,8 @@ func (c *Calibration) noteDoubts() {
 				j.Name, good, bad, enoughLabels, enoughOfEach))
 		}
 		if j.Unmeasured > 0 {
-			c.Notes = append(c.Notes, fmt.Sprintf("the figures of %s leave out %s that it errored on or skipped.", j.Name, plain.Count(j.Unmeasured, "labelled turn")))
+			c.Notes = append(c.Notes, fmt.Sprintf("the figures of %s leave out %s%s%s.",
+				j.Name, plain.Count(j.Unmeasured, "labelled turn"), ifAny(j.Errored, "errored"), ifAny(j.Unmeasured-j.Errored, "skipped")))
 		}
 	}
 }

@@ -66,8 +66,20 @@ func TestWhichLabelsCount(t *testing.T) {
 		return eval.Label{TurnRef: eval.TurnRef{Session: session, Key: s.Conversations[0].Key, Turn: 1}, Score: score, At: time.Unix(day*86400, 0)}
 	}
 	c := report.Calibrate(s, []eval.Label{label("s1", 0, 2), label("s1", 1, 1), label("other", 1, 3)})
-	if j := c.Judges[0]; c.Labels != 2 || j.Unmeasured != 1 || j.Confusion != (report.Confusion{FalsePass: 1}) {
+	if j := c.Judges[0]; c.Labels != 2 || j.Errored != 1 || j.Confusion != (report.Confusion{FalsePass: 1}) {
 		t.Errorf("%d labels, %+v", c.Labels, j)
+	}
+}
+
+func TestLabelsCarryOnlyToTheSameReply(t *testing.T) {
+	from, to := sessionOf("a:P b:P c:P"), sessionOf("a:P b:F")
+	to.ID = "s2"
+	var labels []eval.Label
+	for _, c := range from.Conversations {
+		labels = append(labels, eval.Label{TurnRef: eval.TurnRef{Session: from.ID, Key: c.Key, Turn: 1}})
+	}
+	if got := report.CarryLabels(labels, from, to); len(got) != 1 || got[0].Script != "a" || got[0].Session != "s2" {
+		t.Errorf("got %+v", got)
 	}
 }
 

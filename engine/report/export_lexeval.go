@@ -19,6 +19,7 @@ type (
 		Passed      bool     `json:"passed"`
 		RowIndex    int      `json:"row_index"`
 		Explanation string   `json:"explanation"`
+		Evidence    []string `json:"evidence"`
 		Failures    []string `json:"failures"`
 		eval.Key
 		Status eval.Status `json:"status"`
@@ -59,11 +60,16 @@ func writeLexEval(w io.Writer, s *eval.Session, _ ExportOptions) error {
 }
 
 func lexRowOf(c *eval.Conversation, index int) lexRow {
-	row := lexRow{Passed: c.Status == eval.Passed, RowIndex: index, Failures: []string{}, Key: c.Key, Status: c.Status}
+	row := lexRow{Passed: c.Status == eval.Passed, RowIndex: index, Evidence: []string{}, Failures: []string{}, Key: c.Key, Status: c.Status}
 	var tally eval.Tally
 	var reasons []string
 	for _, score := range c.AllScores() {
 		tally.Count(score)
+		for _, field := range score.Fields {
+			if field.Path == "evidence" && score.Judge != "" {
+				row.Evidence = append(row.Evidence, field.Reason)
+			}
+		}
 		if score.Advisory {
 			continue
 		}
@@ -84,7 +90,7 @@ func lexRowOf(c *eval.Conversation, index int) lexRow {
 // failedParts names the failed checks of a code evaluator, or else the score itself.
 func failedParts(score *eval.Score) []string {
 	var names []string
-	for _, field := range score.Fields {
+	for _, field := range checkedFields(score) {
 		if isFailedField(field) {
 			names = append(names, field.Path)
 		}

@@ -151,8 +151,7 @@ func fieldLines(score eval.Score) []string {
 		if why == "" && field.Expected+field.Actual != "" {
 			why = fmt.Sprintf("expected %s, got %s", cmp.Or(field.Expected, "nothing"), cmp.Or(field.Actual, "nothing"))
 		}
-		line := fmt.Sprintf("      - %s (%s) %s", plain.Excerpt(field.Path, nameLimit), plain.Line(field.Status), plain.Excerpt(why, quoteLimit))
-		lines = append(lines, strings.TrimRight(line, " "))
+		lines = append(lines, fmt.Sprintf("      - %s: %s", plain.Excerpt(field.Path, nameLimit), quote(cmp.Or(why, field.Status))))
 	}
 	if more := len(lines) - fieldLimit; more > 0 {
 		lines = append(lines[:fieldLimit], fmt.Sprintf("      and %d more", more))

@@ -107,6 +107,5 @@ func checkedFields(score *eval.Score) []eval.Field {
 
 // isFailedField includes a document's missing and extra fields.
 func isFailedField(f eval.Field) bool {
-	status := eval.Status(f.Status)
-	return status != eval.Passed && status != eval.Skipped && status != eval.Errored
+	return f.Status == string(eval.Failed) || f.Status == "missing" || f.Status == "extra"
 }
