@@ -8,7 +8,7 @@ import (
 // contradiction finds something that the reply says otherwise than the reference.
 func (c *comparison) contradiction() (cause, reason string) {
 	if i, j, found := c.flippedNegation(); found {
-		return CauseNegation, "flips a negation: " + c.contrast(i, j, 3, 1)
+		return CauseNegation, "flips a negation: " + c.contrast(i, j, 3, 4)
 	}
 	i, j, found := c.replacement()
 	switch {

@@ -69,12 +69,13 @@ func TestTellsRightRepliesFromWrongInDialogues(t *testing.T) {
 		t.Fatal(err)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	var same, reworded, changed, borrowed, foreign, denied rate
+	var same, reworded, changed, borrowed, foreign, denied, parroted rate
 	for s, script := range file.Scripts {
 		for _, turn := range script.Interactions {
 			reference := *turn.ReferenceReply
 			grade := func(reply string) bool { return passes(turn.UserMessage, reference, reply) }
 			same.count(grade(reference))
+			parroted.count(!grade(turn.UserMessage))
 			reworded.count(grade("Right. " + reference + " Let me know if that suits."))
 			changeNumbers(reference, random, func(reply string) { changed.count(!grade(reply)) }, func(reply string) { borrowed.count(!grade(reply)) })
 			if at := affirmation.FindStringIndex(reference); at != nil {
@@ -91,6 +92,7 @@ func TestTellsRightRepliesFromWrongInDialogues(t *testing.T) {
 	changed.atLeast(t, "a changed number fails", 0.95)
 	borrowed.atLeast(t, "a number changed to another of the reply fails", 0.95)
 	foreign.atLeast(t, "a reply from another dialogue fails", 0.90)
+	parroted.atLeast(t, "the user's own message fails", 0.90)
 	denied.atLeast(t, "an added not fails", 0.90)
 }
 

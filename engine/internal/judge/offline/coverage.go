@@ -41,8 +41,11 @@ func (c *comparison) weight(tok *token) float64 {
 		weight /= 4
 	}
 	// Repeating the question answers nothing.
-	if c.asked[tok.key] && c.bare {
+	switch {
+	case c.asked[tok.key] && c.bare:
 		weight /= 10
+	case c.asked[tok.key]:
+		weight /= 3
 	}
 	return weight
 }

@@ -18,6 +18,11 @@ var (
 // numeral reads digits, so that other formats of one value give the same tokens.
 func (s *scanner) numeral() {
 	rest := s.source[s.at:]
+	if digits := digitsAt(rest); (digits == len(rest) || rest[digits] == ' ') && !hasMinus(s.source[:s.at]) {
+		// The common case, which needs no pattern.
+		s.emit(token{key: decimal(rest[:digits], ""), kind: number}, s.at+digits)
+		return
+	}
 	if parts := isoDate.FindStringSubmatch(rest); parts != nil {
 		monthOfYear, _ := strconv.Atoi(parts[2])
 		s.emit(token{key: parts[1], kind: number}, s.at+len("2006"))

@@ -3,6 +3,7 @@
 package offline
 
 import (
+	"cmp"
 	"math"
 	"strings"
 )
@@ -73,7 +74,7 @@ func (c *comparison) grade() Result {
 	case value >= PassMark:
 		return Result{Value: value, Reason: "has enough of the reference's key words; " + missing, Cause: CauseMissing}
 	}
-	return Result{Value: value, Reason: missing, Cause: CauseMissing}
+	return Result{Value: value, Reason: cmp.Or(missing, "has too few of the reference's words"), Cause: CauseMissing}
 }
 
 // scale stretches a covered share so that just enough lands on the pass mark.
