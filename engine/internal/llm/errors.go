@@ -68,9 +68,10 @@ func (c *Client) keyHint() string {
 	return "the key in " + c.keyVariable + " was refused for " + c.model.Name + "; correct it"
 }
 
+// outOfCredit knows the 429s and 400s of OpenAI and Anthropic that no wait will mend.
 func outOfCredit(body []byte) bool {
-	const code = "insufficient_quota"
 	reported := gjson.GetBytes(body, "error")
-	return reported.Get("code").Str == code || reported.Get("type").Str == code ||
-		mentions(reported.Get("message").Str, "credit balance is too low")
+	codes := reported.Get("code").Str + " " + reported.Get("type").Str + " " + reported.Get("details.error_code").Str
+	return mentions(codes, "insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit") ||
+		mentions(reported.Get("message").Str, "credit balance is too low", "api usage limits")
 }

@@ -41,7 +41,7 @@ type provider struct {
 func providers() map[string]provider {
 	oldLimit := map[string]string{fieldMaxCompletionTokens: fieldMaxTokens}
 	return map[string]provider{
-		providerOpenAI: {address: "https://api.openai.com", apiPath: "/v1", defaultModel: "gpt-4o-mini", limitField: fieldMaxCompletionTokens},
+		providerOpenAI: {address: "https://api.openai.com", apiPath: "/v1", defaultModel: "gpt-5.4-mini", limitField: fieldMaxCompletionTokens},
 		providerAzure:  {apiPath: "/openai/v1", keyHeader: "Api-Key", limitField: fieldMaxCompletionTokens},
 		providerAnthropic: {
 			address: "https://api.anthropic.com", apiPath: "/v1", defaultModel: "claude-haiku-4-5", keyHeader: "X-Api-Key",

@@ -61,7 +61,7 @@ func bind(parts []part, lookup func(string) (string, bool), isURL bool) (Text, e
 				return Text{}, fmt.Errorf("the variable %s is not set; export it, or add it to .env", p.text)
 			case !found:
 				parts[i] = part{kind: unset}
-			case isURL && inQuery:
+			case isURL && inQuery && value != "${"+p.text+"}": // a name shown in place of a secret stays readable
 				parts[i] = part{text: url.QueryEscape(value)}
 			default:
 				parts[i] = part{text: value}

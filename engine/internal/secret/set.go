@@ -113,23 +113,33 @@ func distinctive(value string) bool {
 
 // spellingsOf lists how servers write a value back: in URLs, HTML, JSON, and JSON within JSON.
 func spellingsOf(value string) []string {
-	query := url.QueryEscape(value)
-	texts := []string{value, query, strings.ReplaceAll(query, "+", "%20"), url.PathEscape(value), html.EscapeString(value)}
+	if !strings.ContainsFunc(value, needsEscape) {
+		return []string{value}
+	}
+	query, markup := url.QueryEscape(value), html.EscapeString(value)
+	percent := strings.ReplaceAll(query, "+", "%20")
+	texts := []string{
+		value, query, percent, strings.ReplaceAll(percent, "%2F", "/"), url.PathEscape(value),
+		markup, strings.ReplaceAll(markup, "&#34;", "&quot;"),
+	}
 	if unescaped, err := url.PathUnescape(value); err == nil && distinctive(unescaped) {
 		texts = append(texts, unescaped)
 	}
 	inJSON := jsonEscaped(value)
 	for _, text := range []string{
 		inJSON,
-		strings.ReplaceAll(inJSON, "/", `\/`),
 		unicodeEscaped(inJSON, "<>&", false, `\u%04x`),
 		unicodeEscaped(inJSON, "", true, `\u%04x`),
 		unicodeEscaped(inJSON, "<>&'=", false, `\u%04x`),
 		unicodeEscaped(inJSON, "<>&'+", true, `\u%04X`),
 	} {
-		texts = append(texts, text, jsonEscaped(text))
+		texts = append(texts, text, strings.ReplaceAll(text, "/", `\/`), jsonEscaped(text))
 	}
 	return texts
+}
+
+func needsEscape(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
 }
 
 func jsonEscaped(text string) string {

@@ -39,7 +39,7 @@ type commandInput struct {
 
 func newCommand(spec eval.CommandSpec, env Env) (eval.Target, error) {
 	if env.Code == eval.CodeRefused {
-		return nil, errors.New("it runs a program on this machine; if you trust the suite, add --allow-code")
+		return nil, errors.New("this target runs a program on your machine; pass --allow-code if you trust the suite")
 	}
 	c := &command{spec: spec, shown: strings.Join(spec.Args, " "), secrets: env.Secrets}
 	c.spec.Args = make([]string, len(spec.Args))

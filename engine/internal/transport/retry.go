@@ -113,14 +113,16 @@ func (r *Retrier) worthRepeating(p *progress, failure *Failure) bool {
 
 func (r *Retrier) tries(failure *Failure) int {
 	down, unproven := r.Health.state()
+	unreachable := failure.Outlook == Unprocessed && failure.Status == 0
 	switch {
-	case r.Retries != nil && (!down || failure.Status != 0):
-		return *r.Retries + 1
-	// A bot that answers, if only with 429 or 503, may well serve the next script.
-	case down && (r.Stateless || failure.Status == 0):
+	case down && unreachable:
 		return 1
-	case !r.Stateless:
+	case r.Retries != nil:
+		return *r.Retries + 1
+	case !r.Stateless: // a bot that fails one script may well serve the next
 		return botTries
+	case down:
+		return 1
 	case unproven:
 		return unprovenTries
 	}

@@ -192,14 +192,14 @@ func (t *Try) Exchange(err error, secrets *secret.Set, streamed string) eval.Exc
 	}
 	if t.Response != nil {
 		exchange.Status, exchange.ResponseHeaders = t.Response.StatusCode, secrets.Headers(t.Response.Header)
-		exchange.ResponseBody = Recorded(t.maskedBody(secrets, streamed))
+		exchange.ResponseBody = Recorded(t.maskedBody(secrets, streamed, err == nil && t.whole))
 	}
 	return exchange
 }
 
-func (t *Try) maskedBody(secrets *secret.Set, streamed string) string {
+func (t *Try) maskedBody(secrets *secret.Set, streamed string, finished bool) string {
 	mask := secrets.Mask
-	if !t.whole {
+	if !finished {
 		mask = secrets.MaskUnfinished
 	}
 	if masked := mask(streamed); masked != streamed {
