@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	candidateKeys     = []string{"candidate_type", "model_name", "model", "endpoint_url", "parameters", "metadata", "tools", "tool_choice"}
+	candidateKeys     = []string{"candidate_type", "model_name", "model", "endpoint_url", "parameters", "metadata", "tools", "tool_choice", "api_key_env"}
 	toolParameterKeys = []string{"name", "param_type", "description", "required", "valid_values"}
 )
 
@@ -49,7 +49,7 @@ func (f *source) candidateProvider(n *doc.Node) string {
 	kind := f.require(n, "candidate_type", "OPENAI")
 	if strings.EqualFold(kind.Flat(), "HUGGING_FACE_ENDPOINT") {
 		f.failAt(kind, "HUGGING_FACE_ENDPOINT is not supported, but such an endpoint also speaks OpenAI's protocol: "+
-			"use candidate_type: OPENAI_SERVER with endpoint_url: https://YOUR-ENDPOINT/v1, and put the token in OPENAI_API_KEY")
+			"use candidate_type: OPENAI_SERVER with endpoint_url: https://YOUR-ENDPOINT/v1 and api_key_env: HF_TOKEN")
 		return ""
 	}
 	switch f.choice(kind, "OPENAI", "OPENAI_TOOLS", "OPENAI_SERVER", "ANTHROPIC", "ANTHROPIC_TOOLS", "ANTROPIC_TOOLS", "MISTRALAI", "MISTRALAI_TOOLS") {
@@ -80,6 +80,7 @@ func (f *source) candidate(n *doc.Node, provider string) eval.ChatSpec {
 		model.BaseURL = f.liftPassword(endpoint, placeholder.Quote)
 		f.requireHTTP(endpoint, model.BaseURL)
 	}
+	model.APIKeyEnv = f.variableName(n.Get("api_key_env"))
 	model.Parameters = f.object(parameters)
 	for _, notSent := range []string{"model", "model_name", "endpoint_url", "system_message", "api_key"} {
 		delete(model.Parameters, notSent)

@@ -23,18 +23,29 @@ func (l *loader) readInputs(paths []string) []inputFile {
 	}
 	var names []string
 	for _, path := range paths {
+		files := l.expandInput(path)
+		names = append(names, files...)
 		if isURL(path) {
-			l.origin.Inputs = append(l.origin.Inputs, publicURL(path))
-			names = append(names, path)
+			l.origin.Inputs = append(l.origin.Inputs, publicName(path))
 			continue
 		}
 		l.origin.Inputs = append(l.origin.Inputs, absolutePath(path))
-		for _, file := range l.expandPath(".", path, eval.Position{}) {
+		for _, file := range files {
 			l.readDotEnv(filepath.Dir(file))
-			names = append(names, file)
 		}
 	}
 	l.readDotEnv(".")
+	return l.openInputs(names)
+}
+
+func (l *loader) expandInput(path string) []string {
+	if isURL(path) {
+		return []string{path}
+	}
+	return l.expandPath(".", path, eval.Position{})
+}
+
+func (l *loader) openInputs(names []string) []inputFile {
 	var inputs []inputFile
 	for order, name := range names {
 		if f := l.openOrFetch(name); f != nil {
@@ -120,6 +131,9 @@ func (in inputFile) readSuite() *scriptGroup {
 // their own, which play against the candidates or else their recorded replies.
 func (l *loader) placeLoose(suites []*scriptGroup, loose []inputFile) []*scriptGroup {
 	candidates, loose := l.takeCandidatesAndEvaluators(loose)
+	if len(suites) == 0 && l.options.Scripts != "" {
+		loose = l.openInputs(l.expandInput(l.options.Scripts))
+	}
 	hosts := slices.DeleteFunc(slices.Clone(suites), func(g *scriptGroup) bool { return g.selfContained })
 	groups, candidatesPlay := suites, false
 	own := map[inputFormat]*scriptGroup{}
@@ -140,11 +154,6 @@ func (l *loader) placeLoose(suites []*scriptGroup, loose []inputFile) []*scriptG
 		for _, g := range takers {
 			g.scripts = append(g.scripts, scripts...)
 		}
-	}
-	if len(groups) == 0 && l.options.Scripts != "" && len(candidates) > 0 {
-		g := looseGroup(inputFile{source: &source{path: l.options.Scripts}, format: formatScripts}, candidates)
-		g.scripts = l.scriptsFromOption(refuseTypos)
-		return []*scriptGroup{g}
 	}
 	if !candidatesPlay {
 		l.lendCandidates(candidates, hosts)

@@ -14,6 +14,7 @@ import (
 var (
 	credentialPattern  = regexp.MustCompile(`(?is)^(?:(?:bearer|basic|token) +)?(.+)$`)
 	urlPasswordPattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://[^/:]*:([^/]+)@`)
+	credentialHeader   = regexp.MustCompile(`AUTH(ORIZATION|ENTICATION|$|[-_])|COOKIE`)
 	notInVariable      = regexp.MustCompile(`[^A-Z0-9]+`)
 )
 
@@ -86,9 +87,10 @@ func rereadLiteral(literal eval.Literal) string {
 	return value
 }
 
+// isCredentialHeader passes over counts, such as X-Max-Tokens.
 func isCredentialHeader(name string) bool {
-	upper := strings.ToUpper(name)
-	return secret.Named(upper) || strings.Contains(upper, "AUTH") || strings.Contains(upper, "COOKIE")
+	upper := strings.ReplaceAll(strings.ToUpper(name), "TOKENS", "")
+	return secret.Named(upper) || credentialHeader.MatchString(upper)
 }
 
 // isTemplate reports whether text names a variable or a placeholder.

@@ -36,6 +36,8 @@ type loader struct {
 	scriptsBeside bool
 	// opened holds every file that was read, and claimed those that another file names.
 	opened, claimed map[string]bool
+	// rowFiles holds the files whose scripts are rows.
+	rowFiles map[string]bool
 
 	errors, warnings []Problem
 	// failures counts errors, also those beyond maxProblems.
@@ -45,7 +47,7 @@ type loader struct {
 func newLoader(ctx context.Context, o Options) *loader {
 	return &loader{
 		ctx: ctx, options: o, env: newEnvironment(o.Env),
-		templates: map[string]Template{}, opened: map[string]bool{}, claimed: map[string]bool{},
+		templates: map[string]Template{}, opened: map[string]bool{}, claimed: map[string]bool{}, rowFiles: map[string]bool{},
 	}
 }
 

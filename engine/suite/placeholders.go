@@ -3,7 +3,6 @@ package suite
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"audition/engine/eval"
 	"audition/engine/internal/placeholder"
@@ -51,14 +50,12 @@ func (l *loader) requirePlaceholder(target eval.TargetSpec, name placeholder.Nam
 	if name.Optional || slices.Contains(builtInPlaceholders, name.Name) || target.HTTP.Capture[name.Name] != "" {
 		return
 	}
-	key, _, _ := strings.Cut(name.Name, ".")
 	lacks := func(turn eval.Interaction) bool {
-		_, whole := turn.RequestPayload[name.Name]
-		_, first := turn.RequestPayload[key]
-		return !whole && !first
+		_, given := turn.RequestPayload[name.Name]
+		return !given
 	}
 	known := slices.Concat(builtInPlaceholders, slices.Sorted(maps.Keys(target.HTTP.Capture)))
-	if payloadKeys := payloadKeysOf(scripts); len(scripts) > 0 && !slices.Contains(payloadKeys, name.Name) && !slices.Contains(payloadKeys, key) {
+	if payloadKeys := payloadKeysOf(scripts); len(scripts) > 0 && !slices.Contains(payloadKeys, name.Name) {
 		l.fail(target.Source, "nothing fills the placeholder {{%s}}; %s", name.Name, adviseName(name.Name, append(known, payloadKeys...)))
 		return
 	}

@@ -22,19 +22,22 @@ func isURL(text string) bool {
 	return found && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
 }
 
-// publicURL leaves out the parts of an address that may be secret.
-func publicURL(address string) string {
+// publicName leaves out the parts of a URL that may be secret.
+func publicName(address string) string {
+	if !isURL(address) {
+		return address
+	}
 	scheme, rest, _ := strings.Cut(address, "://")
 	rest, _, _ = strings.Cut(rest, "?")
-	return scheme + "://" + rest[strings.LastIndex(rest, "@")+1:]
+	if host, _, _ := strings.Cut(rest, "/"); strings.Contains(host, ":") || strings.Contains(host, "@") {
+		rest = rest[strings.LastIndex(rest, "@")+1:]
+	}
+	return scheme + "://" + rest
 }
 
 // fetch reads remote scripts. Typed is the address before its variables were filled in.
 func (l *loader) fetch(address, typed string, from eval.Position) *source {
-	name := typed
-	if isURL(typed) {
-		name = publicURL(typed)
-	}
+	name := publicName(typed)
 	data, err := l.download(address)
 	if err != nil {
 		l.fail(from, "cannot fetch %s: %v; check the address, or save the file and give its path", name, err)

@@ -10,10 +10,15 @@ import (
 
 // LoadRepository returns a suite with only the Repository and Env of a file, so
 // that a job which merely pushes or pulls needs none of the targets' variables.
-// With no paths it reads the file that Load would. The error is Problems.
+// With no paths it reads the file that Load would, if there is one. The error is Problems.
 func LoadRepository(ctx context.Context, paths []string) (eval.Suite, []Problem, error) {
 	l := newLoader(ctx, Options{})
 	s := eval.Suite{Env: l.env.lookup}
+	if len(paths) == 0 {
+		if paths = newLoader(ctx, Options{}).defaultInput(); len(paths) == 0 {
+			return s, nil, nil
+		}
+	}
 	for _, input := range l.readInputs(paths) {
 		if n := input.root.Get("repository"); s.Repository == nil && !n.Blank() {
 			input.expandVariables(n)

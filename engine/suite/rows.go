@@ -187,6 +187,7 @@ func parseLabel(text string) (float64, bool) {
 
 // rowScripts makes a one-turn script of each row, with its output as the recorded reply.
 func (f *source) rowScripts(list *doc.Node) []eval.Script {
+	f.rowFiles[f.path] = true
 	rows := f.rowNodes(list)
 	labels := f.rowLabels(rows)
 	scripts := make([]eval.Script, len(rows))

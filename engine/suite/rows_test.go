@@ -77,6 +77,14 @@ func TestEvaluatorsTakeThePlaceOfTheDefaultJudge(t *testing.T) {
 	wantText(t, mustRefuse(t, Options{Evaluators: []string{"relevance"}}, "r.jsonl"), "needs an LLM judge")
 }
 
+func TestAGapInTheRowsDoesNotHoldUpTheRest(t *testing.T) {
+	folder{"gap.csv": "input,output,expected\na,b,b\nc,d,\n", "none.csv": "input,output,expeted\na,b,b\n"}.enter(t)
+	s, warnings := mustLoad(t, Options{}, "gap.csv")
+	wantSame(t, "rows", len(s.Scripts), 2)
+	wantText(t, warnings, "gap.csv:3: this row has nothing to be checked against")
+	wantText(t, mustRefuse(t, Options{}, "none.csv"), "would check nothing")
+}
+
 func TestLabelsOnAnotherScaleAreAllDropped(t *testing.T) {
 	folder{"r.jsonl": answeredRow + strings.Replace(answeredRow, "1}", "4.5}", 1)}.enter(t)
 	s, warnings := mustLoad(t, Options{}, "r.jsonl")

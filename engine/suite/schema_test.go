@@ -95,7 +95,7 @@ func TestEveryExampleFileLoadsAndFitsTheSchema(t *testing.T) {
 	beside := map[inputFormat][]string{
 		formatEvals: {"sik-llm-eval/candidates"}, formatCandidates: {"sik-llm-eval/evals"}, formatEvaluator: {"lex-eval/rows.csv"},
 	}
-	o := Options{Judges: []string{"openai/judge"}}
+	o := Options{Judges: []string{"openai/judge"}, Env: variables("AUDITION_DEMO_URL=http://127.0.0.1:8000")}
 	var files []string
 	read := map[string]bool{}
 	err := filepath.WalkDir(".", func(path string, _ os.DirEntry, err error) error {

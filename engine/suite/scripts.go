@@ -131,7 +131,11 @@ func (f *source) script(n *doc.Node, pointer string) eval.Script {
 	items := turns.Items()
 	script.Interactions = slices.Grow(script.Interactions, len(items))
 	for _, item := range items {
-		script.Interactions = append(script.Interactions, f.turn(item))
+		turn := f.turn(item)
+		if script.VariableRequestSchema && turn.UserMessagePath == "" {
+			f.warnAt(item, "this turn has no user_message_path, so its request_payload is sent without the message")
+		}
+		script.Interactions = append(script.Interactions, turn)
 	}
 	return script
 }

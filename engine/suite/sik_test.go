@@ -70,6 +70,12 @@ func TestEveryEvalMeetsEveryCandidate(t *testing.T) {
 	}
 }
 
+func TestScriptsOptionServesCandidatesToo(t *testing.T) {
+	folder{"e.yaml": plainEval, "c.yaml": "{candidate_type: OPENAI, model: m}"}.enter(t)
+	s, _ := mustLoad(t, Options{Scripts: "e.yaml"}, "c.yaml")
+	wantSame(t, "plan", planOf(s), []string{"Plain@openai/m"})
+}
+
 func TestUnusableEvalsAndCandidatesSayWhatToDo(t *testing.T) {
 	folder{
 		"e.yaml": plainEval, "c.yaml": "{candidate_type: OPENAI, model: m}", "hf.yaml": "candidate_type: HUGGING_FACE_ENDPOINT",

@@ -107,11 +107,17 @@ func (l *loader) validateSomethingChecked(rules eval.Rules, scripts []*eval.Scri
 			idle = append(idle, script)
 		}
 	}
-	if len(idle) == len(scripts) {
+	all := len(idle) == len(scripts)
+	if all {
 		idle = idle[:1]
 	}
 	for _, script := range idle {
-		l.fail(script.Source.Position, "script %q would check nothing; %s", script.ID, idleAdvice(rules, script))
+		// A gap in a data set, or in a stored suite, must not hold up the rest: that conversation ends as errored.
+		if !all && (l.stored || l.rowFiles[script.Source.File]) {
+			l.warn(script.Source.Position, "this row has nothing to be checked against, and will count as errored; fill in expected")
+		} else {
+			l.fail(script.Source.Position, "script %q would check nothing; %s", script.ID, idleAdvice(rules, script))
+		}
 	}
 }
 

@@ -1,0 +1,8 @@
+# The list of temperatures makes two targets.
+metadata:
+  name: mini
+candidate_type: OPENAI
+model_name: gpt-4o-mini
+parameters:
+  temperature: [0, 1]
+  max_tokens: 400
