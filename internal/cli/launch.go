@@ -82,6 +82,9 @@ func (a *app) launch(j job) (*run, error) {
 		if j.after != nil {
 			r.afterErr = j.after(r.Session())
 		}
+		if r.stopped == nil {
+			a.pushFinished(a.lifetime, r.Session())
+		}
 	}()
 	return r, nil
 }

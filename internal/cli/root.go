@@ -75,11 +75,16 @@ Exit codes: 0 passed, 1 something failed or regressed, 2 bad usage or input,
 	addGroup(root, "Look",
 		a.sessionsCommand(),
 		a.showCommand(),
+		a.triageCommand(),
+		a.compareCommand(),
 		a.minimizeCommand(),
+		a.exportCommand(),
+		a.diffCommand(),
+		a.evaluatorsCommand(),
 		a.deleteCommand(),
 	)
-	addGroup(root, "Review")
-	addGroup(root, "Share")
+	addGroup(root, "Review", a.reviewCommand(), a.queueCommand(), a.calibrateCommand())
+	addGroup(root, "Share", a.pushCommand(), a.pullCommand(), a.mergeCommand())
 	return root
 }
 

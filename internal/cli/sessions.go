@@ -15,18 +15,24 @@ import (
 )
 
 func (a *app) sessionsCommand() *cobra.Command {
+	var remote bool
+	var repository string
 	cmd := &cobra.Command{
 		Use:   "sessions",
 		Short: "List the stored sessions, newest first",
 		Args:  needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
+			case remote || repository != "":
+				return a.printSessions(a.remoteSessions(cmd.Context(), repository))
 			case a.onScreen():
 				return a.show(cmd.Context(), tui.Start{Screen: tui.Home})
 			}
 			return a.listSessions()
 		},
 	}
+	cmd.Flags().BoolVar(&remote, "remote", false, "list the shared repository's sessions")
+	addRepositoryFlag(cmd, &repository)
 	return cmd
 }
 
@@ -53,7 +59,7 @@ func (a *app) printSessions(listings []store.Listing, err error) error {
 		fmt.Fprintln(table, "ID\tSTARTED\tSTATUS\tPASSED\tFAILED\tERRORED\tNAME")
 		for _, h := range headers {
 			fmt.Fprintf(table, "%s\t%s\t%s\t%d/%d\t%d\t%d\t%s\n", plain.Line(h.ID), h.StartedAt.Local().Format(time.DateTime),
-				plain.Line(string(h.Status)), h.Summary.Passed, h.Summary.Total, h.Summary.Failed, h.Summary.Errored, plain.Line(h.Name))
+				plain.Line(string(h.Status)), h.Summary.Passed, h.Summary.Total, h.Summary.Failed, h.Summary.Errored, plain.Line(h.Name+" "+h.Shard))
 		}
 		return table.Flush()
 	})

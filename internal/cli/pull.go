@@ -1,0 +1,37 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *app) pullCommand() *cobra.Command {
+	var repository string
+	cmd := &cobra.Command{
+		Use:   "pull [S...]",
+		Short: "Fetch shared sessions, with their labels and known failures",
+		Long: `Pulls the repository's latest session unless others are named. The repository is the one that
+--repository names, else that of the suite in this folder, else the one that your last run used.`,
+		Example: `  audition pull main && audition run --baseline main`,
+		RunE: func(cmd *cobra.Command, refs []string) error {
+			if len(refs) == 0 {
+				refs = []string{sessionArgument(nil)}
+			}
+			remote, err := a.connectToRead(cmd.Context(), repository)
+			if err != nil {
+				return err
+			}
+			defer remote.Close()
+			pulled := make([]transfer, len(refs))
+			for i, ref := range refs {
+				session, err := remote.Pull(cmd.Context(), ref)
+				if err != nil {
+					return err
+				}
+				if pulled[i], err = transferOf(session, remote); err != nil {
+					return err
+				}
+			}
+			return a.printTransfers("pulled", "Pulled %s (%s) from %s\n", pulled)
+		},
+	}
+	addRepositoryFlag(cmd, &repository)
+	return cmd
+}

@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"audition/internal/plain"
+	"audition/store"
+	"audition/tui"
+)
+
+func (a *app) queueCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "queue",
+		Short: "Keep queues of replies for people to label",
+		Long:  "An item is pending, then assigned to one annotator, then completed with a label or skipped.",
+		Example: `  audition queue create doubts
+  audition queue add doubts --session latest --failures
+  audition queue label doubts`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return a.listQueues() },
+	}
+	cmd.AddCommand(
+		a.queueCreateCommand(), a.queueAddCommand(), a.queueLabelCommand(), a.queueAssignCommand(), a.queueCompleteCommand(), a.queueSkipCommand(),
+		a.queueReleaseCommand(), a.queueReopenCommand(), a.queueListCommand(), a.queueStatsCommand(), a.queueExportCommand(),
+	)
+	return cmd
+}
+
+// onQueue makes a command whose first argument names a queue.
+func (a *app) onQueue(use, short string, run func(cmd *cobra.Command, args []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: needs(1, 1), ValidArgsFunction: a.completeQueues, RunE: run}
+}
+
+func (a *app) completeQueues(_ *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	if len(args) > 0 || a.prepare() != nil {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	queues, _ := a.store.Queues()
+	for _, queue := range queues {
+		names = append(names, plain.Line(queue.Name))
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// queueError also gives --json the error codes of lex-eval.
+func (a *app) queueError(err error) error {
+	for code, cause := range map[string]error{"already_exists": store.ErrQueueExists, "queue_not_found": store.ErrNotFound} {
+		if a.json && errors.Is(err, cause) {
+			return errors.Join(err, output(a, map[string]string{"error": code}, nil))
+		}
+	}
+	return err
+}
+
+// oneLine is the text of a result that fits a line.
+func oneLine(format string, args ...any) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, plain.Line(fmt.Sprintf(format, args...)))
+		return err
+	}
+}
+
+func (a *app) queueCreateCommand() *cobra.Command {
+	var queue store.Queue
+	cmd := a.onQueue("create NAME", "Make an empty queue", func(_ *cobra.Command, args []string) error {
+		queue.Name = args[0]
+		if err := a.store.CreateQueue(queue); err != nil {
+			return a.queueError(err)
+		}
+		return output(a, struct {
+			Created bool   `json:"created"`
+			Name    string `json:"name"`
+		}{true, queue.Name}, oneLine("Created the queue %s.", queue.Name))
+	})
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	cmd.Flags().StringVar(&queue.Description, "description", "", "what the queue is for")
+	cmd.Flags().Var((*countFlag)(&queue.ItemsPerAnnotator), "items-per-annotator", "the most items that one annotator may hold at once")
+	return cmd
+}
+
+func (a *app) queueLabelCommand() *cobra.Command {
+	return a.onQueue("label NAME", "Label a queue's items on the screen, one key each", func(cmd *cobra.Command, args []string) error {
+		if _, err := a.store.QueueStats(args[0]); err != nil {
+			return a.queueError(err)
+		}
+		if !a.onScreen() {
+			return errors.New("labelling needs a terminal; without one, use `audition queue assign` and `audition queue complete`")
+		}
+		return a.show(cmd.Context(), tui.Start{Screen: tui.Label, Queue: args[0]})
+	})
+}
+
+func (a *app) queueStatsCommand() *cobra.Command {
+	return a.onQueue("stats NAME", "Count a queue's items by state", func(_ *cobra.Command, args []string) error {
+		s, err := a.store.QueueStats(args[0])
+		if err != nil {
+			return a.queueError(err)
+		}
+		return output(a, s, oneLine("%s: %s: %d pending, %d assigned, %d completed, %d skipped",
+			s.Queue, plain.Count(s.Total, "item"), s.Pending, s.Assigned, s.Completed, s.Skipped))
+	})
+}
+
+func (a *app) queueListCommand() *cobra.Command {
+	cmd := a.onQueue("list [NAME]", "List the queues, or the items of one", func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return a.listQueues()
+		}
+		return a.listItems(args[0])
+	})
+	cmd.Args = needs(0, 1)
+	return cmd
+}
+
+func (a *app) listQueues() error {
+	type entry struct {
+		store.QueueStats
+		Name        string `json:"name"`
+		Description string `json:"description"`
+	}
+	queues, err := a.store.Queues()
+	if err != nil {
+		return err
+	}
+	entries := make([]entry, len(queues))
+	for i, queue := range queues {
+		stats, err := a.store.QueueStats(queue.Name)
+		if err != nil {
+			return err
+		}
+		entries[i] = entry{stats, queue.Name, queue.Description}
+	}
+	if len(entries) == 0 {
+		return output(a, entries, oneLine("No queues yet. Make one with `audition queue create NAME`."))
+	}
+	return output(a, entries, func(w io.Writer) error {
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "NAME\tPENDING\tASSIGNED\tCOMPLETED\tSKIPPED\tDESCRIPTION")
+		for _, e := range entries {
+			fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%s\n", plain.Line(e.Name), e.Pending, e.Assigned, e.Completed, e.Skipped, plain.Line(e.Description))
+		}
+		return table.Flush()
+	})
+}
+
+func (a *app) listItems(name string) error {
+	const excerpt = 40
+	items, err := a.store.Items(name)
+	if err != nil {
+		return a.queueError(err)
+	}
+	return output(a, items, func(w io.Writer) error {
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "ID\tSTATUS\tPRIORITY\tANNOTATOR\tLABEL\tINPUT\tOUTPUT")
+		for _, item := range items {
+			label := "-"
+			if item.Label != nil {
+				label = fmt.Sprint(item.Label.Score)
+			}
+			fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\t%s\n", item.ID, plain.Line(string(item.State)), plain.Line(cmp.Or(item.Priority, "-")),
+				plain.Line(cmp.Or(item.Annotator, "-")), label, plain.Excerpt(item.Input, excerpt), plain.Excerpt(item.Output, excerpt))
+		}
+		return table.Flush()
+	})
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/engine/suite"
+	"audition/internal/plain"
+	"audition/store"
+)
+
+func (a *app) queueAddCommand() *cobra.Command {
+	var session, priority string
+	var pick report.Pick
+	cmd := a.onQueue("add NAME [FILE]", "Add the rows of a file, or turns of a session", func(_ *cobra.Command, args []string) error {
+		if priority != "" && priority != "high" && priority != "low" {
+			return fmt.Errorf("--priority is high or low, not %q", priority)
+		}
+		items, err := a.itemsToAdd(args[1:], session, pick)
+		if err != nil {
+			return err
+		}
+		for i := range items {
+			items[i].Priority = priority
+		}
+		return a.addItems(args[0], items)
+	})
+	cmd.Args = needs(1, 2)
+	cmd.Long = `FILE holds rows of input and output, as JSONL, JSON, YAML or CSV. --session takes all of a session's
+turns, or those that --failures and --split pick; --sample then draws from them. A turn is queued once.`
+	flags := cmd.Flags()
+	flags.StringVar(&session, "session", "", "take turns of this session")
+	flags.BoolVar(&pick.Failures, "failures", false, "take the turns that failed")
+	flags.BoolVar(&pick.Split, "split", false, "take the turns on which the judges disagree")
+	flags.Var((*countFlag)(&pick.Sample), "sample", "take this many turns, at random")
+	flags.Uint64Var(&pick.Seed, "seed", 0, "draw another sample")
+	flags.StringVar(&priority, "priority", "", "high or low: assign these before, or after, the others")
+	_ = cmd.RegisterFlagCompletionFunc("session", a.completeSessions)
+	return cmd
+}
+
+func (a *app) itemsToAdd(files []string, ref string, pick report.Pick) ([]store.Item, error) {
+	if (len(files) == 0) == (ref == "") {
+		return nil, errors.New("give either a FILE of rows or --session S")
+	}
+	if ref != "" {
+		_, session, err := a.loadSession(ref)
+		if err != nil {
+			return nil, err
+		}
+		return queueItems(report.Rows(session, pick), session), nil
+	}
+	if pick != (report.Pick{}) {
+		return nil, errors.New("--failures, --split, --sample and --seed pick turns of a --session, not rows of a file")
+	}
+	rows, warnings, err := suite.LoadRows(files[0])
+	a.warn(warnings)
+	return queueItems(rows, &eval.Session{}), err
+}
+
+// queueItems makes items of rows. Those that are turns of the session keep their scores.
+func queueItems(rows []eval.Row, session *eval.Session) []store.Item {
+	conversations := make(map[eval.Key]*eval.Conversation, len(session.Conversations))
+	for i := range session.Conversations {
+		conversations[session.Conversations[i].Key] = &session.Conversations[i]
+	}
+	items := make([]store.Item, len(rows))
+	for i, row := range rows {
+		items[i].Row = row
+		if row.Ref == nil || conversations[row.Ref.Key] == nil {
+			continue
+		}
+		c := conversations[row.Ref.Key]
+		if items[i].Scores = c.Turns[row.Ref.Turn-1].Scores; row.Ref.Turn == len(c.Turns) {
+			items[i].Scores = slices.Concat(items[i].Scores, c.Scores)
+		}
+	}
+	return items
+}
+
+func (a *app) addItems(name string, items []store.Item) error {
+	added, err := a.store.Enqueue(name, items)
+	if err != nil {
+		return a.queueError(err)
+	}
+	if repeated := len(items) - len(added); repeated > 0 {
+		a.notice("Left out %s that the queue already has.", plain.Count(repeated, "turn"))
+	}
+	ids := make([]int, len(added))
+	for i := range added {
+		ids[i] = added[i].ID
+	}
+	return output(a, struct {
+		Enqueued int    `json:"enqueued"`
+		Queue    string `json:"queue"`
+		IDs      []int  `json:"ids"`
+	}{len(added), name, ids}, oneLine("Added %s to %s.", plain.Count(len(added), "item"), name))
+}
