@@ -118,7 +118,7 @@ func Calibrate(s *eval.Session, labels []eval.Label) Calibration {
 }
 
 func calibrateJudge(name string, grades []grade) JudgeCalibration {
-	j := JudgeCalibration{Name: name, Disagreements: []Disagreement{}}
+	j := JudgeCalibration{Name: name, Usage: eval.Usage{Cost: new(0.0)}, Disagreements: []Disagreement{}}
 	var values, labels []float64
 	for _, g := range grades {
 		j.Usage = j.Usage.Plus(g.score.Usage)

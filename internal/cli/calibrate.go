@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/tui"
+)
+
+func (a *app) calibrateCommand() *cobra.Command {
+	var f suiteFlags
+	cmd := &cobra.Command{
+		Use:   "calibrate [S | FILE]",
+		Short: "Hold each judge against people's labels",
+		Long: `Shows how well each judge agrees with the labels stored for a session, or with a rows file
+that has a label column. The rows are judged first, and stored as a session.`,
+		Example: `  audition calibrate latest
+  audition calibrate labelled.jsonl --judge offline --judge openai/gpt-4o-mini`,
+		Args:              needs(0, 1),
+		ValidArgsFunction: a.completeSessions,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			ref := sessionArgument(args)
+			if isRowsFile(ref) {
+				if ref, err = a.judgeRows(cmd.Context(), ref, &f); err != nil {
+					return err
+				}
+			} else if len(f.Judges)+len(f.Evaluators) > 0 {
+				return errors.New("--judge and --evaluator go with a rows file; to try them on a session, `audition rescore` it and calibrate the result")
+			}
+			return a.calibrate(cmd.Context(), ref)
+		},
+	}
+	f.addScoring(cmd.Flags())
+	return cmd
+}
+
+func isRowsFile(ref string) bool {
+	return slices.Contains([]string{".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".csv", ".tsv"}, strings.ToLower(filepath.Ext(ref)))
+}
+
+// judgeRows runs labelled rows into a session, and returns that session's file.
+func (a *app) judgeRows(ctx context.Context, path string, f *suiteFlags) (string, error) {
+	f.StrictLabels = true
+	loaded, err := a.loadSuite(ctx, []string{path}, f)
+	if err != nil {
+		return "", err
+	}
+	if !slices.ContainsFunc(loaded.Scripts, func(script eval.Script) bool {
+		return slices.ContainsFunc(script.Interactions, func(turn eval.Interaction) bool { return turn.Label != nil })
+	}) {
+		return "", fmt.Errorf("%s: too few labels: no row has one; add a label column, with 1 for a good reply and 0 for a bad one", path)
+	}
+	r, err := a.launch(a.newRun(loaded, eval.Header{}))
+	if err != nil {
+		return "", err
+	}
+	a.follow(r)
+	switch {
+	case errors.Is(r.stopped, errStopped):
+		return "", exitInterrupted
+	case r.stopped != nil:
+		return "", withStatus(exitUnmeasured, fmt.Errorf("%w; `audition resume latest` finishes the judging", r.stopped))
+	}
+	return r.Session().Path(), nil
+}
+
+func (a *app) calibrate(ctx context.Context, ref string) error {
+	stored, session, err := a.loadSession(ref)
+	if err != nil {
+		return err
+	}
+	labels, err := a.labelsFor(session, map[string]bool{})
+	if err != nil {
+		return err
+	}
+	c := report.Calibrate(session, labels)
+	if len(c.Judges) == 0 {
+		return fmt.Errorf("session %s: %s", session.ID, strings.Join(c.Notes, " "))
+	}
+	var status error
+	if slices.ContainsFunc(c.Judges, func(j report.JudgeCalibration) bool { return j.Errored > 0 || j.Compared == 0 }) {
+		status = exitUnmeasured
+	}
+	if a.onScreen() {
+		return cmp.Or(a.show(ctx, tui.Start{Screen: tui.Calibrate, Session: stored, Calibration: &c}), status)
+	}
+	return cmp.Or(output(a, c, c.WriteText), status)
+}
+
+// labelsFor adds to a session's own labels those that carry over from the sessions it was made from, where these are still here.
+func (a *app) labelsFor(session *eval.Session, seen map[string]bool) ([]eval.Label, error) {
+	seen[session.ID] = true
+	labels, err := a.store.Labels(session.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range session.From {
+		if seen[id] {
+			continue
+		}
+		if _, origin, gone := a.loadSession(id); gone == nil {
+			earlier, err := a.labelsFor(origin, seen)
+			if err != nil {
+				return nil, err
+			}
+			labels = append(labels, report.CarryLabels(earlier, origin, session)...)
+		}
+	}
+	return labels, nil
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/store"
+	"audition/tui"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	var targets []string
+	cmd := &cobra.Command{
+		Use:   "compare A B",
+		Short: "Say what changed from A to B: two sessions, or two targets",
+		Long: `Says which scripts regressed, were fixed or are flaky, and the first turn at which each diverges.
+A and B are each a session, SESSION:TARGET, or a target of the latest session. It exits 1 if something regressed.`,
+		Example: `  audition compare main latest
+  audition compare latest --targets v1,v2
+  audition compare v1 v2
+  audition compare main:v1 latest:v2`,
+		Args:              needs(0, 2),
+		ValidArgsFunction: a.completeSessions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			before, after, err := a.sidesToCompare(args, targets)
+			if err != nil {
+				return err
+			}
+			return a.compare(cmd.Context(), before, after)
+		},
+	}
+	cmd.Flags().StringSliceVar(&targets, "targets", nil, "the two targets to compare, the earlier one first")
+	return cmd
+}
+
+// compareSide is a session and, if one was chosen, a target of it.
+type compareSide struct {
+	stored *store.Session
+	target string
+}
+
+func (a *app) compare(ctx context.Context, before, after compareSide) error {
+	comparison, err := compareSides(before, after)
+	if err != nil && !errors.Is(err, report.ErrInconclusive) {
+		return err
+	}
+	var shown error
+	if a.onScreen() {
+		start := tui.Start{Screen: tui.Compare, Session: before.stored}
+		if before.stored.Path() != after.stored.Path() || before.target == "" {
+			start.Other = after.stored
+		}
+		if before.target != "" {
+			start.Targets = []string{before.target, after.target}
+		}
+		shown = a.show(ctx, start)
+	} else {
+		shown = output(a, comparison, comparison.WriteText)
+	}
+	if err != nil {
+		return cmp.Or(shown, withStatus(exitUnmeasured, err))
+	}
+	return cmp.Or(shown, map[eval.Status]error{eval.Failed: exitFailed, eval.Errored: exitUnmeasured}[comparison.Status()])
+}
+
+func compareSides(before, after compareSide) (report.Comparison, error) {
+	earlier, err := before.stored.Load(false)
+	later := earlier
+	if err == nil && after.stored.Path() != before.stored.Path() {
+		later, err = after.stored.Load(false)
+	}
+	switch {
+	case err != nil:
+		return report.Comparison{}, err
+	case before.target == "":
+		return report.Compare(&earlier, &later)
+	}
+	return report.CompareAcross(&earlier, before.target, &later, after.target)
+}
+
+// sidesToCompare gives a target for both sides, or for neither.
+func (a *app) sidesToCompare(args, targets []string) (before, after compareSide, err error) {
+	if len(targets) != 0 && len(targets) != 2 {
+		return before, after, errors.New("--targets takes two names, such as v1,v2")
+	}
+	if len(args) == 2 && len(targets) == 0 && a.areLatestTargets(args) {
+		args, targets = nil, args
+	}
+	if len(args) < 2 {
+		return a.twoTargetsOf(sessionArgument(args), targets)
+	}
+	if before, err = a.findSide(args[0]); err != nil {
+		return before, after, err
+	}
+	if after, err = a.findSide(args[1]); err != nil {
+		return before, after, err
+	}
+	if len(targets) == 2 {
+		before.target, after.target = targets[0], targets[1]
+	}
+	before.matchTarget(after.target)
+	after.matchTarget(before.target)
+	return before, after, nil
+}
+
+// areLatestTargets prefers targets to the prefixes of session ids, which short names can be by chance, but not to sessions' names.
+func (a *app) areLatestTargets(refs []string) bool {
+	latest, err := a.store.Find("latest")
+	if err != nil || slices.ContainsFunc(refs, func(ref string) bool { return !slices.Contains(targetNamesOf(latest), ref) }) {
+		return false
+	}
+	listings, _ := a.store.List()
+	return slices.ContainsFunc(refs, func(ref string) bool {
+		return !slices.ContainsFunc(listings, func(l store.Listing) bool { return l.Name == ref })
+	})
+}
+
+func (a *app) twoTargetsOf(ref string, targets []string) (before, after compareSide, err error) {
+	stored, err := a.store.Find(ref)
+	if err != nil {
+		return before, after, err
+	}
+	if len(targets) == 0 {
+		if _, err := stored.Header(); err != nil {
+			return before, after, err
+		}
+		if targets = targetNamesOf(stored); len(targets) != 2 {
+			return before, after, fmt.Errorf("name two sessions, or two targets with --targets A,B; %s has %s", ref, strings.Join(targets, ", "))
+		}
+	}
+	return compareSide{stored, targets[0]}, compareSide{stored, targets[1]}, nil
+}
+
+// findSide reads S or S:TARGET. Either part may hold a colon of its own.
+func (a *app) findSide(ref string) (compareSide, error) {
+	stored, err := a.store.Find(ref)
+	for i := range ref {
+		if ref[i] != ':' || i == 0 || !errors.Is(err, store.ErrNotFound) {
+			continue
+		}
+		if stored, partErr := a.store.Find(ref[:i]); !errors.Is(partErr, store.ErrNotFound) {
+			return compareSide{stored, ref[i+1:]}, partErr
+		}
+	}
+	return compareSide{stored: stored}, err
+}
+
+// matchTarget chooses a target if only the other side has: the session's only one, else the one of the same name.
+func (s *compareSide) matchTarget(other string) {
+	if s.target != "" || other == "" {
+		return
+	}
+	s.target = other
+	if names := targetNamesOf(s.stored); len(names) == 1 {
+		s.target = names[0]
+	}
+}
+
+// targetNamesOf is empty for a session that cannot be read, which loading it then reports.
+func targetNamesOf(stored *store.Session) (names []string) {
+	outline, _ := stored.Outline()
+	for _, target := range outline.Targets {
+		names = append(names, target.Name)
+	}
+	return names
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"audition/engine"
+	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/engine/suite"
+	"audition/internal/plain"
+	"audition/tui"
+)
+
+// summedUpGroups bounds the calls of --summarize; the largest groups come first.
+const summedUpGroups = 20
+
+type triageFlags struct {
+	summarize       bool
+	judge, note     string
+	known, notKnown []int
+}
+
+func (a *app) triageCommand() *cobra.Command {
+	var f triageFlags
+	cmd := &cobra.Command{
+		Use:   "triage [S]",
+		Short: "Group a session's failures by cause, largest first",
+		Example: `  audition triage latest
+  audition triage latest --summarize --judge openai/gpt-4o-mini
+  audition triage latest --known 2 --note "waiting for the calendar fix"`,
+		Args:              needs(0, 1),
+		ValidArgsFunction: a.completeSessions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.note != "" && len(f.known) == 0 {
+				return errors.New("--note goes with --known N")
+			}
+			if f.summarize != (f.judge != "") {
+				return errors.New("--summarize and --judge PROVIDER/MODEL go together")
+			}
+			return a.triage(cmd.Context(), sessionArgument(args), f)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&f.summarize, "summarize", false, "have a model sum up the reasons of each group")
+	flags.StringVar(&f.judge, "judge", "", "the provider/model that sums up")
+	flags.IntSliceVar(&f.known, "known", nil, "mark the groups with these numbers as known, here and in later sessions")
+	flags.StringVar(&f.note, "note", "", "a note to keep with --known")
+	flags.IntSliceVar(&f.notKnown, "not-known", nil, "take the mark off the groups with these numbers")
+	return cmd
+}
+
+func (a *app) triage(ctx context.Context, ref string, f triageFlags) error {
+	stored, session, err := a.loadSession(ref)
+	if err != nil {
+		return err
+	}
+	marking := len(f.known)+len(f.notKnown) > 0
+	if a.onScreen() && !marking && !f.summarize {
+		return a.show(ctx, tui.Start{Screen: tui.Triage, Session: stored})
+	}
+	if marking {
+		if err := a.markGroups(session, f); err != nil {
+			return err
+		}
+	}
+	known, err := a.store.Known(session.Name)
+	if err != nil {
+		return err
+	}
+	result := report.Triage(session, known)
+	var unsummed error
+	if f.summarize {
+		reviewer, err := a.summingReviewer(f.judge)
+		if err != nil {
+			return err
+		}
+		defer reviewer.Close()
+		unsummed = sumUp(ctx, reviewer, result.Groups)
+	}
+	return cmp.Or(output(a, result, result.WriteText), unsummed)
+}
+
+// markGroups changes nothing unless every number is that of a group.
+func (a *app) markGroups(session *eval.Session, f triageFlags) error {
+	groups := report.Triage(session, nil).Groups
+	var marks [2][]eval.Known
+	for i, numbers := range [][]int{f.known, f.notKnown} {
+		for _, n := range numbers {
+			if n < 1 || n > len(groups) {
+				return fmt.Errorf("there is no group %d; session %s has %s, numbered from 1", n, session.ID, plain.Count(len(groups), "group"))
+			}
+			marks[i] = append(marks[i], groups[n-1].Marks(session.Name, f.note, time.Now())...)
+		}
+	}
+	return cmp.Or(a.store.MarkKnown(marks[0]...), a.store.UnmarkKnown(marks[1]...))
+}
+
+func (a *app) summingReviewer(judge string) (*engine.Reviewer, error) {
+	model, env, err := suite.Model(judge, nil)
+	if err != nil {
+		return nil, err
+	}
+	return engine.NewReviewer(model, env)
+}
+
+// sumUp fills in the summaries that it can get.
+func sumUp(ctx context.Context, reviewer *engine.Reviewer, groups []report.Group) error {
+	var calls errgroup.Group
+	calls.SetLimit(4)
+	for i := range groups[:min(len(groups), summedUpGroups)] {
+		calls.Go(func() (err error) {
+			groups[i].Summary, err = reviewer.SumUp(ctx, groups[i].Reasons())
+			return err
+		})
+	}
+	if err := calls.Wait(); err != nil {
+		return cmp.Or(ctx.Err(), withStatus(exitUnmeasured, fmt.Errorf("not every group could be summed up: %w", err)))
+	}
+	return nil
+}
