@@ -31,7 +31,7 @@ var (
 	MarkKnown      = bind("K", "known", "mark the failure as known, with a note, or unmark it")
 	CompareTargets = bind("T", "targets", "compare two other targets of the session")
 	SwapSides      = bind("x", "swap", "swap before and after")
-	SaveMinimal    = bind("F enter", "save", "save the kept turns as a script")
+	SaveMinimal    = bind("enter F", "save", "save the kept turns as a script")
 	StepMinimal    = bind("s", "step", "step through the kept turns")
 	MinimizeAgain  = bind("r", "again", "search again")
 
