@@ -31,7 +31,7 @@ func Address(m eval.Model, lookup func(string) (string, bool)) (baseURL, keyVari
 	}
 	base, err := baseOf(m, lookup)
 	if err != nil {
-		return m.BaseURL, m.APIKeyEnv
+		return m.BaseURL, cmp.Or(m.APIKeyEnv, variableOf(m.Provider, "API_KEY")) // the key may follow
 	}
 	keyVariable, _ = keyOf(m, base, lookup)
 	secrets := secret.Of(&eval.Suite{Env: lookup, Rules: []eval.Rules{{Embedder: &m}}})

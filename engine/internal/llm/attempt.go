@@ -61,13 +61,17 @@ func (a *attempt) chat(request *Request, d *dialect) error {
 	return a.conclude()
 }
 
+func (a *attempt) streams() bool { return a.onText != nil }
+
 func (a *attempt) post(route string, body []byte, fields []field) error {
 	c := a.client
 	body, err := withFields(body, fields)
 	if err != nil {
 		return err
 	}
-	err = a.try.Send(c.http, transport.Request{Method: http.MethodPost, URL: c.base + route + c.query, Header: c.header(c.key), Body: body})
+	err = a.try.Send(c.http, transport.Request{
+		Method: http.MethodPost, URL: c.base + route + c.query, Header: c.header(c.key), Body: body, Streams: a.streams(),
+	})
 	if c.key != "" {
 		a.try.Shown.Header = c.header(secret.Label(c.keyVariable))
 	}
@@ -100,7 +104,7 @@ func (a *attempt) readJSON() ([]byte, error) {
 
 func (a *attempt) addText(piece string) {
 	a.text.WriteString(piece)
-	if a.onText != nil && piece != "" {
+	if a.streams() && piece != "" {
 		a.try.MarkToken()
 		a.onText(piece)
 	}
@@ -108,14 +112,14 @@ func (a *attempt) addText(piece string) {
 
 func (a *attempt) addReasoning(piece string) {
 	a.reasoning.WriteString(piece)
-	if a.onText != nil && piece != "" {
+	if a.streams() && piece != "" {
 		a.try.MarkToken()
 	}
 }
 
 // addTool starts a call if name is set, and adds to the arguments of the latest with that index.
 func (a *attempt) addTool(index int, name, arguments string) {
-	if a.onText != nil {
+	if a.streams() {
 		a.try.MarkToken()
 	}
 	var draft *toolDraft
@@ -175,7 +179,7 @@ func (a *attempt) report(r *Response) {
 
 // streamed joins what arrived in pieces, where a secret could hide from the mask.
 func (a *attempt) streamed() string {
-	if a.onText == nil {
+	if !a.streams() {
 		return ""
 	}
 	joined := a.reasoning.String() + a.text.String()

@@ -55,6 +55,7 @@ type Client struct {
 
 	http             *http.Client
 	base, query      string
+	address          string
 	key, keyVariable string
 	secrets          *secret.Set
 	timeout          time.Duration
@@ -69,6 +70,9 @@ type Client struct {
 
 // Model returns the model, resolved.
 func (c *Client) Model() eval.Model { return c.model }
+
+// Address returns where the calls go, without a password or a query.
+func (c *Client) Address() string { return c.address }
 
 // Complete asks for a reply, and tries again where that can help. Errors are masked;
 // transport.Cause names their kind. A refused key or an empty account is an eval.ErrCredentials.

@@ -56,6 +56,8 @@ func (c *Client) explain(failure *transport.Failure, body []byte) {
 		failure.Hint = "the account of " + c.model.Name + " is out of credit or quota; add some, then resume the session"
 	case failure.Status == http.StatusRequestTimeout, failure.Status == http.StatusConflict:
 		failure.Outlook = transport.Transient
+	case failure.Status == http.StatusInternalServerError && mentions(failure.Detail, "too large to process"):
+		failure.Outlook = transport.Final // llama.cpp blames itself for an input that is too long
 	case failure.Status == http.StatusNotFound:
 		failure.Hint = "check the address, and the model's name (" + c.model.Model + ")"
 	}

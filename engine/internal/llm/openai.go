@@ -31,7 +31,7 @@ func (a *attempt) askOpenAI(request *Request, fields []field) error {
 	if len(request.Tools) > 0 && request.ToolChoice != "" {
 		chat.ToolChoice = openAIToolChoice(request.ToolChoice)
 	}
-	w := &wrapper{attempt: a, route: routeChat, fields: append(own, fields...), streams: request.Stream}
+	w := &wrapper{attempt: a, route: routeChat, fields: append(own, fields...)}
 	if request.Stream {
 		return a.streamOpenAI(w, chat)
 	}

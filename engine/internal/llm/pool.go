@@ -111,6 +111,8 @@ func (c *Client) setAddress(base *url.URL) {
 	bare := *base
 	bare.RawQuery, bare.Fragment = "", ""
 	c.base = bare.String()
+	bare.User = nil
+	c.address = bare.String()
 	if base.RawQuery != "" {
 		c.query = "?" + base.RawQuery
 	}

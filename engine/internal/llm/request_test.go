@@ -184,6 +184,19 @@ func TestAddressAndKey(t *testing.T) {
 	}
 }
 
+func TestCredentialsInTheAddressAreSentButNotShown(t *testing.T) {
+	server := mock.New(t, mock.Says("yes"))
+	m := server.Model("openai/m")
+	m.BaseURL = strings.Replace(server.URL, "//", "//me:pw@", 1) + "?v=1"
+	client, request := clientOf(t, m), question()
+	request.Trace = true
+	shown := complete(t, client, request).Exchanges[0].URL
+	if want := strings.Replace(server.URL, "//", "//me:${PASSWORD}@", 1) + "/v1/chat/completions?v=1"; shown != want ||
+		client.Address() != server.URL+"/v1" || server.Calls()[0].Header.Get("Authorization") != "Basic bWU6cHc=" {
+		t.Errorf("got %s at %s", shown, client.Address())
+	}
+}
+
 func TestResolve(t *testing.T) {
 	lookup := variables("MISTRAL_MODEL_ID", "mine")
 	for _, c := range []struct {

@@ -125,6 +125,15 @@ func TestBadKeyOrEmptyAccountStopsAtOnceAndShowsNoKey(t *testing.T) {
 	}
 }
 
+func TestInputThatIsTooLongIsNotSentAgain(t *testing.T) {
+	server := mock.New(t, func(mock.Call) mock.Answer {
+		return mock.Answer{Status: 500, Text: "input (902 tokens) is too large to process"}
+	})
+	if _, _, err := clientOf(t, server.Model("openai/e")).Embed(t.Context(), []string{"a"}); err == nil || len(server.Calls()) != 1 {
+		t.Errorf("got %v after %d calls", err, len(server.Calls()))
+	}
+}
+
 func TestWaitIsCountedApartFromLatency(t *testing.T) {
 	server := mock.New(t, func(call mock.Call) mock.Answer {
 		if call.Number == 1 {

@@ -21,7 +21,6 @@ type wrapper struct {
 	attempt *attempt
 	route   string
 	fields  []field
-	streams bool
 
 	sawMessage bool
 	events     *transport.Events
@@ -40,7 +39,7 @@ func (w *wrapper) Do(request *http.Request) (*http.Response, error) {
 	if err := w.attempt.post(w.route, body, w.fields); err != nil {
 		return nil, err
 	}
-	if w.streams {
+	if w.attempt.streams() {
 		w.events = transport.NewEvents(w.attempt.try, transport.SSE)
 		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(w)}, nil
 	}

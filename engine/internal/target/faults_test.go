@@ -58,6 +58,22 @@ func TestBrokenConnectionNeverReplaysATurn(t *testing.T) {
 	}
 }
 
+func TestServerThatHangsUpAfterEachStreamLosesNoTurn(t *testing.T) {
+	dialogue := botAt(t, eval.HTTPSpec{Stream: "sse"}, func(w http.ResponseWriter, _ *http.Request) {
+		connection, _, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		defer connection.Close()
+		fmt.Fprint(connection, "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\ndata: a\n\n")
+		_, _ = connection.Read(make([]byte, 1)) // hangs up as late as possible
+	}).Start("c")
+	for range 3 {
+		send(t, dialogue, saying("hi"))
+	}
+}
+
 func TestDeadOrHangingBotIsAnError(t *testing.T) {
 	closed := httptest.NewServer(nil)
 	closed.Close()

@@ -62,7 +62,7 @@ func (t *requestTemplate) checkAddress() error {
 }
 
 func (t *requestTemplate) fill(v *turnValues) (request transport.Request, err error) {
-	request = transport.Request{Method: t.method}
+	request = transport.Request{Method: t.method, Streams: t.spec.Stream != ""}
 	if request.URL, _, err = t.url.Fill(v.get); err != nil {
 		return request, fmt.Errorf("url: %w", err)
 	}

@@ -27,6 +27,8 @@ type Request struct {
 	Method, URL string
 	Header      http.Header
 	Body        []byte
+	// Streams says that the response is expected in pieces.
+	Streams bool
 }
 
 // Try is one request and its response. Its methods return a *Failure as their error.
@@ -61,6 +63,9 @@ func (t *Try) Send(client *http.Client, r Request) error {
 		return &Failure{Cause: "bad request", Message: "the address or the method is not valid"}
 	}
 	request.Header = r.Header
+	// llama.cpp closes a connection after a stream without saying so, which would break the next
+	// request on it. Without TLS a new connection costs little.
+	request.Close = r.Streams && request.URL.Scheme == "http"
 	if host := r.Header.Get("Host"); host != "" {
 		request.Host = host
 	}
