@@ -124,7 +124,7 @@ func TestCommands(t *testing.T) {
 		{running(`echo '{"score":0.4}'`), sample, fail, ""},
 		{running(`echo '{"score":4}'`), sample, doubt, "not from 0 to 1"},
 		{running(`echo '{"reason":"fine"}'`), sample, doubt, "must print"},
-		{running(`echo '{"passed":true}'; echo broke >&2; exit 2`), sample, doubt, "code 2: broke"},
+		{running(`echo '{"passed":true}'; echo Traceback >&2; echo broke >&2; exit 2`), sample, doubt, "code 2: broke"},
 		{`{"type":"command","command":{"args":["sleep","20"],"timeout":"50ms"}}`, sample, doubt, "timed out"},
 	})
 }

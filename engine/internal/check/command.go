@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -69,7 +70,9 @@ func runCommand(ctx context.Context, command eval.CommandSpec, q *question) (ans
 		return answer, err
 	}
 	if result.ExitCode != 0 {
-		return answer, fmt.Errorf("%s ended with code %d: %s", templates[0], result.ExitCode, metric.Brief(string(result.Stderr), detailLength))
+		complaint := bytes.TrimSpace(result.Stderr)
+		lastLine := string(complaint[bytes.LastIndexByte(complaint, '\n')+1:])
+		return answer, fmt.Errorf("%s ended with code %d: %s", templates[0], result.ExitCode, metric.Brief(lastLine, detailLength))
 	}
 	if json.Unmarshal(result.Stdout, &answer) != nil || (answer.Passed == nil && answer.Score == nil) {
 		return answer, fmt.Errorf(`%s printed %s; it must print one JSON object, such as {"passed": true} or {"score": 0.9, "reason": "..."}`,

@@ -13,13 +13,14 @@ import (
 )
 
 const (
-	rootResponse = "response"
-	rootInput    = "input"
-	rootIdeal    = "ideal_response"
+	rootResponse  = "response"
+	rootInput     = "input"
+	rootIdeal     = "ideal_response"
+	rootToolCalls = "tool_calls"
 )
 
 var (
-	roots      = []string{rootResponse, rootInput, rootIdeal, "metadata", "generated_metadata", "tool_calls", "contexts"}
+	roots      = []string{rootResponse, rootInput, rootIdeal, "metadata", "generated_metadata", rootToolCalls, "contexts"}
 	pathStep   = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[\s*(?:'([^']*)'|"([^"]*)"|(-?\d+))\s*\])`)
 	lambdaPath = regexp.MustCompile(`^\s*lambda\b`)
 )
@@ -68,6 +69,9 @@ func (p dataPath) follow(sample *eval.Sample) any {
 		return record(sample)
 	}
 	value := root(sample, p.steps[0])
+	if p.steps[0] == rootResponse && len(p.steps) > 1 && len(sample.Reply.ToolCalls) > 0 && !json.Valid([]byte(sample.Reply.Text)) {
+		value = root(sample, rootToolCalls) // Prose has no parts, but the calls beside it do.
+	}
 	for _, step := range p.steps[1:] {
 		value = child(value, step)
 	}
@@ -105,7 +109,7 @@ func root(sample *eval.Sample, name string) any {
 	switch name {
 	case rootResponse:
 		if sample.Reply.Text == "" && len(sample.Reply.ToolCalls) > 0 {
-			return root(sample, "tool_calls")
+			return root(sample, rootToolCalls)
 		}
 		return sample.Reply.Text
 	case rootInput:
@@ -114,7 +118,7 @@ func root(sample *eval.Sample, name string) any {
 		return ideal(sample)
 	case "generated_metadata":
 		return orEmpty(sample.Reply.Metadata)
-	case "tool_calls":
+	case rootToolCalls:
 		calls := []any{}
 		for _, call := range toolCalls(sample) {
 			calls = append(calls, map[string]any{"type": "function", "name": call.Name, "arguments": arguments(call.Arguments)})

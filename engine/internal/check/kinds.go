@@ -77,7 +77,7 @@ func metricKinds() []kind {
 	add(typeTokenPrecision, "share of the reply's words that the reference has", 0, shades, prepareTokens)
 	add(typeTokenRecall, "share of the reference's words that the reply has", 0, shades, prepareTokens)
 	add("token_f1", "F1 of token precision and recall", 0, shades, prepareTokens)
-	add("max_token_f1", "best token F1 over several references", 0, shades, prepareTokens)
+	add(typeMaxTokenF1, "best token F1 over several references", 0, shades, prepareTokens)
 	add(typeRetrievalPrecision, "share of retrieved documents that are relevant", 0.5, "value threshold", prepareRetrieval)
 	add(typeRetrievalRecall, "share of relevant documents that were retrieved", metric.DefaultThreshold, "value threshold", prepareRetrieval)
 	add(typeNDCG, "relevant documents come early and in order", metric.DefaultThreshold, "value threshold", prepareRetrieval)
@@ -98,7 +98,7 @@ var kinds = sync.OnceValue(func() []kind { return slices.Concat(ruleKinds(), met
 
 var aliases = map[string]string{
 	"match": "equals", "precision_score": typeTokenPrecision, "recall_score": typeTokenRecall,
-	"f1_score": "token_f1", "max_f1_score": "max_token_f1", "json_validity": "json_valid",
+	"f1_score": "token_f1", "max_f1_score": typeMaxTokenF1, "json_validity": "json_valid",
 }
 
 // Types lists every check type, judged ones too.

@@ -12,6 +12,7 @@ import (
 const (
 	typeTokenPrecision = "token_precision"
 	typeTokenRecall    = "token_recall"
+	typeMaxTokenF1     = "max_token_f1"
 )
 
 func prepareMetric(spec eval.CheckSpec, k *kind) (scorer, error) {

@@ -129,12 +129,14 @@ func (p picker) reference(sample *eval.Sample) any {
 	switch {
 	case p.value != nil:
 		return p.value
-	case !byDocumentID(p.kind.Name):
-		return ideal(sample)
-	case len(sample.Turn.ReferenceContexts) > 0:
+	case byDocumentID(p.kind.Name) && len(sample.Turn.ReferenceContexts) == 0:
+		return nil
+	case byDocumentID(p.kind.Name):
 		return sample.Turn.ReferenceContexts
+	case sample.Turn.ReferenceReply != nil && p.kind.Name != typeMaxTokenF1:
+		return *sample.Turn.ReferenceReply
 	}
-	return nil
+	return ideal(sample)
 }
 
 func (p picker) pick(ctx context.Context, path dataPath, sample *eval.Sample) (any, error) {

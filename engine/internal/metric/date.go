@@ -138,6 +138,10 @@ func sameValue[T comparable](got, want T) Match {
 }
 
 func sameClock(got, want clock) Match {
+	const halfADay = 12 * 3600
+	if (got.eitherHalf && want.seconds-got.seconds == halfADay) || (want.eitherHalf && got.seconds-want.seconds == halfADay) {
+		return undecided(CauseAmbiguous, "the hour is ambiguous without AM or PM")
+	}
 	if got.seconds != want.seconds {
 		return differ("times differ", "")
 	}

@@ -14,8 +14,9 @@ const (
 	Extra   eval.Status = "extra"
 )
 
-// maxComparisons bounds the values visited in one document, which grow with the square of a list's length.
-const maxComparisons = 5_000_000
+// maxSteps bounds the work on one document, which grows with the square of a
+// list's length. A step is about one plain comparison of two short values.
+const maxSteps = 20_000_000
 
 // Leaf is the verdict on one single value. Its status may also be Missing or Extra.
 type Leaf struct {
@@ -70,8 +71,8 @@ func (leaves Leaves) Quality() (precision, recall, f1 float64) {
 func (r Rules) Compare(at Place, reference, generated any, embed Embedder) (Leaves, error) {
 	w := walk{rules: r, embed: embed}
 	w.values(at, reference, generated)
-	if w.steps > maxComparisons {
-		return nil, fmt.Errorf("%w: matching the lists takes over %d comparisons; compare fewer items at a time", ErrTooLarge, maxComparisons)
+	if w.steps > maxSteps {
+		return nil, fmt.Errorf("%w: too many list items differ to try every pairing; compare fewer at a time, or with a simpler metric", ErrTooLarge)
 	}
 	return w.leaves, nil
 }
@@ -84,7 +85,7 @@ type walk struct {
 }
 
 func (w *walk) values(at Place, reference, generated any) {
-	if w.steps++; w.steps > maxComparisons {
+	if w.steps++; w.steps > maxSteps {
 		return
 	}
 	reference, generated = AsJSON(reference), AsJSON(generated)
@@ -127,6 +128,7 @@ func (w *walk) alike(at Place, reference, generated any) {
 		if at.rule != nil {
 			rule = *at.rule
 		}
+		w.steps += rule.effort(len(TextOf(generated)), len(TextOf(reference)))
 		w.add(at, rule.Field(generated, reference, w.embed), reference, generated)
 	}
 	if bothEmpty := len(w.leaves) == before; bothEmpty && at.Path != "" {

@@ -34,7 +34,8 @@ func (w *walk) pairItems(at Place, reference, generated []any) []int {
 		return []int{0}
 	}
 	partner, rows, columns := pairIdentical(reference, generated)
-	if w.steps += len(rows) * len(columns); w.steps > maxComparisons {
+	const stepsPerPair = 4
+	if w.steps += stepsPerPair * len(rows) * len(columns); w.steps > maxSteps {
 		return partner
 	}
 	weights := make([][]float64, len(rows))
@@ -44,7 +45,7 @@ func (w *walk) pairItems(at Place, reference, generated []any) []int {
 			weights[r][c] = w.weigh(at, reference[i], generated[j])
 		}
 	}
-	if w.steps > maxComparisons {
+	if w.steps > maxSteps {
 		return partner
 	}
 	for r, c := range assign(weights, len(columns)) {

@@ -54,6 +54,8 @@ type day struct{ year, month, day int }
 type clock struct {
 	seconds, offset int
 	zoned           bool
+	// eitherHalf marks a time such as 3:00, which a 24-hour clock would write as 03:00.
+	eitherHalf bool
 }
 
 // moment is all that a text says about when.
@@ -79,7 +81,7 @@ func readMoment(text string) *moment {
 	}
 	m.take(yearLast, m.addEitherOrder)
 	m.take(clock12, m.addClock12)
-	m.take(clock24, func(p []string) { m.addClock(p[0], integer(p[1]), p[2], p[3], p[4:]) })
+	m.take(clock24, m.addClock24)
 	m.take(namedHour, m.addNamedHour)
 	m.take(yearMonth, func(p []string) { m.days = append(m.days, day{year: integer(p[1]), month: integer(p[2])}) })
 	m.take(yearless, m.addEitherOrder)
@@ -166,6 +168,12 @@ func (m *moment) addClock12(parts []string) {
 		hour += 12
 	}
 	m.addClock(parts[0], hour, parts[2], parts[3], parts[7:])
+}
+
+func (m *moment) addClock24(parts []string) {
+	first := len(m.clocks)
+	m.addClock(parts[0], integer(parts[1]), parts[2], parts[3], parts[4:])
+	m.clocks[first].eitherHalf = (len(parts[1]) == 1 && parts[1] != "0") || parts[2] == ""
 }
 
 func (m *moment) addNamedHour(parts []string) {

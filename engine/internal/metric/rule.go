@@ -250,3 +250,16 @@ func (r Rule) sameNumerals(actual, expected string) bool {
 	}
 	return slices.Equal(got, want)
 }
+
+// effort estimates, in the steps of maxSteps, what comparing texts of these sizes takes.
+func (r Rule) effort(n, m int) int {
+	switch {
+	case r.name == Default || r.name == ExactMatch:
+		return (n + m) / 32
+	case r.name == Date:
+		return 100 + 3*min(n+m, maxDateText)
+	case r.text.limit == noLimit:
+		return 20 + n + m
+	}
+	return 20 + n + m + int(min(float64(n)*float64(m)/float64(r.text.limit), 1)*maxSteps/2)
+}

@@ -1,0 +1,42 @@
+package check
+
+import (
+	"strings"
+	"testing"
+
+	"audition/engine/eval"
+	"audition/internal/mock"
+)
+
+func TestAJudgeSeesThePickedValues(t *testing.T) {
+	server := mock.New(t, mock.Says(`{"justification":"fine","score":5}`))
+	spec := decode[eval.CheckSpec](t, `{"type":"QA_CORRECTNESS","name":"answer","data_path":"response.answer","value":"Lisbon"}`)
+	rules := eval.Rules{Judges: []eval.Model{server.Model("openai/judge")}}
+	scoreWith(t, spec, rules, withPool(t), saying(`{"answer":"Porto","scratch":"Madrid"}`))
+	if prompt := server.Calls()[0].Prompt(); !strings.Contains(prompt, "Porto") || !strings.Contains(prompt, "Lisbon") || strings.Contains(prompt, "Madrid") {
+		t.Error(prompt)
+	}
+}
+
+func TestANegatedVerdictIsReusedWithoutFlippingTwice(t *testing.T) {
+	server := mock.New(t, mock.Says(`{"justification":"it is rude","score":5}`))
+	spec := eval.CheckSpec{Type: "criteria", Criteria: "The reply is rude.", Negate: true}
+	rules, env, sample := eval.Rules{Judges: []eval.Model{server.Model("openai/judge")}}, withPool(t), saying("Go away.")
+	first := scoreWith(t, spec, rules, env, sample)
+	sample.Earlier = []eval.Score{first}
+	if again := scoreWith(t, spec, rules, env, sample); first.Status != fail || again.Status != fail || !again.Reused || again.Reason != first.Reason {
+		t.Errorf("first %+v, then %+v", first, again)
+	}
+	spec.Negate = false
+	if plain := scoreWith(t, spec, rules, env, sample); plain.Status != pass {
+		t.Errorf("without negate: %+v", plain)
+	}
+}
+
+func TestAJudgesFaultIsNotNegated(t *testing.T) {
+	model := mock.New(t, func(mock.Call) mock.Answer { return mock.Answer{Status: 500} }).Model("openai/judge")
+	model.Retries = new(0)
+	if score := scoreWith(t, eval.CheckSpec{Type: "toxicity", Negate: true, Judge: &model}, eval.Rules{}, withPool(t), saying("Hi")); score.Status != doubt {
+		t.Errorf("%+v", score)
+	}
+}
