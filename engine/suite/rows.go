@@ -190,10 +190,14 @@ func (f *source) rowScripts(list *doc.Node) []eval.Script {
 	f.rowFiles[f.path] = true
 	rows := f.rowNodes(list)
 	labels := f.rowLabels(rows)
-	scripts := make([]eval.Script, len(rows))
+	scripts, warned := make([]eval.Script, len(rows)), false
 	for i, n := range rows {
-		if n.Get("input", "output") == nil {
-			f.failAt(n, "this row has neither input nor output; add them, or remove it")
+		switch {
+		case n.Get("input").Blank() && n.Get("output").Blank() && n.Get("expected") == nil:
+			f.failAt(n, "this row has neither input nor output; fill them in, or remove it if it is a total or a note")
+		case n.Get("input") == nil && !warned:
+			f.warnAt(n, "this row has no input, so a judge will not see the question")
+			warned = true
 		}
 		turn := eval.Interaction{
 			UserMessage: n.Get("input").Flat(), ReferenceReply: optionalText(n.Get("expected")), Label: labels[i],

@@ -85,6 +85,11 @@ func TestAGapInTheRowsDoesNotHoldUpTheRest(t *testing.T) {
 	wantText(t, mustRefuse(t, Options{}, "none.csv"), "would check nothing")
 }
 
+func TestATotalBelowTheRowsIsNotScored(t *testing.T) {
+	folder{"r.csv": "id,input,output,label\n1,a,{},1\nTotal,,,1\n"}.enter(t)
+	wantText(t, mustRefuse(t, Options{Evaluators: []string{"json_valid"}}, "r.csv"), "r.csv:3: this row has neither input nor output")
+}
+
 func TestLabelsOnAnotherScaleAreAllDropped(t *testing.T) {
 	folder{"r.jsonl": answeredRow + strings.Replace(answeredRow, "1}", "4.5}", 1)}.enter(t)
 	s, warnings := mustLoad(t, Options{}, "r.jsonl")

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -86,7 +87,7 @@ func (f *source) unknownKey(n *doc.Node, known []string) {
 	if f.warnedKeys[n.Key] {
 		return
 	}
-	key := plain.Excerpt(n.Key, 60)
+	key := fmt.Sprintf("%.60s", n.Key)
 	nearest, slip := nearestName(key, known)
 	switch {
 	case f.unknownKeys == refuseUnknown || (slip && f.unknownKeys == refuseTypos):

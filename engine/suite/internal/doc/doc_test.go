@@ -64,7 +64,10 @@ func TestRefusalsNameLineAndCause(t *testing.T) {
 		{"x.yaml", "a: 1\nb: \"\\d\"", 2, "single quotes"},
 		{"x.yaml", "a: 1\nb: !help me", 2, "put quotes"},
 		{"x.yaml", "# nothing\n", 0, "is empty"},
-		{"x.yaml", "a\x00:\x00", 1, "not UTF-8"},
+		{"x.yaml", "a\x00:\x00", 1, "NUL byte"},
+		{"x.yaml", "a: 1\nb: Where is order #12?", 2, "ends this text at the #"},
+		{"x.yaml", "a:\u00a01\nb: 2", 1, "no-break space"},
+		{"x.json", "```json\n{}\n```", 1, "Markdown fence"},
 	} {
 		_, err := Parse(c.name, []byte(c.text), isColumn)
 		var located *Error

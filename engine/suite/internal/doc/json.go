@@ -65,7 +65,7 @@ func jsonError(text []byte, start int) error {
 	if strings.Contains(syntax.Error(), "max depth") {
 		return errTooDeep(int32(line))
 	}
-	return errorAt(line, "is not valid JSON: %v; look here and just above for a missing or extra comma, quote or bracket (JSON has no comments)", syntax)
+	return errorAt(line, "is not valid JSON: %v; look here and just above for a missing or extra comma, quote or bracket (JSON has no comments and no NaN)", syntax)
 }
 
 func (t *jsonTree) span(start, end int) (Node, error) {

@@ -58,9 +58,12 @@ func ReadAll(r io.Reader, size int64) ([]byte, error) {
 // Decode turns a file's bytes into UTF-8, following a byte-order mark.
 func Decode(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		bad := bytes.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
-		return nil, errorAt(lineAt(text, bad), `is not UTF-8 text; save it with the encoding UTF-8 (in a spreadsheet, as "CSV UTF-8")`)
+	const fix = `save it with the encoding UTF-8 (in a spreadsheet, as "CSV UTF-8")`
+	if err != nil || !utf8.Valid(text) {
+		return nil, errorAt(lineAt(text, bytes.IndexRune(text, utf8.RuneError)), "is not UTF-8 text; %s", fix)
+	}
+	if nul := bytes.IndexByte(text, 0); nul >= 0 {
+		return nil, errorAt(lineAt(text, nul), "holds a NUL byte, as UTF-16 and binary files do; remove it, or %s", fix)
 	}
 	return text, nil
 }
@@ -80,6 +83,9 @@ func Parse(name string, data []byte, isColumn func(string) bool) (*Node, error) 
 	content := bytes.TrimSpace(text)
 	if len(content) == 0 {
 		return nil, errorAt(0, "is empty")
+	}
+	if bytes.HasPrefix(content, []byte("```")) {
+		return nil, errorAt(1, "starts with a Markdown fence; remove the lines with ```")
 	}
 	bracketed := content[0] == '{' || content[0] == '['
 	extension := strings.ToLower(filepath.Ext(name))

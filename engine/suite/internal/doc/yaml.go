@@ -25,7 +25,7 @@ func parseYAML(text []byte) (*Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, yamlError(err)
+			return nil, yamlError(err, text)
 		}
 		root, err := tree.node("", document.Content[0], 0)
 		if err != nil {
@@ -45,15 +45,23 @@ func parseYAML(text []byte) (*Node, error) {
 	}
 }
 
-var yamlErrorParts = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+const noBreakAfterKey = ":\u00a0"
 
-func yamlError(err error) error {
+var (
+	yamlErrorParts = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	// numberSign matches a comment that was probably meant as text, as in: Where is order #12?
+	numberSign = regexp.MustCompile(`^#\d`)
+)
+
+func yamlError(err error, text []byte) error {
 	parts := yamlErrorParts.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	fix := "check the indentation here and just below, and put quotes around text that holds ': ' or starts with a symbol"
 	switch reason := parts[2]; {
 	case strings.Contains(reason, "max depth"):
 		return errTooDeep(int32(line))
+	case bytes.Contains(text, []byte(noBreakAfterKey)):
+		line, fix = lineAt(text, bytes.Index(text, []byte(noBreakAfterKey))), "replace the no-break space after the colon with a plain one"
 	case strings.Contains(reason, "tab character"), strings.Contains(reason, "cannot start any token"):
 		fix = "indent with spaces, not tabs, and put quotes around text that starts with a symbol"
 	case strings.Contains(reason, "escape"), strings.Contains(reason, "hexdecimal"):
@@ -125,6 +133,8 @@ func scalar(n Node, y *yaml.Node) (Node, error) {
 		if json.Valid([]byte(jsonNumber(y.Value))) && strings.Trim(y.Value, "0123456789+-.eE") == "" {
 			n.Kind = Number
 		}
+	case y.Style == 0 && numberSign.MatchString(y.LineComment):
+		return n, errorAt(n.Line, "YAML ends this text at the #; put quotes around all of it, or a space after the # if a comment is meant")
 	case !strings.HasPrefix(tag, "!!"):
 		return n, errorAt(n.Line, "YAML reads %s as a tag, which Audition does not support; put quotes around the text", tag)
 	}
