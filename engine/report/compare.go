@@ -187,7 +187,7 @@ func comparisonNotes(c *Comparison, paired []*matchup) []string {
 	var newFailures, unmeasured int
 	for i := range c.Scripts {
 		newFailures += oneIf(c.Scripts[i].NewFailure)
-		unmeasured += oneIf(c.Scripts[i].After.Unmeasured > 0)
+		unmeasured += oneIf(c.Scripts[i].After.hasGaps())
 	}
 	notes := []string{}
 	note := func(count int, format string) {
@@ -199,7 +199,7 @@ func comparisonNotes(c *Comparison, paired []*matchup) []string {
 	note(checks, "the suite's checks differ for %s; only the unchanged ones were compared.")
 	note(scripts, "edits changed %s; only what they do not touch was compared.")
 	note(newFailures, "the earlier side has no like result for %s that always failed; `run --baseline` does not excuse that.")
-	note(unmeasured, "attempts at %s errored or did not finish on the later side.")
+	note(unmeasured, "on the later side, %s had errors or did not finish.")
 	note(suspects, "%s went from passing to always failing, which chance could explain with a bot this flaky; `run --baseline` plays more attempts to tell.")
 	note(unrepeated, "%s regressed on a single attempt; if the bot's answers vary, use --attempts or `run --baseline`, which confirms.")
 	return notes

@@ -169,6 +169,14 @@ func TestAKnownFailureHidesNoNewOne(t *testing.T) {
 	}
 }
 
+func TestAKnownFailureHidesNoError(t *testing.T) {
+	before := sessionWith(talk("a", "bot", 1, turn("No.", fail("x", "", ""), judged("j", 1, ""))))
+	after := sessionWith(talk("a", "bot", 1, turn("No.", fail("x", "", ""), eval.Unmeasured("judge:j", "HTTP 500"))))
+	if c := compared(t, before, after); c.Gate() != eval.Errored {
+		t.Errorf("got %s", c.Gate())
+	}
+}
+
 func TestEditsAreNotPutDownToTheBot(t *testing.T) {
 	scores := func(failing string) []eval.Score {
 		all := []eval.Score{judged("a", 1, ""), pass("metadata:time"), pass("regex")}

@@ -95,7 +95,9 @@ type Record struct {
 	Passed int `json:"passed"`
 	Failed int `json:"failed"`
 	// Unmeasured counts errored and pending attempts.
-	Unmeasured       int `json:"unmeasured"`
+	Unmeasured int `json:"unmeasured"`
+	// Partial counts the failed attempts in which something also errored.
+	Partial          int `json:"partial,omitempty"`
 	ConfirmingPassed int `json:"confirming_passed,omitempty"`
 	ConfirmingFailed int `json:"confirming_failed,omitempty"`
 }
@@ -148,7 +150,7 @@ func (c *Comparison) Status() eval.Status {
 		return eval.Errored
 	}
 	for i := range c.Scripts {
-		if c.Scripts[i].After.Unmeasured > 0 {
+		if c.Scripts[i].After.hasGaps() {
 			return eval.Errored
 		}
 	}

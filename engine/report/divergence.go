@@ -58,8 +58,14 @@ func recordOf(p *play) Record {
 		return Record{}
 	}
 	trials, confirming := trialsOf(p.attempts), trialsOf(p.confirming)
-	return Record{trials.Passed, trials.Failed(), len(p.attempts) - trials.Total, confirming.Passed, confirming.Failed()}
+	partial := 0
+	for _, c := range p.attempts {
+		partial += oneIf(c.Status == eval.Failed && c.Outcome().Scores.Errored > 0)
+	}
+	return Record{trials.Passed, trials.Failed(), len(p.attempts) - trials.Total, partial, confirming.Passed, confirming.Failed()}
 }
+
+func (r Record) hasGaps() bool { return r.Unmeasured+r.Partial > 0 }
 
 func (r Record) alwaysFailed() bool { return r.Failed > 0 && r.Passed+r.ConfirmingPassed == 0 }
 

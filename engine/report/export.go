@@ -82,6 +82,15 @@ func (o ExportOptions) comparison(s *eval.Session) *Comparison {
 	return &comparison
 }
 
+// causes lists the failures' groups, then the errors'.
+func (o ExportOptions) causes(s *eval.Session) []Group {
+	triage := Triage(s, nil)
+	if o.Baseline != nil {
+		triage.MarkNew(o.Baseline, s)
+	}
+	return append(triage.Groups, triage.Errors...)
+}
+
 func jsonEncoder(w io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)

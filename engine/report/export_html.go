@@ -32,11 +32,11 @@ type htmlPage struct {
 
 // writeHTML writes one page with no script and nothing to fetch.
 func writeHTML(w io.Writer, s *eval.Session, o ExportOptions) error {
-	summary, triage := eval.Summarize(s.Conversations), Triage(s, nil)
+	summary := eval.Summarize(s.Conversations)
 	page := htmlPage{
 		Title: sessionTitle(s.Name, s.ID), Counts: plain.Count(summary.Total, "conversation") + ": " + countsText(summary),
 		Notes: sessionNotes(s, summary), Board: Scoreboard(s), Comparison: o.comparison(s),
-		Causes: append(triage.Groups, triage.Errors...),
+		Causes: o.causes(s),
 	}
 	page.Table = scoreboardTable(page.Board)
 	if page.Comparison != nil {

@@ -27,9 +27,8 @@ func writeMarkdown(w io.Writer, s *eval.Session, o ExportOptions) error {
 		writeMarkdownChanges(&page, comparison)
 	}
 
-	triage := Triage(s, nil)
 	var causes []string
-	for _, group := range append(triage.Groups, triage.Errors...) {
+	for _, group := range o.causes(s) {
 		causes = append(causes, group.title())
 	}
 	oneBlock(&page, "Causes", causes)

@@ -74,6 +74,13 @@ func TestSignatureHasNoLiteralValues(t *testing.T) {
 	}
 }
 
+func TestFailuresThatTheBaselineLacksAreNew(t *testing.T) {
+	current := sessionOf("a:FF b:FP c:FF")
+	result := report.Triage(current, nil)
+	result.MarkNew(sessionOf("a:PF b:PP"), current)
+	wantIn(t, written(t, result.WriteText), "5 conversations, 3 new since the baseline")
+}
+
 func TestAKnownMarkCoversOnlyThatFailure(t *testing.T) {
 	marks := report.Triage(sessionOf("a:FF"), nil).Groups[0].Marks("clinic", "ticket 12", time.Time{})
 	if len(marks) != 1 {

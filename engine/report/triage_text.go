@@ -52,6 +52,11 @@ func (g *Group) title() string {
 		title += " · " + placeText(turn)
 	}
 	title += " · " + plain.Count(len(g.Conversations), "conversation")
+	if g.New == len(g.Conversations) {
+		title += " · new since the baseline"
+	} else {
+		title += ifAny(g.New, "new since the baseline")
+	}
 	if g.Known {
 		return title + " · known"
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"audition/engine/eval"
 	"audition/engine/report"
 )
 
@@ -54,13 +55,9 @@ func (a *app) export(ref string, f exportFlags) error {
 	if err != nil {
 		return err
 	}
-	if baseline := cmp.Or(f.baseline, session.Baseline); baseline != "" && slices.Contains([]string{"json", "markdown", "html"}, format) {
-		if _, f.options.Baseline, err = a.loadSession(baseline); err != nil {
-			if f.baseline != "" {
-				return fmt.Errorf("--baseline: %w", err)
-			}
-			f.options.Baseline = nil
-			a.notice("warning: the comparison is left out, as the baseline %s is not here; name its file with --baseline", baseline)
+	if slices.Contains([]string{"json", "markdown", "html"}, format) {
+		if f.options.Baseline, err = a.baselineOf(&session, f.baseline); err != nil {
+			return err
 		}
 	}
 	content := func(w io.Writer) error { return report.Export(w, format, &session, f.options) }
@@ -74,6 +71,23 @@ func (a *app) export(ref string, f exportFlags) error {
 		return fmt.Errorf("cannot write %s: %w", f.path, err)
 	}
 	return writeFile(f.path, content)
+}
+
+// baselineOf is the baseline that the user names, else the one that the session was run against, or nil.
+func (a *app) baselineOf(session *eval.Session, named string) (*eval.Session, error) {
+	ref := cmp.Or(named, session.Baseline)
+	if ref == "" {
+		return nil, nil
+	}
+	_, baseline, err := a.loadSession(ref)
+	switch {
+	case err == nil:
+		return baseline, nil
+	case named != "":
+		return nil, fmt.Errorf("--baseline: %w", err)
+	}
+	a.notice("warning: the comparison is left out, as the baseline %s cannot be read here; name its file with --baseline", ref)
+	return nil, nil
 }
 
 func (f *exportFlags) chosenFormat(wantsJSON bool) (string, error) {

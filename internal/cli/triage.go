@@ -24,6 +24,7 @@ const summedUpGroups = 20
 type triageFlags struct {
 	summarize       bool
 	judge, note     string
+	baseline        string
 	known, notKnown []int
 }
 
@@ -50,6 +51,7 @@ func (a *app) triageCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.summarize, "summarize", false, "have a model sum up the reasons of each group")
 	flags.StringVar(&f.judge, "judge", "", "the provider/model that sums up")
+	flags.StringVar(&f.baseline, "baseline", "", "say which failures are new since this session")
 	flags.IntSliceVar(&f.known, "known", nil, "mark the groups with these numbers as known, here and in later sessions")
 	flags.StringVar(&f.note, "note", "", "a note to keep with --known")
 	flags.IntSliceVar(&f.notKnown, "not-known", nil, "take the mark off the groups with these numbers")
@@ -62,8 +64,12 @@ func (a *app) triage(ctx context.Context, ref string, f triageFlags) error {
 		return err
 	}
 	marking := len(f.known)+len(f.notKnown) > 0
-	if a.onScreen() && !marking && !f.summarize {
+	if a.onScreen() && !marking && !f.summarize && f.baseline == "" {
 		return a.show(ctx, tui.Start{Screen: tui.Triage, Session: stored})
+	}
+	baseline, err := a.baselineOf(session, f.baseline)
+	if err != nil {
+		return err
 	}
 	if marking {
 		if err := a.markGroups(session, f); err != nil {
@@ -75,6 +81,9 @@ func (a *app) triage(ctx context.Context, ref string, f triageFlags) error {
 		return err
 	}
 	result := report.Triage(session, known)
+	if baseline != nil {
+		result.MarkNew(baseline, session)
+	}
 	var unsummed error
 	if f.summarize {
 		reviewer, err := a.summingReviewer(f.judge)
