@@ -59,7 +59,7 @@ func (b backend) Engine(_ context.Context, session *store.Session) (*engine.Engi
 }
 
 func (b backend) Review(ctx context.Context, session *store.Session, judge string) (string, error) {
-	return "", errors.ErrUnsupported
+	return b.reviewDoubtful(ctx, session, judge)
 }
 
 func (b backend) start(j job, err error) (tui.Run, error) {

@@ -33,7 +33,7 @@ func newGrader(m eval.Model, pool *llm.Pool) (*grader, error) {
 	identity, err := json.Marshal(struct {
 		Provider, Model, Address string
 		Parameters               eval.Object
-	}{m.Provider, m.Model, m.BaseURL, m.Parameters})
+	}{m.Provider, m.Model, client.Address(), m.Parameters})
 	if err != nil {
 		return nil, fmt.Errorf("judge %s: parameters: %w", m.Name, err)
 	}

@@ -18,11 +18,12 @@ func compare(message, reference, reply string) *comparison {
 	c.reference.splitNegatives(c.reply.vocabulary())
 	c.inReference = c.reference.vocabulary()
 	c.reply.splitNegatives(c.inReference)
-	c.reply.respell(c.reference, c.inReference)
+	forms := thesaurusOf(c.reference)
+	forms.respell(c.reply)
 	c.inReply = c.reply.vocabulary()
 
 	question := read(message)
-	question.respell(c.reference, c.inReference)
+	forms.respell(question)
 	c.asked = question.vocabulary()
 
 	c.reference.scopeNegators()

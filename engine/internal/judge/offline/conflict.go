@@ -11,6 +11,9 @@ func (c *comparison) contradiction() (cause, reason string) {
 		return CauseNegation, "flips a negation: " + c.contrast(i, j, 3, 4)
 	}
 	i, j, found := c.replacement()
+	if !found && !c.bare {
+		i, j, found = c.reversedDirection()
+	}
 	switch {
 	case !found:
 		return "", ""
@@ -69,7 +72,7 @@ func (c *comparison) rivals(i, j int) bool {
 	case expected.aligned() || actual.aligned():
 		return false
 	}
-	return opposed(expected.key, actual.key) || c.otherName(i, j)
+	return opposed(expected.key, actual.key) || c.otherName(i, j) || c.swapped(i, j)
 }
 
 func opposed(a, b string) bool {

@@ -69,7 +69,7 @@ func TestTellsRightRepliesFromWrongInDialogues(t *testing.T) {
 		t.Fatal(err)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	var same, reworded, changed, borrowed, foreign, denied, parroted rate
+	var same, reworded, changed, borrowed, foreign, denied, parroted, swapped rate
 	for s, script := range file.Scripts {
 		for _, turn := range script.Interactions {
 			reference := *turn.ReferenceReply
@@ -80,6 +80,9 @@ func TestTellsRightRepliesFromWrongInDialogues(t *testing.T) {
 			changeNumbers(reference, random, func(reply string) { changed.count(!grade(reply)) }, func(reply string) { borrowed.count(!grade(reply)) })
 			if at := affirmation.FindStringIndex(reference); at != nil {
 				denied.count(!grade(reference[:at[1]] + "not " + reference[at[1]:]))
+			}
+			for _, at := range nounPhrase.FindAllStringSubmatchIndex(reference, -1) {
+				swapped.count(!grade(reference[:at[2]] + "lighthouse" + reference[at[3]:]))
 			}
 			for range 5 {
 				other := file.Scripts[(s+1+random.IntN(len(file.Scripts)-1))%len(file.Scripts)].Interactions
@@ -93,11 +96,13 @@ func TestTellsRightRepliesFromWrongInDialogues(t *testing.T) {
 	borrowed.atLeast(t, "a number changed to another of the reply fails", 0.95)
 	foreign.atLeast(t, "a reply from another dialogue fails", 0.90)
 	parroted.atLeast(t, "the user's own message fails", 0.90)
+	swapped.atLeast(t, "a swapped word fails", 0.90)
 	denied.atLeast(t, "an added not fails", 0.90)
 }
 
 var (
 	digits      = regexp.MustCompile(`\d+`)
+	nounPhrase  = regexp.MustCompile(`\b(?:the|your) ([a-z]{5,})\b`)
 	affirmation = regexp.MustCompile(`\b(is|are|was|will|has|does) `)
 )
 

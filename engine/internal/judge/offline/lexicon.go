@@ -63,6 +63,15 @@ var (
 		incompatible inexpensive impossible illegal irreversible disallowed disagree disconnected dissatisfied`)
 )
 
+// synonyms are stems of everyday words that assistants use for each other.
+var synonyms = [][]string{
+	{"good", "great", "nice", "love", "wonder", "pleasant", "fine"}, {"book", "reserv", "schedul", "confirm"},
+	{"appoint", "visit", "book", "reserv"}, {"help", "assist"}, {"want", "like", "wish", "need", "prefer"},
+	{"price", "cost", "fee"}, {"buy", "purchas"}, {"complet", "done", "finish", "success"}, {"start", "begin"},
+	{"search", "look", "find"}, {"leav", "depart"}, {"right", "correct"}, {"anyth", "someth"}, {"hello", "hi", "hey"},
+	{"call", "phone", "contact", "reach"}, {"free", "avail"}, {"suit", "work"}, {"day", "date"},
+}
+
 // opposites are pairs of word stems that cannot both describe one thing.
 var opposites = [][2]string{
 	{"confirm", "cancel"}, {"book", "cancel"}, {"schedul", "cancel"}, {"approv", "reject"}, {"approv", "deni"},

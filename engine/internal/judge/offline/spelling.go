@@ -1,6 +1,8 @@
 package offline
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/kljensen/snowball/english"
@@ -85,47 +87,68 @@ const (
 	mostCandidates = 16
 )
 
-// respell gives a word the reference's key if it is another form of a word there.
-func (t *text) respell(reference *text, known vocabulary) {
-	byAffix := make(map[string][]string)
-	seen := make(vocabulary)
+// thesaurus finds the word of a reference that another word is a form or a synonym of.
+type thesaurus struct {
+	byAffix map[string][]string
+	// byStem leads from the stems of synonyms to the reference's words.
+	byStem map[string]string
+	// found remembers what each word came to. A word of the reference stays itself.
+	found map[string]string
+}
+
+func thesaurusOf(reference *text) *thesaurus {
+	th := &thesaurus{byAffix: map[string][]string{}, byStem: map[string]string{}, found: map[string]string{}}
 	for _, tok := range reference.tokens {
-		if tok.kind != word || len(tok.key) < affix || seen[tok.key] {
+		if _, seen := th.found[tok.key]; seen || tok.kind != word {
 			continue
 		}
-		seen[tok.key] = true
+		th.found[tok.key] = tok.key
 		for _, end := range affixes(tok.key) {
-			if len(byAffix[end]) < mostCandidates {
-				byAffix[end] = append(byAffix[end], tok.key)
+			if len(th.byAffix[end]) < mostCandidates {
+				th.byAffix[end] = append(th.byAffix[end], tok.key)
+			}
+		}
+		root := stem(tok.key)
+		for _, group := range synonyms {
+			if slices.Contains(group, root) {
+				for _, other := range group {
+					th.byStem[other] = tok.key
+				}
 			}
 		}
 	}
-	respelled := make(map[string]string)
+	return th
+}
+
+// respell gives the words of a text the reference's keys, where they mean the same.
+func (th *thesaurus) respell(t *text) {
 	for i := range t.tokens {
-		tok := &t.tokens[i]
-		if tok.kind != word || len(tok.key) < affix || known[tok.key] {
-			continue
+		if tok := &t.tokens[i]; tok.kind == word {
+			if _, seen := th.found[tok.key]; !seen {
+				th.found[tok.key] = th.lookUp(tok.key)
+			}
+			tok.key = th.found[tok.key]
 		}
-		key, done := respelled[tok.key]
-		if !done {
-			key = otherForm(tok.key, byAffix)
-			respelled[tok.key] = key
-		}
-		tok.key = key
 	}
 }
 
-func affixes(key string) [2]string { return [2]string{key[:affix], key[len(key)-affix:]} }
+func affixes(key string) [2]string {
+	size := min(affix, len(key))
+	return [2]string{key[:size], key[len(key)-size:]}
+}
 
-func otherForm(key string, byAffix map[string][]string) string {
+func (th *thesaurus) lookUp(key string) string {
 	for _, end := range affixes(key) {
-		for _, candidate := range byAffix[end] {
+		for _, candidate := range th.byAffix[end] {
 			if sameWord(candidate, key) {
 				return candidate
 			}
 		}
 	}
-	return key
+	if len(th.byStem) == 0 {
+		return key
+	}
+	return cmp.Or(th.byStem[stem(key)], key)
 }
 
 // sameWord allows for an inflection, a longer ending, or one slip in a long word.
@@ -150,4 +173,10 @@ func sameWord(a, b string) bool {
 	return front >= affix && front >= len(a)-5 && stem(a) == stem(b)
 }
 
-func stem(key string) string { return english.Stem(key, true) }
+func stem(key string) string {
+	const longestWord = 40
+	if len(key) > longestWord {
+		return key
+	}
+	return english.Stem(key, true)
+}
