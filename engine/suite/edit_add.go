@@ -39,6 +39,9 @@ func AddScript(file string, scripts ...eval.Script) (Edit, error) {
 	if !found {
 		return Edit{}, fmt.Errorf("%s has no list of scripts to add to; name a script file, or a new file", edit.File)
 	}
+	if edit.before == nil {
+		edit.Warnings = append(edit.Warnings, "This is a new file. To play it, list it under a suite's scripts, or give it to --scripts.")
+	}
 	scripts = withUnusedIDs(scripts, document.At(path...))
 	edit.Script = scripts[0].ID
 	dir, err := filepath.Abs(filepath.Dir(edit.File))

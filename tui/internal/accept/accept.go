@@ -2,9 +2,11 @@
 package accept
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -24,6 +26,8 @@ type Reply struct {
 	Reply  eval.Reply
 	// Caution is shown with the change.
 	Caution string
+	// Accepted, if set, is given the script as it is once the change is written.
+	Accepted func(eval.Script)
 }
 
 // Stored offers to accept the reply of a stored turn, which must have one.
@@ -115,7 +119,20 @@ func (r Reply) propose(env screen.Env, c choice) tea.Cmd {
 		if r.Caution != "" {
 			edit.Warnings = append(edit.Warnings, r.Caution)
 		}
-		done := fmt.Sprintf("Accepted into %s. The scores shown are still against the old reference.", shortPath(env, edit.File))
-		return env.Ask(confirm(env, r.title()+"?", edit, done))
+		return env.Ask(confirm(env, r.title()+"?", edit, func() tea.Cmd {
+			if r.Accepted != nil {
+				r.Accepted(r.with(c))
+			}
+			return env.Notify(fmt.Sprintf("Accepted into %s. The scores shown are from before.", shortPath(env, edit.File)))
+		}))
 	})
+}
+
+func (r Reply) with(c choice) eval.Script {
+	r.Script.Interactions = slices.Clone(r.Script.Interactions)
+	turn := &r.Script.Interactions[r.Turn-1]
+	if turn.ReferenceReply = cmp.Or(c.text, turn.ReferenceReply); c.metadata != nil {
+		turn.ReferenceMetadata = c.metadata
+	}
+	return r.Script
 }

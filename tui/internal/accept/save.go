@@ -58,7 +58,7 @@ func (s saving) resolve(file string) string {
 	if filepath.IsAbs(file) {
 		return file
 	}
-	return filepath.Join(filepath.Dir(s.env.Store.Dir()), file)
+	return filepath.Join(home(s.env), file)
 }
 
 func (s saving) propose(file string) tea.Cmd {
@@ -75,7 +75,9 @@ func (s saving) show(file string, edit suite.Edit, err error) tea.Cmd {
 		what = plain.Count(len(s.scripts), "script")
 	}
 	s.edit = edit
-	s.Dialog = confirm(s.env, "Save "+what+"?", edit, fmt.Sprintf("Saved %s in %s.", what, shortPath(s.env, edit.File)))
+	s.Dialog = confirm(s.env, "Save "+what+"?", edit, func() tea.Cmd {
+		return s.env.Notify(fmt.Sprintf("Saved %s in %s.", what, shortPath(s.env, edit.File)))
+	})
 	return s.env.Ask(s)
 }
 

@@ -1,4 +1,4 @@
-// Package act handles the keys that act on a stored turn, for the screens that have one selected.
+// Package act does what several screens do with a stored session: load it, mark it, and act on a selected turn.
 package act
 
 import (

@@ -6,6 +6,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/report"
+	"audition/internal/labels"
 	"audition/store"
 	"audition/tui/internal/accept"
 	"audition/tui/internal/act"
@@ -51,8 +52,8 @@ func (s *Screen) Init() tea.Cmd {
 		return nil
 	}
 	return screen.Do(func() (*report.Calibration, error) {
-		session, labels, err := s.load()
-		return new(report.Calibrate(&session, labels)), err
+		session, given, err := s.load()
+		return new(report.Calibrate(&session, given)), err
 	}, func(c *report.Calibration, err error) tea.Cmd {
 		s.calibration, s.err = c, err
 		s.show()
@@ -65,8 +66,8 @@ func (s *Screen) load() (eval.Session, []eval.Label, error) {
 	if err != nil {
 		return session, nil, err
 	}
-	labels, err := s.env.Store.Labels(session.ID)
-	return session, labels, err
+	given, err := labels.For(s.env.Store, &session)
+	return session, given, err
 }
 
 func (s *Screen) empty() bool {
@@ -150,10 +151,12 @@ func (s *Screen) visit(msg tea.Msg) tea.Cmd {
 
 // labelled lists the session's turns that have a stored label.
 func (s *Screen) labelled() ([]store.Item, error) {
-	session, labels, err := s.load()
-	byTurn := make(map[eval.TurnRef]*eval.Label, len(labels))
-	for i := range labels {
-		byTurn[labels[i].TurnRef] = &labels[i]
+	session, given, err := s.load()
+	byTurn := make(map[eval.TurnRef]*eval.Label, len(given))
+	for _, label := range given {
+		if other := byTurn[label.TurnRef]; other == nil || !label.At.Before(other.At) {
+			byTurn[label.TurnRef] = &label
+		}
 	}
 	var items []store.Item
 	for _, row := range report.Rows(&session, report.Pick{}) {

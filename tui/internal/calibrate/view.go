@@ -103,8 +103,11 @@ func (s *Screen) facts(j *report.JudgeCalibration) [][]string {
 			threshold = fmt.Sprintf("%.3g; no other agrees better", *j.Threshold)
 		}
 	}
-	if j.Unmeasured > 0 {
-		graded += fmt.Sprintf(", not %d more", j.Unmeasured)
+	if skipped := j.Unmeasured - j.Errored; skipped > 0 {
+		graded += fmt.Sprintf(", %d skipped", skipped)
+	}
+	if j.Errored > 0 {
+		graded += l.Errored(fmt.Sprintf(", %d errored", j.Errored))
 	}
 	if j.Usage.Calls > 0 {
 		graded += "; cost " + plain.Cost(j.Usage.Cost)
@@ -130,7 +133,7 @@ func (s *Screen) row(i, width int) string {
 	if d.Status == eval.Passed {
 		kind = "too kind"
 	}
-	return widget.Spread(plain.Line(d.Script)+l.Muted(fmt.Sprintf(" · %d", d.Turn)), l.Errored(kind), width)
+	return widget.Spread(plain.Line(d.Script), l.Muted(fmt.Sprintf("%d ", d.Turn))+l.Errored(widget.Fit(kind, len("too strict"))), width)
 }
 
 func (s *Screen) detailLines(width int) []string {

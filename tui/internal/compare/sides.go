@@ -8,14 +8,14 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/store"
+	"audition/tui/internal/act"
 	"audition/tui/internal/screen"
 )
 
 // side is a session, or one target of it.
 type side struct {
 	stored  *store.Session
-	session *eval.Session
-	byKey   map[eval.Key]*eval.Conversation
+	session *act.Loaded
 	target  string
 }
 
@@ -25,15 +25,14 @@ type result struct {
 	before, after side
 	// rows are the scripts, the most pressing first.
 	rows []*report.ScriptChange
+	// headline and status are kept, as each takes a pass over all scripts.
+	headline string
+	status   eval.Status
 }
 
 func loadSide(stored *store.Session) (side, error) {
-	session, err := stored.Load(false)
-	s := side{stored: stored, session: &session, byKey: make(map[eval.Key]*eval.Conversation, len(session.Conversations))}
-	for i := range session.Conversations {
-		s.byKey[session.Conversations[i].Key] = &session.Conversations[i]
-	}
-	return s, err
+	session, err := act.Load(stored)
+	return side{stored: stored, session: session}, err
 }
 
 // load compares what a route names. Given one session alone, it takes its first two targets, or else an earlier session.
@@ -85,11 +84,11 @@ func earlier(sessions *store.Store, later *eval.Header) (side, error) {
 func between(before, after side) *result {
 	r := &result{before: before, after: after}
 	if before.target == "" {
-		r.Comparison, _ = report.Compare(before.session, after.session)
+		r.Comparison, _ = report.Compare(&before.session.Session, &after.session.Session)
 	} else {
-		r.Comparison, _ = report.CompareAcross(before.session, before.target, after.session, after.target)
+		r.Comparison, _ = report.CompareAcross(&before.session.Session, before.target, &after.session.Session, after.target)
 	}
-	r.rows = r.Notable()
+	r.rows, r.headline, r.status = r.Notable(), r.Headline(), r.Status()
 	for i := range r.Scripts {
 		if r.Scripts[i].Change == report.Same {
 			r.rows = append(r.rows, &r.Scripts[i])
@@ -124,10 +123,10 @@ func (r *result) conversations(change *report.ScriptChange) []shown {
 		before, after = d.Before, d.After
 	}
 	var both []shown
-	if c := r.before.byKey[before]; c != nil && change.Change != report.Added {
+	if c := r.before.session.ByKey[before]; c != nil && change.Change != report.Added {
 		both = append(both, shown{r.before, fmt.Sprintf("before · %s #%d", c.Target, c.Attempt), c})
 	}
-	if c := r.after.byKey[after]; c != nil && change.Change != report.Removed {
+	if c := r.after.session.ByKey[after]; c != nil && change.Change != report.Removed {
 		both = append(both, shown{r.after, fmt.Sprintf("after · %s #%d", c.Target, c.Attempt), c})
 	}
 	return both

@@ -48,8 +48,8 @@ func (s *Screen) title() string {
 }
 
 func (s *Screen) headline(width int) []string {
-	l, status := s.env.Look, s.result.Status()
-	text := s.result.Headline()
+	l, status := s.env.Look, s.result.status
+	text := s.result.headline
 	if notes := len(s.result.Notes); notes > 0 {
 		text += "; " + plain.Count(notes, "note") + " under Overall"
 	}
@@ -97,12 +97,8 @@ func (s *Screen) row(i, width int) string {
 func (s *Screen) drawChange(change *report.ScriptChange) []string {
 	l := s.env.Look
 	_, ink := signOf(l, change.Change)
-	pane := widget.Pane{Title: plain.Line(change.Script), Note: ink(string(change.Change)), Footer: s.view.Status(), Focused: s.reading, Scroller: &s.view}
-	return pane.Draw(l, s.right, func(inner widget.Rect) []string {
-		facts := widget.Hang(" ", s.facts(change, inner.W-1))
-		top, rest := inner.CutTop(min(len(facts), inner.H/3))
-		return append(facts[:top.H:top.H], s.view.Draw(l, rest)...)
-	})
+	pane := widget.Pane{Title: plain.Line(change.Script), Note: ink(string(change.Change)), Focused: s.reading}
+	return s.view.Framed(l, pane, s.right, func(width int) []string { return s.facts(change, width) })
 }
 
 // facts gives each side's record, the flags, and what differs at the first turn that diverges.
@@ -148,11 +144,11 @@ func flagsOf(change *report.ScriptChange) []string {
 
 func (s *Screen) figureLines(width int) []string {
 	l, r := s.env.Look, s.result
-	lines := widget.Wrap("Verdict: "+r.Headline(), width, l.Bold)
+	lines := widget.Wrap("Verdict: "+r.headline, width, l.Bold)
 	for i := range r.Targets {
 		t := &r.Targets[i]
 		lines = append(append(lines, ""), widget.Table(figures(l, t), width)...)
-		lines = append(lines, widget.Wrap(t.TestText(), width, l.Muted)...)
+		lines = append(append(lines, ""), widget.Wrap(t.TestText(), width, l.Muted)...)
 	}
 	for _, note := range r.Notes {
 		lines = append(append(lines, ""), widget.Hang(l.Errored("! "), widget.Wrap(note, width-2, nil))...)

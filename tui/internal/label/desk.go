@@ -21,10 +21,13 @@ type desk struct {
 	taken []int
 }
 
-// openDesk starts with the items that the annotator already holds.
 func openDesk(s *store.Store, queue string) (desk, error) {
-	d := desk{store: s, queue: queue, annotator: annotator()}
-	items, err := s.Items(queue)
+	return desk{store: s, queue: queue, annotator: annotator()}.reread()
+}
+
+// reread takes up the items that the store says the annotator holds.
+func (d desk) reread() (desk, error) {
+	items, err := d.store.Items(d.queue)
 	if err != nil {
 		return d, err
 	}
@@ -53,12 +56,12 @@ func (d desk) settle(label *eval.Label, skipReason string) (desk, error) {
 	} else {
 		err = d.store.Skip(item.ID, skipReason)
 	}
-	// If someone else has settled the item meanwhile, it must not stay in the way.
-	if d.held = d.held[1:]; err == nil {
-		d.done = append(slices.Clip(d.done), item)
+	if err != nil {
+		d, _ = d.reread() // someone else may have settled it, and then it must not stay in the way
+		return d, err
 	}
-	d, refillErr := d.refill()
-	return d, cmp.Or(err, refillErr)
+	d.held, d.done = d.held[1:], append(slices.Clip(d.done), item)
+	return d.refill()
 }
 
 // undo makes the last item that was settled the current one again.

@@ -9,6 +9,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/plain"
+	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
@@ -79,11 +80,7 @@ func (d inPlace) Update(msg tea.Msg) (bool, func() tea.Cmd) {
 }
 
 func (d inPlace) store(write func() error, done string) func() tea.Cmd {
-	return func() tea.Cmd {
-		return screen.Try(d.env, func() (string, error) { return done, write() }, func(done string) tea.Cmd {
-			return tea.Batch(d.env.Changed(), d.env.Notify(done))
-		})
-	}
+	return func() tea.Cmd { return act.Write(d.env, write, done) }
 }
 
 func (d inPlace) Hints() []keys.Binding {

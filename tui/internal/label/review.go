@@ -12,6 +12,7 @@ import (
 	"audition/engine/report"
 	"audition/internal/plain"
 	"audition/store"
+	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/screen"
 )
@@ -28,18 +29,18 @@ type offer struct {
 type reviewing struct {
 	env     screen.Env
 	stored  *store.Session
-	session eval.Session
+	session *act.Loaded
 	offers  []offer
 }
 
 // Review asks which of a session's turns to label, queues them, and opens the queue.
 func Review(env screen.Env, stored *store.Session) tea.Cmd {
 	return screen.Try(env, func() (*reviewing, error) {
-		session, err := stored.Load(false)
+		session, err := act.Load(stored)
 		offers := []offer{
-			{"Doubtful turns: failures and split judges", report.Rows(&session, report.Pick{Failures: true, Split: true})},
-			{"Only those on which the judges split", report.Rows(&session, report.Pick{Split: true})},
-			{"A sample of all turns, best for calibration", report.Rows(&session, report.Pick{Sample: sampleSize})},
+			{"Doubtful turns: failures and split judges", report.Rows(&session.Session, report.Pick{Failures: true, Split: true})},
+			{"Only those on which the judges split", report.Rows(&session.Session, report.Pick{Split: true})},
+			{"A sample of all turns, best for calibration", report.Rows(&session.Session, report.Pick{Sample: sampleSize})},
 		}
 		return &reviewing{env, stored, session, slices.DeleteFunc(offers, func(o offer) bool { return len(o.rows) == 0 })}, err
 	}, (*reviewing).ask)
@@ -63,8 +64,7 @@ func (r *reviewing) ask() tea.Cmd {
 }
 
 func (r *reviewing) open(queue string) tea.Cmd {
-	r.env.Notify("")
-	return r.env.Open(screen.Queue{Name: queue})
+	return tea.Batch(r.env.Notify(""), r.env.Open(screen.Queue{Name: queue}))
 }
 
 // enqueue adds turns, with their scores, to a queue named after the session.
@@ -74,13 +74,9 @@ func (r *reviewing) enqueue(rows []eval.Row) (string, error) {
 	if err != nil && !errors.Is(err, store.ErrQueueExists) {
 		return "", err
 	}
-	turns := make(map[eval.Key][]eval.Turn)
-	for i := range r.session.Conversations {
-		turns[r.session.Conversations[i].Key] = r.session.Conversations[i].Turns
-	}
 	items := make([]store.Item, len(rows))
 	for i, row := range rows {
-		items[i] = store.Item{Row: row, Scores: turns[row.Ref.Key][row.Ref.Turn-1].Scores}
+		items[i] = store.Item{Row: row, Scores: r.session.ByKey[row.Ref.Key].Turns[row.Ref.Turn-1].Scores}
 	}
 	_, err = r.env.Store.Enqueue(name, items)
 	return name, err

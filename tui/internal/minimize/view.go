@@ -49,8 +49,8 @@ func (s *Screen) status(width int) []string {
 	for i, turn := range s.result.KeptTurns {
 		kept[i] = strconv.Itoa(turn)
 	}
-	text := fmt.Sprintf("%s still fails with %d of %s (%s), found in %s.",
-		s.result.Check, len(kept), plain.Count(s.result.Turns, "turn"), strings.Join(kept, ", "), plain.Count(s.result.Replays, "replay"))
+	text := fmt.Sprintf("It still fails with %d of %s (%s), found in %s.",
+		len(kept), plain.Count(s.result.Turns, "turn"), strings.Join(kept, ", "), plain.Count(s.result.Replays, "replay"))
 	if !s.result.Minimal {
 		text += " The budget ran out, so fewer may do."
 	}

@@ -183,6 +183,7 @@ func (s *Screen) accept() tea.Cmd {
 	if slices.ContainsFunc(l.sent[:index], func(m move) bool { return m.origin == 0 }) {
 		reply.Caution = "An earlier turn was typed or edited, so the script as written may get another reply."
 	}
+	reply.Accepted = func(script eval.Script) { s.script = script }
 	return accept.Ask(s.env, reply)
 }
 

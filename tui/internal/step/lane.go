@@ -76,7 +76,12 @@ func (l *lane) course(script *eval.Script) []move {
 		moves = append(moves, *l.next)
 	}
 	for index := taken(moves); index < len(script.Interactions); index++ {
-		moves = append(moves, move{turn: script.Interactions[index], origin: index + 1})
+		moves = append(moves, move{origin: index + 1})
+	}
+	for i, m := range moves {
+		if m.origin > 0 {
+			moves[i].turn = script.Interactions[m.origin-1] // a reference may have been accepted since
+		}
 	}
 	return moves
 }

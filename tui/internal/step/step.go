@@ -121,12 +121,9 @@ func (s *Screen) Hints() []keys.Binding {
 	case s.current().wanted > 0:
 		return []keys.Binding{keys.Back.As("stop"), keys.InspectTurn, keys.Fork}
 	case s.live().next == nil && !s.live().busy:
-		return []keys.Binding{keys.TypeMessage, keys.Fork, keys.InspectTurn, keys.Accept, keys.SaveScript, keys.OtherScript, keys.Diff, keys.Back}
+		return []keys.Binding{keys.TypeMessage, keys.Fork, keys.Diff, keys.CloseColumn, keys.Back}
 	}
-	return []keys.Binding{
-		keys.NextTurn, keys.RunOn, keys.ToFailure, keys.EditMessage, keys.TypeMessage, keys.Fork,
-		keys.InspectTurn, keys.Accept, keys.SaveScript, keys.Targets, keys.Diff, keys.Back,
-	}
+	return []keys.Binding{keys.NextTurn, keys.RunOn, keys.ToFailure, keys.EditMessage, keys.TypeMessage, keys.Fork, keys.Diff, keys.CloseColumn, keys.Back}
 }
 
 func (s *Screen) Help() []keys.Group { return []keys.Group{keys.Stepping} }

@@ -6,6 +6,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/plain"
+	"audition/tui/internal/keys"
 	"audition/tui/internal/transcript"
 	"audition/tui/internal/widget"
 )
@@ -45,10 +46,9 @@ func (s *Screen) View(area widget.Rect) []string {
 	preview = preview[:min(len(preview), previewLines)]
 	top, bottom := rest.CutTop(max(rest.H-len(preview)-2, rest.H/2))
 	lines := []string{widget.Spread(header, s.progress()+" ", area.W)}
-	lines = append(lines, widget.Pane{Focused: true, Footer: s.view.Status(), Scroller: &s.view}.Draw(l, top, func(inner widget.Rect) []string {
-		return s.view.Draw(l, inner)
-	})...)
-	return append(lines, widget.Pane{Title: title}.Draw(l, bottom, func(widget.Rect) []string { return widget.Hang(" ", preview) })...)
+	lines = append(lines, s.view.Framed(l, widget.Pane{Focused: true}, top, nil)...)
+	next := widget.Pane{Title: title, Footer: widget.Hints(l, area.W-4, keys.InspectTurn, keys.Accept, keys.SaveScript, keys.Targets, keys.OtherScript)}
+	return append(lines, next.Draw(l, bottom, func(widget.Rect) []string { return widget.Hang(" ", preview) })...)
 }
 
 func (s *Screen) progress() string {

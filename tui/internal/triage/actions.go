@@ -14,7 +14,7 @@ import (
 )
 
 func (s *Screen) act(msg tea.Msg) tea.Cmd {
-	at := screen.Selection{Session: s.stored, Conversation: *s.data.byKey[s.failure().Key], Turn: s.view.Turn()}
+	at := screen.Selection{Session: s.stored, Conversation: *s.data.session.ByKey[s.failure().Key], Turn: s.view.Turn()}
 	switch {
 	case keys.MarkKnown.Is(msg):
 		return s.toggleKnown()
@@ -44,19 +44,14 @@ func (s *Screen) toggleKnown() tea.Cmd {
 		return s.env.Notify("An error says nothing about the bot, so it cannot be a known failure. Mend its cause and rerun.")
 	}
 	group, suite := s.scope(), s.data.session.Name
-	change := func(write func() error, done string) tea.Cmd {
-		return screen.Try(s.env, func() (string, error) { return done, write() }, func(done string) tea.Cmd {
-			return tea.Batch(s.env.Changed(), s.env.Notify(done))
-		})
-	}
 	if s.known() {
 		marks := group.Marks(suite, "", s.env.Now())
-		return change(func() error { return s.env.Store.UnmarkKnown(marks...) }, "No longer marked as known.")
+		return act.Write(s.env, func() error { return s.env.Store.UnmarkKnown(marks...) }, "No longer marked as known.")
 	}
 	about := "A note, such as a ticket. The mark carries into later sessions of " + suite + ", for these scripts and this cause only."
 	return s.env.Ask(dialog.Prompt("Known: "+group.Cause, about, group.Note, func(note string) tea.Cmd {
 		marks := group.Marks(suite, strings.TrimSpace(note), s.env.Now())
-		return change(func() error { return s.env.Store.MarkKnown(marks...) }, "Marked as known.")
+		return act.Write(s.env, func() error { return s.env.Store.MarkKnown(marks...) }, "Marked as known.")
 	}))
 }
 

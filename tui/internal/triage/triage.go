@@ -9,6 +9,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/store"
+	"audition/tui/internal/act"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
 	"audition/tui/internal/transcript"
@@ -39,8 +40,7 @@ type Screen struct {
 
 // data is a session and its triage.
 type data struct {
-	session *eval.Session
-	byKey   map[eval.Key]*eval.Conversation
+	session *act.Loaded
 	// groups holds the failures, then the errors.
 	groups   []report.Group
 	failures int
@@ -77,19 +77,12 @@ func load(marks *store.Store, stored *store.Session, earlier *data) (*data, erro
 	}
 	d := &data{}
 	if earlier != nil && header.Status == eval.Completed && header.FinishedAt.Equal(earlier.session.FinishedAt) {
-		d.session, d.byKey = earlier.session, earlier.byKey
-	} else {
-		session, err := stored.Load(false)
-		if err != nil {
-			return nil, err
-		}
-		d.session, d.byKey = &session, make(map[eval.Key]*eval.Conversation)
-		for i := range session.Conversations {
-			d.byKey[session.Conversations[i].Key] = &session.Conversations[i]
-		}
+		d.session = earlier.session
+	} else if d.session, err = act.Load(stored); err != nil {
+		return nil, err
 	}
 	known, err := marks.Known(header.Name)
-	result := report.Triage(d.session, known)
+	result := report.Triage(&d.session.Session, known)
 	d.groups, d.failures, d.pending = slices.Concat(result.Groups, result.Errors), len(result.Groups), result.Pending
 	return d, err
 }
@@ -106,7 +99,7 @@ func (s *Screen) show() {
 		return
 	}
 	f := s.failure()
-	c := s.data.byKey[f.Key]
+	c := s.data.session.ByKey[f.Key]
 	s.view.Set(transcript.Content{Script: s.data.session.Suite.Script(f.Script), Columns: []transcript.Column{{Title: attemptTitle(f.Key), Conversation: *c}}})
 	s.view.Rewind()
 	if s.view.GoTo(f.Turn); f.Turn == 0 && len(c.Scores) > 0 {

@@ -120,12 +120,8 @@ func attemptTitle(key eval.Key) string {
 
 func (s *Screen) drawTranscript() []string {
 	l, f := s.env.Look, s.failure()
-	pane := widget.Pane{Title: plain.Line(f.Script), Footer: s.view.Status(), Focused: s.focus == transcriptPane, Scroller: &s.view}
-	return pane.Draw(l, s.areas[transcriptPane], func(inner widget.Rect) []string {
-		notes := widget.Hang(" ", s.notes(f, inner.W-1))
-		top, rest := inner.CutTop(min(len(notes), inner.H/3))
-		return append(notes[:top.H:top.H], s.view.Draw(l, rest)...)
-	})
+	pane := widget.Pane{Title: plain.Line(f.Script), Focused: s.focus == transcriptPane}
+	return s.view.Framed(l, pane, s.areas[transcriptPane], func(width int) []string { return s.notes(f, width) })
 }
 
 // notes say what the transcript does not: what may follow from the first fault, and why it is known.
@@ -140,10 +136,8 @@ func (s *Screen) notes(f *report.Failure, width int) []string {
 	}
 	later := make([]string, len(f.Consequences))
 	for i, c := range f.Consequences {
-		if later[i] = fmt.Sprintf("turn %d %s", c.Turn, c.Check); c.Turn == 0 {
-			later[i] = c.Check
-		} else if i > 0 && f.Consequences[i-1].Turn == c.Turn {
-			later[i] = c.Check
+		if later[i] = c.Check; c.Turn > 0 && (i == 0 || f.Consequences[i-1].Turn != c.Turn) {
+			later[i] = fmt.Sprintf("turn %d %s", c.Turn, c.Check)
 		}
 	}
 	return append(lines, widget.Wrap("Possible consequences: "+strings.Join(later, ", "), width, l.Errored)...)

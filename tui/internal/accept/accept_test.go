@@ -1,0 +1,80 @@
+package accept_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"audition/engine/eval"
+	"audition/store"
+	"audition/tui/internal/screen"
+	"audition/tui/internal/tuitest"
+)
+
+func read(t *testing.T, w *tuitest.World, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(w.Dir, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func at(w *tuitest.World, session *store.Session, script string, turn int) *tuitest.UI {
+	return w.Open(screen.Session{Session: session, At: eval.Key{Script: script, Target: "v2", Attempt: 1}, Turn: turn}).See(script + " · turn")
+}
+
+func TestSeveralRepliesAreAcceptedFromOneSession(t *testing.T) {
+	w := tuitest.New(t)
+	session := w.Play(w.Clinic())
+	before := read(t, w, "audition.yaml")
+	ui := at(w, session, "book", 2).Press("a").See("The reply and its metadata", "without fields that the reference lacks").Press("enter")
+	ui.See("Accept turn 2 of book from v2?", "{date: next Monday, room: B}").Sweep().Press("enter", "n")
+	if read(t, w, "audition.yaml") != before {
+		t.Fatal("the file changed without a yes")
+	}
+	ui.Press("a", "enter", "y").See("Accepted into audition.yaml").Press("a", "enter").See("already the reference")
+	at(w, session, "price", 1).Press("a", "y").See("Accepted")
+
+	want := strings.NewReplacer("We have 10 AM", "We have a slot", "time: 10 AM", "room: B", "40 euros", "90 euros").Replace(before)
+	if got := read(t, w, "audition.yaml"); got != want {
+		t.Errorf("the suite is now\n%s", got)
+	}
+	if summary := w.Load(w.Play(w.Suite(want))).Summary; summary.Failed != 4 {
+		t.Errorf("v1 should now fail where v2 did: %+v", summary)
+	}
+}
+
+func TestTheChangeIsShownFirst(t *testing.T) {
+	w := tuitest.New(t)
+	w.Open(screen.Triage{Session: w.Play(w.Clinic())}).Press("a", "enter").See("Accept turn 2").Golden("change")
+}
+
+func TestSomebodysChangeIsNeverOverwritten(t *testing.T) {
+	w := tuitest.New(t)
+	ui := at(w, w.Play(w.Clinic()), "price", 1).Press("a").See("Accept turn 1")
+	theirs := read(t, w, "audition.yaml") + "# theirs\n"
+	w.Write("audition.yaml", theirs)
+	ui.Resize(400, 40).Press("y").See("has changed since this edit was shown").Press("esc", "a").See("has changed since this script was read")
+	if read(t, w, "audition.yaml") != theirs {
+		t.Error("their change is lost")
+	}
+}
+
+func TestASessionFromElsewhereEditsNothingUntilTrusted(t *testing.T) {
+	w := tuitest.New(t)
+	ui := at(w, w.Import(w.Steady("mailed", w.Clinic())), "price", 1)
+	ui.Press("a").See("Trust this session?").Press("n", "F").See("Trust this session?").Press("y").See("Save price-frozen?")
+}
+
+func TestAScriptCanGoToAnotherFileUnderAnotherID(t *testing.T) {
+	w := tuitest.New(t)
+	w.Write("notes.txt", "milk\n")
+	ui := at(w, w.Play(w.Clinic()), "price", 1).Press("F", "i", "ctrl+u").Type("fee").Press("enter").See("Save fee?")
+	ui.Press("f", "ctrl+u").Type("notes.txt").Press("enter").See("Save to which file?", "notes.txt")
+	ui.Press("ctrl+u").Type("more/new.json").Press("enter").See("This is a new file").Press("y").See("Saved fee in more/new.json")
+	if got := read(t, w, "more/new.json"); !strings.Contains(got, `"id": "fee"`) || read(t, w, "notes.txt") != "milk\n" {
+		t.Errorf("the new file is\n%s", got)
+	}
+}

@@ -1,0 +1,130 @@
+package label_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"audition/engine/eval"
+	"audition/store"
+	"audition/tui/internal/screen"
+	"audition/tui/internal/tuitest"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// queued makes a queue of rows that come from no session.
+func queued(t *testing.T, w *tuitest.World, items ...store.Item) {
+	t.Helper()
+	must(t, w.Store.CreateQueue(store.Queue{Name: "rows", Description: "From a file"}))
+	_, err := w.Store.Enqueue("rows", items)
+	must(t, err)
+}
+
+func reply(text string) store.Item { return store.Item{Row: eval.Row{Input: "Well?", Output: text}} }
+
+func TestTheJudgeStaysHiddenUntilTheLabelIsIn(t *testing.T) {
+	w := tuitest.New(t)
+	session := w.Import(w.Steady("s1", w.Clinic()))
+	ui := w.Open(screen.Review{Session: session}).See("Doubtful turns", "4 turns").Press("enter")
+	ui.See("We have a slot next Monday.", "0 of 4 done").Lacks("judge:offline", "missing").Sweep()
+	ui.Press("t").Type("no time").Press("enter", "y").See("1 of 4 done", "you: good", "judge:offline failed", "disagrees").Golden("queue").Sweep()
+
+	labels, _ := w.Store.Labels("s1")
+	if len(labels) != 1 || labels[0].Score != 1 || labels[0].Note != "no time" || labels[0].Turn != 2 {
+		t.Errorf("the labels are %+v", labels)
+	}
+	ui.Press("u").See("0 of 4 done", "✎ no time").Lacks("judge:offline")
+	if labels, _ := w.Store.Labels("s1"); len(labels) != 0 {
+		t.Errorf("after undo, the labels are %+v", labels)
+	}
+}
+
+func TestGradesSkipsAndUndoReachTheQueue(t *testing.T) {
+	w := tuitest.New(t)
+	t.Setenv("AUDITION_ANNOTATOR", "tester")
+	queued(t, w, reply("one\x1b[2J"), reply("two"), reply("three"))
+	ui := w.Open(screen.Queue{}).See("rows", "From a file", "0 of 3 done").Sweep().Press("enter").See("one␛[2J").Sweep()
+	ui.Press("u").See("nothing to undo").Press("y", "y", "u", "u").See("one␛")
+	ui.Press("c").Type("tone").Press("enter", "2", "t").Type("unclear").Press("enter", "s", "n").See("Nothing is left: 2 labelled, 1 skipped").Sweep()
+
+	items, _ := w.Store.Items("rows")
+	if first := items[0].Label; first.Score != 0.25 || first.Category != "tone" || first.Annotator != "tester" || items[1].SkipReason != "unclear" || items[2].Label.Score != 0 {
+		t.Errorf("the items are %+v", items)
+	}
+	ui.Press("C").See("audition queue export").Press("F").See("Save 2 scripts?", "saved-scripts.yaml", "item-1-labelled").Press("n", "esc").See("3 of 3 done")
+}
+
+func TestTwoPeopleGetDifferentItemsAndLeavingHandsOneBack(t *testing.T) {
+	w := tuitest.New(t)
+	queued(t, w, reply("first reply"), reply("second reply"))
+	t.Setenv("AUDITION_ANNOTATOR", "a")
+	a := w.Open(screen.Queue{Name: "rows"}).See("first reply")
+	t.Setenv("AUDITION_ANNOTATOR", "b")
+	w.Open(screen.Queue{Name: "rows"}).See("second reply").Press("y").See("1 with others")
+	a.Press("esc")
+	if stats, _ := w.Store.QueueStats("rows"); stats.Pending != 1 || stats.Assigned != 0 {
+		t.Errorf("the queue has %+v", stats)
+	}
+}
+
+func TestAnItemSettledElsewhereDoesNotStayInTheWay(t *testing.T) {
+	w := tuitest.New(t)
+	queued(t, w, reply("first reply"), reply("second reply"))
+	ui := w.Open(screen.Queue{Name: "rows"}).See("first reply")
+	must(t, w.Store.Skip(1, "from the command line"))
+	ui.Press("y").See("item 1 is skipped").Press("esc").See("second reply")
+}
+
+func TestMissingQueuesSayWhatToDo(t *testing.T) {
+	w := tuitest.New(t)
+	w.Open(screen.Queue{}).See("There is no review queue yet").Sweep().Press("enter")
+	w.Open(screen.Queue{Name: "nope"}).See(`there is no queue "nope"`).Sweep().Press("y", "s", "u")
+}
+
+func TestAnyTurnIsLabelledInPlace(t *testing.T) {
+	w := tuitest.New(t)
+	session := w.Play(w.Clinic())
+	ui := w.Open(screen.Session{Session: session, At: eval.Key{Script: "price", Target: "v2", Attempt: 1}, Turn: 1}).See("90 euros")
+	ui.Press("l").See("Is this a good reply?").Sweep().Press("t").Type("new price").Press("enter", "4").See("good 0.75", "new price", "✗ judge")
+	ui.Press("l").See("labelled good (0.75)").Press("u").See("The label is removed")
+	ui.Until("the label to go", func() bool { return !strings.Contains(ui.Frame(), "new price") })
+}
+
+func TestAModelsReviewOpensItsQueue(t *testing.T) {
+	w := tuitest.New(t)
+	w.OnReview = func(_ *store.Session, judge string) (string, error) {
+		item := reply("reviewed by " + judge)
+		item.Priority, item.Review = "high", &eval.Review{Confidence: 0.95, Recommendation: "reject", Explanation: "It is wrong."}
+		queued(t, w, reply("can wait"), item)
+		return "rows", nil
+	}
+	ui := w.Open(screen.Review{Session: w.Play(w.Clinic())}).Press("end", "enter").Type("ollama/small").Press("enter")
+	ui.See("reviewed by ollama/small").Lacks("reject").Press("n").See("reviewer: reject, 95% sure", "It is wrong.", "can wait")
+}
+
+func TestDoubtfulTurnsGoThroughCalibrationAndBackIntoTheSuite(t *testing.T) {
+	w := tuitest.New(t)
+	ui := w.Open(screen.Session{Session: w.Play(w.Clinic())}).See("book").Press("L", "enter", "n", "n", "y", "y").See("Nothing is left")
+	ui.Press("C").See("1 judge against 4 labels", "too strict").Press("F").See("Save 2 scripts?").Press("y").See("Saved 2 scripts in audition.yaml")
+
+	text, _ := os.ReadFile(filepath.Join(w.Dir, "audition.yaml"))
+	want := map[string]eval.Status{
+		"book-turn-2-labelled v1": eval.Passed, "book-turn-2-labelled v2": eval.Failed,
+		"price-turn-1-labelled v1": eval.Failed, "price-turn-1-labelled v2": eval.Passed,
+	}
+	for _, c := range w.Load(w.Play(w.Suite(string(text)))).Conversations {
+		if want[c.Script+" "+c.Target] == c.Status {
+			delete(want, c.Script+" "+c.Target)
+		}
+	}
+	if len(want) > 0 {
+		t.Errorf("still waiting for %v from\n%s", want, text)
+	}
+}

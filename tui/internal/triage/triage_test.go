@@ -1,0 +1,59 @@
+package triage_test
+
+import (
+	"net/http"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"audition/tui/internal/screen"
+	"audition/tui/internal/tuitest"
+)
+
+func TestCausesLeadToTheirConversations(t *testing.T) {
+	w := tuitest.New(t)
+	ui := w.Open(screen.Triage{Session: w.Play(w.Clinic())})
+	ui.See("4 of 12 failed, from 2 causes", "v2 · metadata:time: missing", "10 AM → (missing)").Golden("causes").Sweep()
+	ui.Press("down").See("90 euros").Press("tab", "down").See("v2 · attempt 2")
+	ui.Press("i").See("Inspect", "POST").Press("esc", "enter").See("price · turn 1").Press("esc", "esc").See("Triage", "v2 · attempt 2")
+	ui.Mouse(tea.MouseButtonLeft, "metadata:time: missing").See("We have a slot").Press("s").See("Next, to v2 · fork 1")
+}
+
+func TestLaterFailuresArePossibleConsequencesAndErrorsComeLast(t *testing.T) {
+	w := tuitest.New(t)
+	wrong := w.Bot("wrong", func([]string) tuitest.Answer { return tuitest.Answer{Text: "no\x1b[2J"} })
+	down := w.Bot("down", func([]string) tuitest.Answer { return tuitest.Answer{Status: http.StatusInternalServerError} })
+	ui := w.Open(screen.Triage{Session: w.Play(w.Suite("targets: [" + down + ", " + wrong + `]
+checks: [{type: contains, value: "yes"}]
+scripts: [{id: ask, interactions: [{user_message: a}, {user_message: b}]}]`))})
+	ui.See("1 of 2 failed", "1 errored", "Possible consequences: turn 2 contains").Sweep()
+	ui.Press("down").See("HTTP 500").Press("K").See("cannot be a known failure").Press("m").See("Only a failed conversation")
+}
+
+func TestAKnownFailureCarriesIntoLaterSessions(t *testing.T) {
+	w := tuitest.New(t)
+	clinic := w.Clinic()
+	w.Open(screen.Triage{Session: w.Play(clinic)}).Press("K").Type("ticket 7").Press("enter").See("known: ticket 7")
+	later := w.Open(screen.Triage{Session: w.Play(clinic)}).See("known: ticket 7", "K unmark")
+	later.Press("down").See("K known").Press("up", "K").Lacks("ticket 7")
+}
+
+func TestAGroupIsRerunAfterItsReplyIsAccepted(t *testing.T) {
+	w := tuitest.New(t)
+	ui := w.Open(screen.Triage{Session: w.Play(w.Clinic())}).Press("down", "a", "y").See("Accepted")
+	ui.Press("r").See("completed", "4/4").Press("t").See("2 of 4 failed", "v1 · judge")
+}
+
+func TestFailuresLeadToAComparisonAndAMinimizedScript(t *testing.T) {
+	w := tuitest.New(t)
+	ui := w.Open(screen.Session{Session: w.Play(w.Clinic())}).See("book")
+	ui.Press("t").See("Causes").Press("c").See("regressed").Press("m").See("It still fails with 1 of 3 turns")
+	ui.Press("enter", "y").See("Saved book-minimized")
+}
+
+func TestASessionWithoutFailuresSaysSo(t *testing.T) {
+	w := tuitest.New(t)
+	clinic := w.Clinic()
+	clinic.Targets = clinic.Targets[:1]
+	w.Open(screen.Triage{Session: w.Play(clinic)}).See("Nothing failed").Sweep().Press("m", "K", "enter", "c").See("no earlier session")
+}
