@@ -63,7 +63,8 @@ func Show(ctx context.Context, o Options) error {
 		},
 	})
 	defer root.Close()
-	program := tea.NewProgram(root, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithMouseCellMotion())
+	program := tea.NewProgram(&painter{model: root, out: os.Stdout}, tea.WithFPS(1),
+		tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithMouseCellMotion())
 	if _, err = program.Run(); errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil {
 		return ErrInterrupted
 	}

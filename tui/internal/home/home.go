@@ -3,7 +3,6 @@ package home
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -45,7 +44,7 @@ func New(env screen.Env) *Screen { return &Screen{env: env} }
 func (s *Screen) Init() tea.Cmd {
 	s.started = true
 	folder := func() (<-chan struct{}, error) {
-		return watch.Folder(s.env.Ctx, filepath.Join(s.env.Store.Dir(), "sessions"), "")
+		return watch.Folder(s.env.Ctx, s.env.Store.SessionsDir(), "")
 	}
 	return screen.Do(folder, func(changes <-chan struct{}, err error) tea.Cmd {
 		if err != nil {

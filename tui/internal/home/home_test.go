@@ -54,7 +54,7 @@ func TestDeleteAsksFirst(t *testing.T) {
 
 func TestADamagedFileIsShownAndHidesNoOther(t *testing.T) {
 	w := history(t)
-	if err := os.WriteFile(filepath.Join(w.Store.Dir(), "sessions", "cut.db"), []byte("not a session"), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(w.Store.SessionsDir(), "cut.db"), []byte("not a session"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	ui := w.Open(screen.Home{}).See("! cut", "unreadable", "cut.db", "3h ago", "2d ago").Sweep()

@@ -100,9 +100,14 @@ func (m *Model) Close() {
 
 func (m *Model) top() *page { return m.stack[len(m.stack)-1] }
 
-// keys splits what was typed faster than it was read, as Bubble Tea delivers that as one key.
+// keys splits what was typed faster than it was read. Bubble Tea delivers
+// that as one key, and takes an Escape before it for Alt, which only text inputs use.
 func (m *Model) keys(key tea.KeyMsg) tea.Cmd {
 	m.notice = ""
+	if key.Alt && (len(m.dialogs) == 0 || key.Type == tea.KeyEsc) {
+		key.Alt = false
+		return tea.Batch(m.input(tea.KeyMsg{Type: tea.KeyEsc}), m.keys(key))
+	}
 	if key.Type != tea.KeyRunes || key.Paste || len(key.Runes) < 2 {
 		return m.input(key)
 	}

@@ -6,8 +6,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/eval"
-	"audition/internal/plain"
 	"audition/store"
+	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
@@ -100,33 +100,11 @@ func (s *Screen) turnKey(msg tea.Msg) (tea.Cmd, bool) {
 	if c == nil {
 		return s.env.Notify("No script is selected."), true
 	}
-	s.aim = aim{}
-	turn := s.view.Turn()
-	at := screen.Selection{Session: s.session, Conversation: *c, Turn: max(min(turn, len(c.Turns)), 1)}
-	switch {
-	case keys.Rerun.Is(msg):
-		rerun := func() (screen.Run, error) { return s.env.Backend.Rerun(s.env.Ctx, s.session, []string{c.Script}) }
-		return dialog.Trusted(s.env, s.session, rerun, func(run screen.Run) tea.Cmd { return s.env.Open(screen.Session{Run: run}) }), true
-	case keys.StepHere.Is(msg):
-		return s.env.Open(screen.Step{From: at}), true
-	case len(c.Turns) == 0:
+	if len(c.Turns) == 0 && !keys.Rerun.Is(msg) && !keys.StepHere.Is(msg) {
 		return s.env.Notify("This conversation has not started."), true
-	case keys.InspectTurn.Is(msg) && turn > len(c.Turns):
-		return s.env.Open(screen.Inspect{Conversation: *c}), true
-	case keys.InspectTurn.Is(msg):
-		return s.env.Open(screen.Inspect{Conversation: *c, Turn: turn}), true
-	case keys.Freeze.Is(msg):
-		return s.env.Open(screen.Freeze{Selection: at}), true
-	case keys.Minimize.Is(msg) && c.Status != eval.Failed:
-		return s.env.Notify("Only a failed conversation can be minimized; " + keys.NextFailure.Label() + " finds one."), true
-	case keys.Minimize.Is(msg):
-		return s.env.Open(screen.Minimize{Session: s.session, Key: c.Key}), true
-	case turn > len(c.Turns) || !c.Turns[turn-1].Answered:
-		return s.env.Notify("There is no reply here. Select a turn that " + plain.Line(c.Target) + " has answered."), true
-	case keys.Accept.Is(msg):
-		return s.env.Open(screen.Accept{Selection: at}), true
 	}
-	return s.env.Open(screen.LabelTurn{Selection: at}), true
+	s.aim = aim{}
+	return act.On(s.env, msg, screen.Selection{Session: s.session, Conversation: *c, Turn: s.view.Turn()}), true
 }
 
 func (s *Screen) viewKey(msg tea.Msg) (tea.Cmd, bool) {

@@ -40,7 +40,8 @@ func TestNextFailureSkipsRepeatsAndGoesRound(t *testing.T) {
 }
 
 func TestKeysTypedAheadActOnWhatTheySelected(t *testing.T) {
-	openClinic(t).Type("nni").See("price · v2 · attempt 1 · turn 1")
+	openClinic(t).Type("nni").See("price · v2 · attempt 1 · turn 1").
+		Send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("b"), Alt: true}).See("Scoreboard")
 }
 
 func TestDiffAgainstTheReferenceThenTheOtherColumn(t *testing.T) {
@@ -160,5 +161,5 @@ func TestScoresOfTheWholeConversationAreAFailureToFind(t *testing.T) {
 	suite := w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{id: tools, conversation_checks: [{type: tools_in_order, tools: [book]}],
   interactions: [{user_message: go, reference_reply: done}]}]}`, bot))
 	ui := w.Open(screen.Session{Session: w.Play(suite)}).See("▎The whole conversation", "✗ tools_in_order")
-	ui.Press("a").See("There is no reply here.").Press("i").See("Conversation", "✗ tools_in_order")
+	ui.Press("a").See("There is no reply here").Press("i").See("Conversation", "✗ tools_in_order")
 }

@@ -45,6 +45,10 @@ func (s *Screen) state() string {
 func (s *Screen) figures() []string {
 	summary := s.header.Summary
 	var figures []string
+	if left, known := s.timeLeft(); known && s.ticking && s.running() {
+		seconds := int(left.Round(time.Second).Seconds())
+		figures = append(figures, fmt.Sprintf("eta %d:%02d", seconds/60, seconds%60))
+	}
 	switch usage := summary.TargetUsage.Plus(summary.JudgeUsage); {
 	case usage.Calls == 0:
 		figures = append(figures, plain.Cost(new(0.0)))
@@ -55,10 +59,6 @@ func (s *Screen) figures() []string {
 	}
 	if s.p95 > 0 {
 		figures = append(figures, "p95 "+plain.Duration(s.p95.Duration()))
-	}
-	if left, known := s.timeLeft(); known && s.ticking && s.running() {
-		seconds := int(left.Round(time.Second).Seconds())
-		figures = append(figures, fmt.Sprintf("eta %d:%02d", seconds/60, seconds%60))
 	}
 	return figures
 }
