@@ -16,13 +16,16 @@ func (c Comparison) WriteText(w io.Writer) error {
 	out := console.New(w)
 	out.Line("Comparing %s with %s", c.After, c.Before)
 	out.Blank()
-	for _, script := range c.Notable() {
+	scripts := c.Notable()
+	for i, script := range scripts {
 		out.Line("%s %s", strings.ToUpper(string(script.Change)), script.title())
 		lines := script.lines()
 		for _, line := range lines {
 			out.Line("  %s", line)
 		}
-		out.Blank()
+		if len(lines) > 0 || i == len(scripts)-1 || scripts[i+1].Change != script.Change {
+			out.Blank()
+		}
 	}
 	for i := range c.Targets {
 		out.Table(c.Targets[i].table())

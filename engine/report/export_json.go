@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"slices"
 
@@ -29,18 +30,17 @@ func writeSessionJSON(w io.Writer, s *eval.Session, o ExportOptions) error {
 		return err
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
-	out.Write(bytes.TrimSuffix(opening.Bytes(), []byte("}\n")))
-	out.WriteString(",\"conversations\":[\n")
+	fmt.Fprintf(out, "%s,\"conversations\":[\n", bytes.TrimSuffix(opening.Bytes(), []byte("}\n")))
 	encoder := jsonEncoder(out)
 	for i := range s.Conversations {
 		if i > 0 {
-			out.WriteByte(',')
+			fmt.Fprint(out, ",")
 		}
 		if err := encoder.Encode(exported(s.Conversations[i], o.Traces)); err != nil {
 			return err
 		}
 	}
-	out.WriteString("]}\n")
+	fmt.Fprintln(out, "]}")
 	return out.Flush()
 }
 

@@ -91,6 +91,9 @@ func TestGateBySimulation(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			trials := *simulatedRuns
+			if c.least == 1 {
+				trials = 1 // nothing in it is left to chance
+			}
 			s := simulation{rand.New(rand.NewPCG(1, 2)), attempts("", "", "P")[0].Turns, attempts("", "", "F")[0].Turns}
 			alarms, confirming := 0, 0
 			for range trials {

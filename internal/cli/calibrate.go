@@ -13,6 +13,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/report"
+	"audition/internal/labels"
 	"audition/tui"
 )
 
@@ -78,11 +79,11 @@ func (a *app) calibrate(ctx context.Context, ref string) error {
 	if err != nil {
 		return err
 	}
-	labels, err := a.labelsFor(session, map[string]bool{})
+	given, err := labels.For(a.store, session)
 	if err != nil {
 		return err
 	}
-	c := report.Calibrate(session, labels)
+	c := report.Calibrate(session, given)
 	if len(c.Judges) == 0 {
 		return fmt.Errorf("session %s: %s", session.ID, strings.Join(c.Notes, " "))
 	}
@@ -94,26 +95,4 @@ func (a *app) calibrate(ctx context.Context, ref string) error {
 		return cmp.Or(a.show(ctx, tui.Start{Screen: tui.Calibrate, Session: stored, Calibration: &c}), status)
 	}
 	return cmp.Or(output(a, c, c.WriteText), status)
-}
-
-// labelsFor adds to a session's own labels those that carry over from the sessions it was made from, where these are still here.
-func (a *app) labelsFor(session *eval.Session, seen map[string]bool) ([]eval.Label, error) {
-	seen[session.ID] = true
-	labels, err := a.store.Labels(session.ID)
-	if err != nil {
-		return nil, err
-	}
-	for _, id := range session.From {
-		if seen[id] {
-			continue
-		}
-		if _, origin, gone := a.loadSession(id); gone == nil {
-			earlier, err := a.labelsFor(origin, seen)
-			if err != nil {
-				return nil, err
-			}
-			labels = append(labels, report.CarryLabels(earlier, origin, session)...)
-		}
-	}
-	return labels, nil
 }

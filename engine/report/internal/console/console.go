@@ -22,12 +22,11 @@ func New(w io.Writer) *Printer { return &Printer{bufio.NewWriter(w)} }
 
 // Line writes exactly one line, whatever its arguments hold.
 func (p *Printer) Line(format string, args ...any) {
-	p.out.WriteString(harmless(fmt.Sprintf(format, args...)))
-	p.out.WriteByte('\n')
+	fmt.Fprintln(p.out, harmless(fmt.Sprintf(format, args...)))
 }
 
 // Blank writes an empty line.
-func (p *Printer) Blank() { p.out.WriteByte('\n') }
+func (p *Printer) Blank() { fmt.Fprintln(p.out) }
 
 // Table writes rows in columns, indented by two spaces.
 func (p *Printer) Table(rows [][]string) {
