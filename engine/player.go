@@ -250,7 +250,7 @@ func (p *player) wholeGrading() *grading {
 		return g
 	}
 	last := len(p.turns) - 1
-	g.questions = p.scorer.forConversation(p.script)
+	g.questions = p.scorer.compile(conversationChecks(p.script))
 	g.sample = eval.Sample{
 		Script: p.script, Turn: p.sent[last], History: slices.Clip(p.history[:len(p.history)-2]),
 		Reply: p.turns[last].Reply, Transcript: slices.Clip(p.turns), Mask: p.transcript.secrets.Mask,

@@ -53,9 +53,8 @@ func (e *Engine) newScorer(rules eval.Rules) (s *scorer, problems []error) {
 		s.everyTurn = append(s.everyTurn, question{name: "metadata", check: metadata, slow: rules.Embedder != nil})
 	}
 	s.everyTurn = append(s.everyTurn, question{name: eval.ScoreGuardrail, check: check.Guardrail()})
-	own, err := s.compile(rules.Checks)
-	s.everyTurn = append(s.everyTurn, own...)
-	problems = append(problems, err...)
+	s.everyTurn = append(s.everyTurn, s.compile(rules.Checks)...)
+	problems = append(problems, s.faults(rules.Checks)...)
 
 	if rules.UserModel != nil && !e.options.ScoreOnly {
 		user, err := judge.NewUser(*rules.UserModel, e.pool)
@@ -65,7 +64,6 @@ func (e *Engine) newScorer(rules eval.Rules) (s *scorer, problems []error) {
 	return s, problems
 }
 
-// checkScript builds a script's checks once, only to find their faults before any request.
 func (e *Engine) checkScript(script *eval.Script) []error {
 	if script.Rules < 0 || script.Rules >= len(e.scorers) {
 		return []error{fmt.Errorf("script %q follows rules %d, which the suite lacks", script.ID, script.Rules)}
@@ -75,7 +73,7 @@ func (e *Engine) checkScript(script *eval.Script) []error {
 	for i := range script.Interactions {
 		specs = append(specs, script.Interactions[i].Checks...)
 	}
-	_, problems := s.compile(specs)
+	problems := s.faults(specs)
 	if script.Simulate != nil && s.rules.UserModel == nil {
 		problems = append(problems, placed(script.Source.Position,
 			fmt.Errorf("script %q simulates a user; name a user_model in the suite", script.ID)))
@@ -83,30 +81,35 @@ func (e *Engine) checkScript(script *eval.Script) []error {
 	return problems
 }
 
-// compile builds checks. One that cannot be built is reported, and if asked anyway gives an errored score.
-func (s *scorer) compile(specs []eval.CheckSpec) (questions []question, problems []error) {
+// faults finds, before any request, what would keep checks from being asked.
+func (s *scorer) faults(specs []eval.CheckSpec) (problems []error) {
+	for _, spec := range specs {
+		err := check.Validate(spec)
+		if err == nil {
+			_, err = check.New(spec, s.rules, s.env)
+		}
+		problems = append(problems, placed(spec.Source, err))
+	}
+	return problems
+}
+
+// compile builds checks. One that cannot be built gives an errored score.
+func (s *scorer) compile(specs []eval.CheckSpec) (questions []question) {
 	for _, spec := range specs {
 		built, err := check.New(spec, s.rules, s.env)
 		if err != nil {
-			problems = append(problems, placed(spec.Source, err))
 			built = failing(err)
 		}
 		questions = append(questions, question{name: spec.ScoreName(), check: built, slow: spec.Custom != nil || check.Slow(spec)})
 	}
-	return questions, problems
+	return questions
 }
 
 func (s *scorer) forTurn(script *eval.Script, turn *eval.Interaction) []question {
 	if len(script.Checks)+len(turn.Checks) == 0 {
 		return s.everyTurn
 	}
-	own, _ := s.compile(slices.Concat(script.Checks, turn.Checks))
-	return slices.Concat(s.everyTurn, own)
-}
-
-func (s *scorer) forConversation(script *eval.Script) []question {
-	questions, _ := s.compile(conversationChecks(script))
-	return questions
+	return slices.Concat(s.everyTurn, s.compile(script.Checks), s.compile(turn.Checks))
 }
 
 // conversationChecks adds a simulation's criteria to the script's own checks.

@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"audition/engine/eval"
+)
+
+// heard reports whether the user has said all of the numbered turns of script s0.
+func heard(r eval.Request, turns ...int) bool {
+	return !slices.ContainsFunc(turns, func(turn int) bool {
+		return !slices.Contains(r.History, eval.Message{Role: eval.RoleUser, Content: fmt.Sprintf("s0 t%d", turn)})
+	})
+}
+
+// minimized shrinks a 12-turn conversation in which last gives the last reply, and "" is the right one.
+func minimized(t *testing.T, options MinimizeOptions, last func(eval.Request) string) (Minimized, error) {
+	t.Helper()
+	suite := suiteOf(func(ctx context.Context, r eval.Request) (eval.Reply, error) {
+		if r.Turn.UserMessage == "s0 t12" {
+			if text := last(r); text != "" {
+				return eval.Reply{Text: text}, nil
+			}
+		}
+		return echo(ctx, r)
+	}, echoScripts(1, 12), equality())
+	for range 20 {
+		if c := mustRun(t, suite).Conversations[0]; c.Status == eval.Failed {
+			return newEngine(t, suite, Options{}).Minimize(t.Context(), c, options)
+		}
+	}
+	t.Fatal("the conversation does not fail")
+	return Minimized{}, nil
+}
+
+func wrongAfter(turns ...int) func(eval.Request) string {
+	return func(r eval.Request) string {
+		if heard(r, turns...) {
+			return "wrong"
+		}
+		return ""
+	}
+}
+
+func TestAnyTwoCausesAmongTwelveTurnsAreFoundWithinSixtyReplays(t *testing.T) {
+	most := 0
+	for a := 1; a < 12; a++ {
+		for b := a + 1; b < 12; b++ {
+			result, err := minimized(t, MinimizeOptions{}, wrongAfter(a, b))
+			want(t, "error", err, nil)
+			want(t, "kept", fmt.Sprint(result.KeptTurns), fmt.Sprint([]int{a, b, 12}))
+			most = max(most, result.Replays)
+		}
+	}
+	t.Logf("at most %d replays", most)
+	want(t, "within 60 replays", most <= 60, true)
+}
+
+func TestMinimizeKeepsATurnThatTheRightAnswerNeeds(t *testing.T) {
+	for name, forgotten := range map[string]string{"another reply": "the total is 0", "the very same reply": "the total is 30"} {
+		result, err := minimized(t, MinimizeOptions{}, func(r eval.Request) string {
+			switch {
+			case !heard(r, 2):
+				return forgotten
+			case heard(r, 7):
+				return "the total is 30"
+			}
+			return ""
+		})
+		want(t, "error", err, nil)
+		want(t, name, fmt.Sprint(result.KeptTurns), "[2 7 12]")
+	}
+}
+
+func TestMinimizeKeepsTheSourceOfAFieldThatIsAlwaysLost(t *testing.T) {
+	script := eval.Script{ID: "s", Interactions: []eval.Interaction{
+		{UserMessage: "Hello."}, {UserMessage: "At 10 AM, please."}, {UserMessage: "Lovely day."},
+		{UserMessage: "Book it.", ReferenceMetadata: eval.Object{"time": "10 AM"}},
+	}}
+	suite := suiteOf(echo, []eval.Script{script}, eval.Rules{})
+	result, err := newEngine(t, suite, Options{}).Minimize(t.Context(), mustRun(t, suite).Conversations[0], MinimizeOptions{})
+	want(t, "error", err, nil)
+	want(t, "kept", fmt.Sprint(result.KeptTurns), "[2 4]")
+	want(t, "script", result.Script.Interactions[0].UserMessage, "At 10 AM, please.")
+}
+
+func TestMinimizeRepeatsForAFlakyBotWithVaryingWords(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	result, err := minimized(t, MinimizeOptions{Flaky: true}, func(r eval.Request) string {
+		if heard(r, 3, 8) && random.Float64() < 0.8 {
+			return fmt.Sprintf("sorry, that went wrong, reference %d", random.Int())
+		}
+		return ""
+	})
+	want(t, "error", err, nil)
+	want(t, "kept", fmt.Sprint(result.KeptTurns), "[3 8 12]")
+}
+
+func TestMinimizeSaysWhenItsBudgetRanOutOrTheFailureIsGone(t *testing.T) {
+	result, err := minimized(t, MinimizeOptions{Budget: 4}, wrongAfter(3, 8))
+	want(t, "error", err, nil)
+	want(t, "replays", result.Replays, 4)
+	want(t, "minimal", result.Minimal, false)
+	want(t, "it still fails", slices.Contains(result.KeptTurns, 3) && slices.Contains(result.KeptTurns, 8), true)
+
+	reply := "wrong"
+	_, err = minimized(t, MinimizeOptions{}, func(eval.Request) (once string) {
+		once, reply = reply, ""
+		return once
+	})
+	want(t, "gone", errors.Is(err, ErrNotReproduced), true)
+}

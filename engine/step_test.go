@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"audition/engine/eval"
+	"audition/internal/mock"
+)
+
+func TestSteppingWithEditedAndExtraTurns(t *testing.T) {
+	e := newEngine(t, suiteOf(echo, echoScripts(1, 3), equality()), Options{})
+	s, err := e.Step(e.Suite().Scripts[0], "bot", &collector{})
+	want(t, "error", err, nil)
+	ctx := t.Context()
+	next := func() eval.Interaction {
+		turn, _, err := s.Next(ctx)
+		want(t, "error", err, nil)
+		return turn
+	}
+	want(t, "error", s.Replay(ctx, []eval.Interaction{next()}), nil)
+	want(t, "error", s.Insert(ctx, eval.Interaction{UserMessage: "aside"}), nil)
+	edited := next()
+	want(t, "the script waits for an extra turn", edited.UserMessage, "s0 t2")
+	edited.UserMessage = "edited"
+	want(t, "error", s.Send(ctx, edited), nil)
+	want(t, "error", s.Send(ctx, next()), nil)
+	_, more, _ := s.Next(ctx)
+	want(t, "more", more, false)
+	want(t, "error", s.Finish(ctx), nil)
+
+	c := s.Conversation()
+	want(t, "status", c.Status, eval.Failed)
+	want(t, "turns", turnStatuses(c), "[passed passed failed passed]")
+	want(t, "a replayed turn is not scored", len(c.Turns[0].Scores), 0)
+	want(t, "the script as sent", s.Script().Interactions[2].UserMessage, "edited")
+}
+
+func TestACutOffConversationTakesNoMoreTurns(t *testing.T) {
+	e := newEngine(t, suiteOf(func(context.Context, eval.Request) (eval.Reply, error) {
+		return eval.Reply{}, errors.New("down")
+	}, echoScripts(1, 2), equality()), Options{})
+	script := e.Suite().Scripts[0]
+	s, _ := e.Step(script, "bot", &collector{})
+	want(t, "first", s.Send(t.Context(), script.Interactions[0]), nil)
+	want(t, "second", s.Send(t.Context(), script.Interactions[1]), ErrEnded)
+	want(t, "turns", turnStatuses(s.Conversation()), "[errored skipped]")
+}
+
+func simulation(t *testing.T, maxTurns int, verdict string, user func(mock.Call) mock.Answer) eval.Conversation {
+	t.Helper()
+	scripts := echoScripts(1, 1)
+	scripts[0].Interactions[0].ReferenceReply = nil
+	scripts[0].Simulate = &eval.Simulation{Goal: "Book a visit.", MaxTurns: maxTurns, Success: []string{"A visit is booked."}}
+	rules := judgedBy(mock.New(t, func(call mock.Call) mock.Answer {
+		want(t, "the criterion sees the first turn", strings.Contains(call.Prompt(), "s0 t1"), true)
+		return mock.Answer{Text: verdict}
+	}))
+	rules.UserModel = new(mock.New(t, user).Model("openai/user"))
+	rules.UserModel.Retries = new(0)
+	rules.Checks = []eval.CheckSpec{{Type: "contains", Value: quoted("sorry"), Negate: true}}
+	return mustRun(t, suiteOf(echo, scripts, rules)).Conversations[0]
+}
+
+func TestASimulatedUserPlaysUntilItStops(t *testing.T) {
+	const goOn, done = `{"status": "continue", "message": "Monday?"}`, `{"status": "goal_met", "message": ""}`
+	describe := func(c eval.Conversation) string { return fmt.Sprint(c.Status, " ", c.Ending, " ", turnStatuses(c)) }
+
+	met := simulation(t, 5, goodVerdict, mock.Says(goOn, done))
+	want(t, "goal met", describe(met), "passed goal_met [passed passed]")
+	want(t, "simulated", fmt.Sprint(met.Turns[0].Simulated, met.Turns[1].Simulated), "false true")
+	want(t, "the user's calls", met.UserUsage.Calls, 2)
+
+	endless := simulation(t, 2, `{"justification": "No booking.", "score": 0}`, mock.Says(goOn))
+	want(t, "out of turns", describe(endless), "failed max_turns [passed passed passed]")
+
+	broken := simulation(t, 2, goodVerdict, func(mock.Call) mock.Answer { return mock.Answer{Status: 500} })
+	want(t, "a fault of the user model", describe(broken), "errored  [passed]")
+	want(t, "its score", broken.Scores[0].Name, eval.ScoreUserModel)
+}
