@@ -163,7 +163,7 @@ func (f *source) requestValue(field *doc.Node) doc.Node {
 		}
 		return doc.Node{}
 	}
-	template := ""
+	var template string
 	switch kind := f.choice(field.Get("value_type"), "static", "dynamic", "env"); {
 	case kind == "dynamic" && required:
 		template = "{{" + dynamicName(f.text(value)) + "!}}"

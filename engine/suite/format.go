@@ -30,7 +30,7 @@ func formatOf(root *doc.Node) inputFormat {
 	switch {
 	case !root.Is(doc.Map):
 		return formatUnknown
-	case root.Has("process", "reference_data"):
+	case root.Has("process", "reference_data", "evaluation"):
 		return formatWorkflow
 	case root.Has("test_batch"):
 		return formatBatch
@@ -44,9 +44,12 @@ func formatOf(root *doc.Node) inputFormat {
 		return formatRows
 	case root.Has("patterns", "template", "criteria") || (root.Has("type") && root.Has("checks")):
 		return formatEvaluator
-	default:
-		return entryFormat(root)
 	}
+	format := entryFormat(root)
+	if format == formatUnknown && root.Has("checks", "metrics", "attempts") {
+		return formatSuite
+	}
+	return format
 }
 
 func entryFormat(n *doc.Node) inputFormat {
@@ -96,5 +99,5 @@ func (f *source) failUnknownFormat() {
 		return
 	}
 	f.failAt(f.root, "is not a format that Audition reads; a suite has the keys targets and scripts, a script has interactions, "+
-		"and a row has input and output (audition init writes a suite to start from)")
+		"a row has input and output, and a table's name ends in .csv (audition init writes a suite to start from)")
 }

@@ -19,16 +19,17 @@ const taggedScripts = `scripts:
 func TestSeveralFilesBecomeOneSession(t *testing.T) {
 	folder{
 		"one.yaml": botTarget + oneScript + "concurrency: 8", "two.yaml": botTarget + oneScript + "concurrency: 2\nattempts: 2",
-		"open.yaml": botTarget, "named.yaml": botTarget + "scripts: more.yaml", "more.yaml": taggedScripts,
+		"open.yaml": botTarget, "named.yaml": botTarget + "scripts: more.yaml", "more.yaml": taggedScripts, "rules.yaml": "checks: json_valid",
 		"rows.jsonl": `{"id": "r", "input": "q", "output": "a", "expected": "a"}`,
 	}.enter(t)
 	for paths, want := range map[string]string{
-		"one.yaml two.yaml":    "a@bot a#2@bot#2 a#2@bot#2",
-		"rows.jsonl one.yaml":  "r@recorded a@bot",
-		"one.yaml more.yaml":   "a@bot x@bot y@bot",
-		"more.yaml open.yaml":  "x@bot y@bot",
-		"open.yaml rows.jsonl": "r@bot",
-		"more.yaml named.yaml": "x@bot y@bot",
+		"one.yaml two.yaml":     "a@bot a#2@bot#2 a#2@bot#2",
+		"rows.jsonl one.yaml":   "r@recorded a@bot",
+		"one.yaml more.yaml":    "a@bot x@bot y@bot",
+		"more.yaml open.yaml":   "x@bot y@bot",
+		"open.yaml rows.jsonl":  "r@bot",
+		"rules.yaml rows.jsonl": "r@recorded",
+		"more.yaml named.yaml":  "x@bot y@bot",
 	} {
 		s, _ := mustLoad(t, Options{}, strings.Fields(paths)...)
 		wantSame(t, paths, strings.Join(planOf(s), " "), want)

@@ -112,9 +112,10 @@ func TestBadSuitesAreRefusedWithPlaceAndFix(t *testing.T) {
 	bot := func(keys string) string { return "targets: [{url: 'http://127.0.0.1:1/', " + keys + "}]\n" + oneScript }
 	for name, c := range map[string]struct{ text, want string }{
 		"misspelt key":           {botTarget + oneScript + "metricss: {}", `s.yaml:3: unknown key "metricss"; did you mean "metrics"?`},
+		"other tool's key":       {botTarget + oneScript + "metrics_mapp: {}", `s.yaml:3: unknown key "metrics_mapp"; the nearest valid one here is "metrics"`},
 		"misspelt targets":       {"targest: []\n" + oneScript, `s.yaml:1: unknown key "targest"; did you mean "targets"?`},
 		"checks nested too deep": {bot("checks: [json_valid]"), `s.yaml:1: unknown key "checks"`},
-		"misspelt turn key":      {botTarget + turn("reference_reply: a, refrence_metadata: {}"), `did you mean "reference_metadata"?`},
+		"misspelt turn key":      {botTarget + turn("reference_reply: a, reference_metdata: {}"), `did you mean "reference_metadata"?`},
 		"key given twice":        {botTarget + oneScript + oneScript, `s.yaml:3: the key "scripts" is given twice (first on line 2)`},
 		"empty scripts":          {botTarget + "scripts: []", "s.yaml:2: there are no scripts"},
 		"absent scripts":         {botTarget, "there are no scripts to play"},
@@ -129,7 +130,7 @@ func TestBadSuitesAreRefusedWithPlaceAndFix(t *testing.T) {
 		"no embedder for field":  {botTarget + oneScript + "metrics: {a: EMBEDDED}", "s.yaml:3: the embedding metric needs an embedding model"},
 		"no embedder for check":  {botTarget + oneScript + "checks: [embedding]", "s.yaml:3: embedding needs an embedding model"},
 		"no user model":          {botTarget + "scripts: [{simulate: {goal: g}, checks: json_valid}]", "add user_model"},
-		"unknown check":          {botTarget + oneScript + "checks: [{type: contians, value: a}]", "contains"},
+		"unknown check":          {botTarget + oneScript + "checks: [{type: cntains, value: a}]", "did you mean contains?"},
 		"comment as value":       {botTarget + oneScript + "checks:\n- type: contains\n  value: #1", "s.yaml:5: value is empty"},
 		"threshold on 0 to 5":    {botTarget + oneScript + "threshold: 3", `s.yaml:3: threshold must be a number from 0 to 1, not "3"`},
 		"no attempts":            {botTarget + oneScript + "attempts: 0", "attempts must be a whole number from 1"},

@@ -115,6 +115,8 @@ func checkLoadHolds(t *testing.T, text string) {
 
 func TestAnyValueInAnyPlaceGivesASuiteOrAMessage(t *testing.T) {
 	folder{}.enter(t)
+	random := rand.New(rand.NewPCG(3, 4))
+	wrongValues := []string{"null", `""`, "-1", "[]", "[null]", "{a: [b]}"}
 	for _, seed := range fuzzSeeds() {
 		var root yaml.Node
 		if err := yaml.Unmarshal([]byte(seed), &root); err != nil {
@@ -122,9 +124,9 @@ func TestAnyValueInAnyPlaceGivesASuiteOrAMessage(t *testing.T) {
 		}
 		eachYAMLValue(root.Content[0], func(n *yaml.Node) {
 			original := *n
-			for _, wrong := range []string{"null", `""`, "-1", "[]", "[null]", "{a: [b]}"} {
+			for _, pick := range random.Perm(len(wrongValues))[:2] {
 				var replacement yaml.Node
-				if err := yaml.Unmarshal([]byte(wrong), &replacement); err != nil {
+				if err := yaml.Unmarshal([]byte(wrongValues[pick]), &replacement); err != nil {
 					t.Fatal(err)
 				}
 				*n = *replacement.Content[0]

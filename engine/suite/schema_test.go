@@ -110,6 +110,11 @@ func TestEveryExampleFileLoadsAndFitsTheSchema(t *testing.T) {
 		if format == formatUnknown || format == formatScripts {
 			return nil // Another example must name it.
 		}
+		if format == formatRows {
+			read[absolutePath(path)] = true
+			_, _, err := LoadRows(path)
+			return err
+		}
 		s, warnings := mustLoad(t, o, append([]string{path}, beside[format]...)...)
 		wantSame(t, path+" warnings", warnings, "")
 		for _, file := range s.Origin.Files {

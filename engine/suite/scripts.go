@@ -201,5 +201,5 @@ func scriptedFlag(n *doc.Node) bool {
 		return false
 	}
 	value, known := parseFlag(n.Text)
-	return value || !(known || strings.EqualFold(n.Text, "none"))
+	return value || (!known && !strings.EqualFold(n.Text, "none"))
 }

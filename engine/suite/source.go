@@ -90,8 +90,11 @@ func (f *source) unknownKey(n *doc.Node, known []string) {
 	key := fmt.Sprintf("%.60s", n.Key)
 	nearest, slip := nearestName(key, known)
 	switch {
-	case f.unknownKeys == refuseUnknown || (slip && f.unknownKeys == refuseTypos):
-		f.failAt(n, "unknown key %q; %s", key, adviseName(key, known))
+	case slip && f.unknownKeys != warnOfUnknown:
+		f.failAt(n, "unknown key %q; did you mean %q?", key, nearest)
+		return
+	case f.unknownKeys == refuseUnknown:
+		f.failAt(n, "unknown key %q; the nearest valid one here is %q. Check its spelling and indentation, or start it with x- if it is a note", key, nearest)
 		return
 	case slip:
 		f.warnAt(n, "unknown key %q is ignored; did you mean %q?", key, nearest)
