@@ -78,7 +78,7 @@ var opposites = [][2]string{
 	{"approv", "declin"}, {"accept", "reject"}, {"accept", "declin"}, {"allow", "forbidden"}, {"allow", "prohibit"},
 	{"open", "close"}, {"enabl", "disabl"}, {"true", "fals"}, {"increas", "decreas"}, {"higher", "lower"},
 	{"more", "less"}, {"befor", "after"}, {"abov", "below"}, {"earlier", "later"}, {"next", "last"},
-	{"ad", "remov"}, {"includ", "exclud"}, {"safe", "danger"}, {"win", "lose"}, {"won", "lost"},
+	{"ad", "remov"}, {"safe", "danger"}, {"win", "lose"}, {"won", "lost"},
 	{"north", "south"}, {"east", "west"}, {"left", "right"}, {"morn", "even"}, {"morn", "afternoon"},
 	{"minimum", "maximum"}, {"posit", "negat"}, {"buy", "sell"},
 }
