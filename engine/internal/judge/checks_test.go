@@ -96,7 +96,7 @@ func TestValidateNamesTheFix(t *testing.T) {
 	for want, spec := range map[string]eval.CheckSpec{
 		"needs `criteria`":    {Type: "criteria", Criteria: " "},
 		"needs a `template`":  {Type: "llm_judge"},
-		"has {{answer}}":       {Type: "llm_judge", Template: "{{answer}}"},
+		"has {{answer}}":      {Type: "llm_judge", Template: "{{answer}}"},
 		"the best grade":      {Type: "llm_judge", Template: "x", Scale: -1},
 		"3 out of 5 is 0.6":   {Type: "toxicity", Threshold: new(3.0)},
 		"use type llm_judge":  {Type: "toxicity", Scale: 10},
