@@ -2,12 +2,14 @@ package accept
 
 import (
 	"fmt"
+	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/eval"
 	"audition/engine/suite"
 	"audition/store"
+	"audition/tui/internal/act"
 	"audition/tui/internal/screen"
 )
 
@@ -15,8 +17,8 @@ import (
 func Labelled(env screen.Env, load func() ([]store.Item, error)) tea.Cmd {
 	return screen.Try(env, func() (*harvest, error) {
 		items, err := load()
-		h := &harvest{store: env.Store, sessions: map[string]*store.Session{}, seen: map[string]bool{}}
-		for _, item := range items {
+		h := &harvest{store: env.Store, sessions: map[string]*store.Session{}}
+		for _, item := range act.Distinct(slices.DeleteFunc(items, func(item store.Item) bool { return item.Label == nil })) {
 			h.add(item)
 		}
 		return h, err
@@ -32,22 +34,12 @@ func Labelled(env screen.Env, load func() ([]store.Item, error)) tea.Cmd {
 type harvest struct {
 	store    *store.Store
 	sessions map[string]*store.Session
-	seen     map[string]bool
 	scripts  []eval.Script
 	// near is where the first of them came from, in a trusted session.
 	near eval.Source
 }
 
 func (h *harvest) add(item store.Item) {
-	if item.Label == nil {
-		return
-	}
-	// Several attempts often give the same reply, and need only one script.
-	same := fmt.Sprintf("%q %q %q %v", item.History, item.Input, item.Output, item.Label.Score >= eval.LabelPassMark)
-	if h.seen[same] {
-		return
-	}
-	h.seen[same] = true
 	script, found := h.played(item.Ref)
 	if found {
 		script = suite.WithLabel(script, item.Output, *item.Label)

@@ -1,6 +1,10 @@
 package act
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/eval"
@@ -28,5 +32,34 @@ func Load(stored *store.Session) (*Loaded, error) {
 func Write(env screen.Env, write func() error, done string) tea.Cmd {
 	return screen.Try(env, func() (string, error) { return done, write() }, func(done string) tea.Cmd {
 		return tea.Batch(env.Changed(), env.Notify(done))
+	})
+}
+
+// Earlier finds a session's baseline, or else the last one of its name before it that is no partial rerun. It is nil if there is none.
+func Earlier(sessions *store.Store, later *eval.Header) (*store.Session, error) {
+	listings, err := sessions.List()
+	at := slices.IndexFunc(listings, func(l store.Listing) bool { return l.Err == nil && l.ID == later.Baseline })
+	if at < 0 {
+		at = slices.IndexFunc(listings, func(l store.Listing) bool {
+			partial := len(l.From) > 0 && l.Summary.Total < later.Summary.Total
+			return l.Err == nil && l.Name == later.Name && l.StartedAt.Before(later.StartedAt) && !partial
+		})
+	}
+	if at < 0 {
+		return nil, err
+	}
+	return sessions.Find(listings[at].Path)
+}
+
+// Distinct drops each item that repeats an earlier one's conversation and reply, as several attempts often do.
+// It keeps one for each side of the labels' pass mark.
+func Distinct(items []store.Item) []store.Item {
+	seen := make(map[string]bool)
+	return slices.DeleteFunc(items, func(item store.Item) bool {
+		said := fmt.Sprintf("%q %q %q %q %v", item.History, item.Input, item.Output, *cmp.Or(item.Expected, new("")),
+			item.Label != nil && item.Label.Score >= eval.LabelPassMark)
+		repeated := seen[said]
+		seen[said] = true
+		return repeated
 	})
 }

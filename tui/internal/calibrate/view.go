@@ -39,7 +39,7 @@ func (s *Screen) View(area widget.Rect) []string {
 	list := widget.Pane{Title: "Worst disagreements", Focused: s.focus == listPane, Scroller: &s.list}.Draw(l, left, func(inner widget.Rect) []string {
 		return s.list.Draw(l, inner, len(s.disagreements()), s.row)
 	})
-	detail := widget.Pane{Focused: s.focus == detailPane, Scroller: &s.detail}.Draw(l, right, s.detail.Draw)
+	detail := widget.Pane{Title: s.place(), Focused: s.focus == detailPane, Scroller: &s.detail}.Draw(l, right, s.detail.Draw)
 	return slices.Concat([]string{header}, pane.Draw(l, top, s.figures.Draw), widget.Beside(list, detail))
 }
 
@@ -133,7 +133,15 @@ func (s *Screen) row(i, width int) string {
 	if d.Status == eval.Passed {
 		kind = "too kind"
 	}
-	return widget.Spread(plain.Line(d.Script), l.Muted(fmt.Sprintf("%d ", d.Turn))+l.Errored(widget.Fit(kind, len("too strict"))), width)
+	return l.Errored(widget.Fit(kind, len("too strict  "))) + plain.Excerpt(d.Output, width)
+}
+
+func (s *Screen) place() string {
+	if len(s.disagreements()) == 0 {
+		return ""
+	}
+	d := &s.disagreements()[s.list.Cursor]
+	return plain.Line(fmt.Sprintf("%s · %s · turn %d", d.Script, d.Target, d.Turn))
 }
 
 func (s *Screen) detailLines(width int) []string {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -58,24 +59,10 @@ func load(sessions *store.Store, route screen.Compare) (*result, error) {
 	return between(before, after), nil
 }
 
-// earlier loads a session's baseline, or else the last one of its name before it.
 func earlier(sessions *store.Store, later *eval.Header) (side, error) {
-	listings, err := sessions.List()
-	if err != nil {
-		return side{}, err
-	}
-	at := slices.IndexFunc(listings, func(l store.Listing) bool { return l.Err == nil && l.ID == later.Baseline })
-	if at < 0 {
-		at = slices.IndexFunc(listings, func(l store.Listing) bool {
-			return l.Err == nil && l.Name == later.Name && l.StartedAt.Before(later.StartedAt)
-		})
-	}
-	if at < 0 {
-		return side{}, errors.New("this session has one target, and no earlier session has its name; run the suite again, or mark two sessions in the list of sessions")
-	}
-	stored, err := sessions.Find(listings[at].Path)
-	if err != nil {
-		return side{}, err
+	stored, err := act.Earlier(sessions, later)
+	if stored == nil {
+		return side{}, cmp.Or(err, errors.New("this session has one target, and no earlier session has its name; run the suite again, or mark two sessions in the list of sessions"))
 	}
 	return loadSide(stored)
 }

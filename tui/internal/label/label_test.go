@@ -32,15 +32,15 @@ func reply(text string) store.Item { return store.Item{Row: eval.Row{Input: "Wel
 func TestTheJudgeStaysHiddenUntilTheLabelIsIn(t *testing.T) {
 	w := tuitest.New(t)
 	session := w.Import(w.Steady("s1", w.Clinic()))
-	ui := w.Open(screen.Review{Session: session}).See("Doubtful turns", "4 turns").Press("enter")
-	ui.See("We have a slot next Monday.", "0 of 4 done").Lacks("judge:offline", "missing").Sweep()
-	ui.Press("t").Type("no time").Press("enter", "y").See("1 of 4 done", "you: good", "judge:offline failed", "disagrees").Golden("queue").Sweep()
+	ui := w.Open(screen.Review{Session: session}).See("Doubtful turns", "2 turns").Press("enter")
+	ui.See("We have a slot next Monday.", "0 of 2 done").Lacks("judge:offline", "missing").Sweep()
+	ui.Press("t").Type("no time").Press("enter", "y").See("1 of 2 done", "you: good", "judge:offline failed", "disagrees").Golden("queue").Sweep()
 
 	labels, _ := w.Store.Labels("s1")
 	if len(labels) != 1 || labels[0].Score != 1 || labels[0].Note != "no time" || labels[0].Turn != 2 {
 		t.Errorf("the labels are %+v", labels)
 	}
-	ui.Press("u").See("0 of 4 done", "✎ no time").Lacks("judge:offline")
+	ui.Press("u").See("0 of 2 done", "✎ no time").Lacks("judge:offline")
 	if labels, _ := w.Store.Labels("s1"); len(labels) != 0 {
 		t.Errorf("after undo, the labels are %+v", labels)
 	}
@@ -111,8 +111,8 @@ func TestAModelsReviewOpensItsQueue(t *testing.T) {
 
 func TestDoubtfulTurnsGoThroughCalibrationAndBackIntoTheSuite(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Session{Session: w.Play(w.Clinic())}).See("book").Press("L", "enter", "n", "n", "y", "y").See("Nothing is left")
-	ui.Press("C").See("1 judge against 4 labels", "too strict").Press("F").See("Save 2 scripts?").Press("y").See("Saved 2 scripts in audition.yaml")
+	ui := w.Open(screen.Session{Session: w.Play(w.Clinic())}).See("book").Press("L", "enter", "n", "y").See("Nothing is left")
+	ui.Press("C").See("1 judge against 2 labels", "too strict").Press("F").See("Save 2 scripts?").Press("y").See("Saved 2 scripts in audition.yaml")
 
 	text, _ := os.ReadFile(filepath.Join(w.Dir, "audition.yaml"))
 	want := map[string]eval.Status{

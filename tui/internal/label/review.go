@@ -17,13 +17,13 @@ import (
 	"audition/tui/internal/screen"
 )
 
-// sampleSize is enough labels for a first calibration.
-const sampleSize = 50
+// sampleSize leaves enough labels for a first calibration, once repeated replies are dropped.
+const sampleSize = 100
 
 // offer is a set of a session's turns that could be labelled.
 type offer struct {
 	title string
-	rows  []eval.Row
+	items []store.Item
 }
 
 type reviewing struct {
@@ -38,12 +38,21 @@ func Review(env screen.Env, stored *store.Session) tea.Cmd {
 	return screen.Try(env, func() (*reviewing, error) {
 		session, err := act.Load(stored)
 		offers := []offer{
-			{"Doubtful turns: failures and split judges", report.Rows(&session.Session, report.Pick{Failures: true, Split: true})},
-			{"Only those on which the judges split", report.Rows(&session.Session, report.Pick{Split: true})},
-			{"A sample of all turns, best for calibration", report.Rows(&session.Session, report.Pick{Sample: sampleSize})},
+			{"Doubtful turns: failures and split judges", itemsOf(session, report.Pick{Failures: true, Split: true})},
+			{"Only those on which the judges split", itemsOf(session, report.Pick{Split: true})},
+			{"A sample of all turns, best for calibration", itemsOf(session, report.Pick{Sample: sampleSize})},
 		}
-		return &reviewing{env, stored, session, slices.DeleteFunc(offers, func(o offer) bool { return len(o.rows) == 0 })}, err
+		return &reviewing{env, stored, session, slices.DeleteFunc(offers, func(o offer) bool { return len(o.items) == 0 })}, err
 	}, (*reviewing).ask)
+}
+
+// itemsOf picks turns, with their scores. Nobody is asked about the same reply twice.
+func itemsOf(session *act.Loaded, pick report.Pick) []store.Item {
+	var items []store.Item
+	for _, row := range report.Rows(&session.Session, pick) {
+		items = append(items, store.Item{Row: row, Scores: session.ByKey[row.Ref.Key].Turns[row.Ref.Turn-1].Scores})
+	}
+	return act.Distinct(items)
 }
 
 func (r *reviewing) ask() tea.Cmd {
@@ -52,14 +61,14 @@ func (r *reviewing) ask() tea.Cmd {
 	}
 	var options []dialog.Option
 	for _, o := range r.offers {
-		options = append(options, dialog.Option{Label: o.title, Note: plain.Count(len(o.rows), "turn")})
+		options = append(options, dialog.Option{Label: o.title, Note: plain.Count(len(o.items), "turn")})
 	}
 	options = append(options, dialog.Option{Label: "Doubtful turns, after a model has reviewed them", Note: "calls a model"})
 	return r.env.Ask(dialog.Pick("Which turns do you want to label?", options, func(i int) tea.Cmd {
 		if i == len(r.offers) {
 			return r.askModel()
 		}
-		return screen.Try(r.env, func() (string, error) { return r.enqueue(r.offers[i].rows) }, r.open)
+		return screen.Try(r.env, func() (string, error) { return r.enqueue(r.offers[i].items) }, r.open)
 	}))
 }
 
@@ -67,16 +76,12 @@ func (r *reviewing) open(queue string) tea.Cmd {
 	return tea.Batch(r.env.Notify(""), r.env.Open(screen.Queue{Name: queue}))
 }
 
-// enqueue adds turns, with their scores, to a queue named after the session.
-func (r *reviewing) enqueue(rows []eval.Row) (string, error) {
+// enqueue adds turns to a queue named after the session.
+func (r *reviewing) enqueue(items []store.Item) (string, error) {
 	name := r.session.Name + "-" + r.session.ID
 	err := r.env.Store.CreateQueue(store.Queue{Name: name, Description: "Turns of session " + r.session.ID})
 	if err != nil && !errors.Is(err, store.ErrQueueExists) {
 		return "", err
-	}
-	items := make([]store.Item, len(rows))
-	for i, row := range rows {
-		items[i] = store.Item{Row: row, Scores: r.session.ByKey[row.Ref.Key].Turns[row.Ref.Turn-1].Scores}
 	}
 	_, err = r.env.Store.Enqueue(name, items)
 	return name, err

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// revealHeight is fixed, so that the item does not jump from one label to the next.
+	// revealHeight is the least room for what the judges said.
 	revealHeight = 5
 	// readable is the widest that text is set, and nameWidth the room for who says it.
 	readable, nameWidth = 110, 10
@@ -23,7 +23,7 @@ func (s *Screen) View(area widget.Rect) []string {
 	l, d := s.env.Look, &s.desk
 	header := widget.Spread(" "+l.Badge(" Label ")+" "+l.Bold(plain.Line(s.queue)), progress(s.env, d.stats)+" ", area.W)
 	_, rest := area.CutTop(1)
-	top, bottom := rest.CutTop(max(rest.H-revealHeight, rest.H/2))
+	top, bottom := rest.CutTop(max(rest.H-max(revealHeight, rest.H*2/5-6), rest.H/2))
 	title, reveal := "The judges", []string{l.Muted("What they said stays hidden until your label is in.")}
 	if len(d.done) > 0 {
 		last := &d.done[len(d.done)-1]

@@ -29,7 +29,7 @@ func (s *Screen) View(area widget.Rect) []string {
 		return lines
 	}
 	_, rest := area.CutTop(len(lines))
-	left, right := rest.CutLeft(rest.W - min(logWidth+s.failingTurn(), rest.W*2/5))
+	left, right := rest.CutLeft(rest.W - min(max(logWidth+s.failingTurn(), rest.W/3), rest.W*2/5))
 	turns := widget.Pane{Title: "Turns", Note: l.Muted("● kept  · dropped"), Focused: true, Scroller: &s.turns}.Draw(l, left, s.turns.Draw)
 	log := widget.Pane{Title: "Replays", Scroller: &s.log}.Draw(l, right, func(inner widget.Rect) []string {
 		return s.log.Draw(l, inner, len(s.replays), s.replayLine)
@@ -43,7 +43,8 @@ func (s *Screen) status(width int) []string {
 	case s.err != nil:
 		return widget.Wrap("! "+s.err.Error(), width, l.Errored)
 	case s.result == nil:
-		return widget.Wrap(fmt.Sprintf("… Replaying with fewer turns: %s so far.", replays), width, l.Accent)
+		return append(widget.Wrap(fmt.Sprintf("… Replaying with fewer turns: %s so far.", replays), width, l.Accent),
+			widget.Wrap("Each is a fresh conversation with the live target.", width, l.Muted)...)
 	}
 	kept := make([]string, len(s.result.KeptTurns))
 	for i, turn := range s.result.KeptTurns {
@@ -117,5 +118,5 @@ func (s *Screen) replayLine(i, width int) string {
 	if r.reproduced {
 		outcome = l.Failed("✗ the same")
 	}
-	return widget.Spread(l.Muted(fmt.Sprintf("%3d ", i+1))+strings.Join(dots, ""), outcome, width)
+	return widget.Spread(l.Muted(fmt.Sprintf("%3d ", i+1))+strings.Join(dots, ""), outcome, min(width, logWidth+len(dots)))
 }

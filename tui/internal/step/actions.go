@@ -195,6 +195,9 @@ func (s *Screen) save() tea.Cmd {
 	played.Turns = played.Turns[:min(len(played.Turns), len(l.sent))]
 	script := suite.Freeze(scriptWith(s.script, l.sent), played)
 	for i, turn := range played.Turns {
+		if l.sent[i].origin == 0 {
+			script.Interactions[i].UserMessage = turn.UserMessage // with any secret masked
+		}
 		if l.sent[i].extra && turn.Answered && turn.Status != eval.Failed {
 			script.Interactions[i].ReferenceReply = &turn.Text
 		}

@@ -26,7 +26,8 @@ type lane struct {
 	// todo is sent without waiting for the user, and next when they ask. next is nil at the end.
 	sent, todo []move
 	next       *move
-	busy       bool
+	// stopped means that the engine gave up, as when a provider refuses its key.
+	busy, stopped bool
 	// close cancels the lane's work.
 	ctx   context.Context
 	close context.CancelFunc
@@ -93,7 +94,9 @@ func (l *lane) faulty() bool {
 }
 
 // cutOff reports whether a fault has ended the conversation early.
-func (l *lane) cutOff() bool { return l.conversation.Status != eval.Pending && !l.conversation.Played }
+func (l *lane) cutOff() bool {
+	return l.stopped || l.conversation.Status != eval.Pending && !l.conversation.Played
+}
 
 func scriptWith(script eval.Script, moves []move) eval.Script {
 	script.Interactions = make([]eval.Interaction, len(moves))

@@ -95,14 +95,14 @@ func (s *Screen) worked(l *lane, next *eval.Interaction, err error) tea.Cmd {
 	case l.ctx.Err() != nil:
 		return nil
 	case err != nil:
-		l.todo, l.next, l.branch.wanted = nil, nil, 0
+		l.todo, l.next, l.stopped, l.branch.wanted = nil, nil, true, 0
 		if errors.Is(err, engine.ErrEnded) {
 			l.sent = l.sent[:len(l.sent)-1]
 		}
 		return s.env.Fail(fmt.Errorf("%s: %w", l.title, err))
 	case l.cutOff():
 		l.todo, l.next = nil, nil
-	case next != nil:
+	case next != nil && len(l.todo) == 0: // what was typed meanwhile may change it
 		l.next = new(l.upcoming(&s.script, *next))
 	}
 	if len(l.todo) == 0 && l.next != nil && len(l.branch.moved) == 0 && l.branch == s.current() {

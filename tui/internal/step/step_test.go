@@ -181,6 +181,24 @@ func TestATargetsFaultEndsOnlyItsColumn(t *testing.T) {
 	}
 }
 
+func TestARefusedKeyIsSaidAndEndsTheConversation(t *testing.T) {
+	w := tuitest.New(t)
+	provider := mock.New(t, func(mock.Call) mock.Answer { return mock.Answer{Status: http.StatusUnauthorized, Text: "no"} })
+	ui := step(t, w, w.Suite(fmt.Sprintf("targets: [{name: m, model: ollama/m, base_url: %q}]\n%s", provider.URL, threeTurns)), "")
+	ui.Press("c").See("That did not work", "401").Press("esc").See("Cut off").Lacks("The end")
+}
+
+func TestATypedSecretIsNeitherShownNorSaved(t *testing.T) {
+	w := tuitest.New(t)
+	t.Setenv("SHOP_KEY", "canary-0123456789abcdef")
+	ui := step(t, w, w.Suite("targets: ["+echoes(w, "bot")+"]\n"+threeTurns), "")
+	ui.Press("t").Type("canary-0123456789abcdef").Press("enter").See("heard ${SHOP_KEY}", "Next, to").Lacks("canary")
+	ui.Press("F").See("may stand for a masked secret").Press("y").See("Saved")
+	if strings.Contains(suiteFile(t, w), "canary") {
+		t.Error("the secret is in the file")
+	}
+}
+
 func TestASessionFromElsewhereCallsNothingUntilTrusted(t *testing.T) {
 	w := tuitest.New(t)
 	var calls atomic.Int32

@@ -45,6 +45,8 @@ type data struct {
 	groups   []report.Group
 	failures int
 	pending  int
+	// earlier is the session that new failures are new since, or nil.
+	earlier *eval.Session
 }
 
 // New returns the screen for a session.
@@ -53,8 +55,8 @@ func New(env screen.Env, route screen.Triage) *Screen {
 }
 
 func (s *Screen) Init() tea.Cmd {
-	earlier := s.data
-	return screen.Do(func() (*data, error) { return load(s.env.Store, s.stored, earlier) }, func(d *data, err error) tea.Cmd {
+	last := s.data
+	return screen.Do(func() (*data, error) { return load(s.env.Store, s.stored, last) }, func(d *data, err error) tea.Cmd {
 		if s.err = err; err != nil {
 			return nil
 		}
@@ -69,22 +71,37 @@ func (s *Screen) Init() tea.Cmd {
 	})
 }
 
-// load reads the known failures anew, and the session only if it has changed.
-func load(marks *store.Store, stored *store.Session, earlier *data) (*data, error) {
+// load reads the known failures anew, and the sessions only if this one has changed.
+func load(all *store.Store, stored *store.Session, last *data) (*data, error) {
 	header, err := stored.Header()
 	if err != nil {
 		return nil, err
 	}
 	d := &data{}
-	if earlier != nil && header.Status == eval.Completed && header.FinishedAt.Equal(earlier.session.FinishedAt) {
-		d.session = earlier.session
+	if last != nil && header.Status == eval.Completed && header.FinishedAt.Equal(last.session.FinishedAt) {
+		d.session, d.earlier = last.session, last.earlier
 	} else if d.session, err = act.Load(stored); err != nil {
 		return nil, err
+	} else {
+		d.earlier = earlier(all, &header)
 	}
-	known, err := marks.Known(header.Name)
+	known, err := all.Known(header.Name)
 	result := report.Triage(&d.session.Session, known)
+	if d.earlier != nil {
+		result.MarkNew(d.earlier, &d.session.Session)
+	}
 	d.groups, d.failures, d.pending = slices.Concat(result.Groups, result.Errors), len(result.Groups), result.Pending
 	return d, err
+}
+
+// earlier loads the session before a failing one. Triage does without it where there is none, or it cannot be read.
+func earlier(all *store.Store, header *eval.Header) *eval.Session {
+	if stored, _ := act.Earlier(all, header); stored != nil && header.Summary.Failed > 0 {
+		if session, err := stored.Load(false); err == nil {
+			return &session
+		}
+	}
+	return nil
 }
 
 func (s *Screen) empty() bool { return s.err != nil || s.data == nil || len(s.data.groups) == 0 }

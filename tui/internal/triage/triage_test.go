@@ -6,6 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"audition/engine/eval"
 	"audition/tui/internal/screen"
 	"audition/tui/internal/tuitest"
 )
@@ -36,6 +37,20 @@ func TestAKnownFailureCarriesIntoLaterSessions(t *testing.T) {
 	w.Open(screen.Triage{Session: w.Play(clinic)}).Press("K").Type("ticket 7").Press("enter").See("known: ticket 7")
 	later := w.Open(screen.Triage{Session: w.Play(clinic)}).See("known: ticket 7", "K unmark")
 	later.Press("down").See("K known").Press("up", "K").Lacks("ticket 7")
+}
+
+func TestOnlyFailuresThatTheLastSessionLacksAreNew(t *testing.T) {
+	w := tuitest.New(t)
+	clinic := w.Clinic()
+	before := w.Steady("s0", clinic)
+	for i, c := range before.Conversations {
+		if c.Script == "price" && c.Target == "v2" {
+			before.Conversations[i].Turns, before.Conversations[i].Status = before.Conversations[i-2].Turns, eval.Passed
+		}
+	}
+	w.Import(before)
+	ui := w.Open(screen.Triage{Session: w.Play(clinic)}).See("new: since session s0", "2 new · turn 1")
+	ui.Lacks("new · turn 2")
 }
 
 func TestAGroupIsRerunAfterItsReplyIsAccepted(t *testing.T) {

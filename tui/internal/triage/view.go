@@ -60,6 +60,9 @@ func (s *Screen) headline() string {
 func (s *Screen) drawCauses() []string {
 	l := s.env.Look
 	pane := widget.Pane{Title: "Causes", Note: l.Muted("largest first"), Focused: s.focus == causesPane, Scroller: &s.causes}
+	if earlier := s.data.earlier; earlier != nil {
+		pane.Footer = "new: since session " + plain.Line(earlier.ID) + earlier.StartedAt.Local().Format(", Jan 2 15:04")
+	}
 	return pane.Draw(l, s.areas[causesPane], func(inner widget.Rect) []string {
 		return s.causes.Draw(l, inner, len(s.data.groups), s.causeLine)
 	})
@@ -72,6 +75,9 @@ func (s *Screen) causeLine(i, width int) string {
 		mark = l.Mark(eval.Errored)
 	}
 	note := l.Muted(whereOf(group))
+	if group.New > 0 {
+		note = l.Errored(fmt.Sprintf("%d new", group.New)) + l.Muted(" · ") + note
+	}
 	if group.Known {
 		cause, note = l.Muted(cause), l.Accent(widget.Clip(knownText(group.Note), width/2))
 	}
@@ -109,7 +115,11 @@ func (s *Screen) drawConversations() []string {
 			if f.Known {
 				note = "known " + note
 			}
-			return widget.Spread(plain.Line(f.Script), l.Muted(note), width)
+			name := plain.Line(f.Script)
+			if width > 60 {
+				name = widget.Fit(name, width/3) + " " + l.Muted(plain.Excerpt(f.Reason, width))
+			}
+			return widget.Spread(name, l.Muted(note), width)
 		})
 	})
 }
