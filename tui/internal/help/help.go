@@ -80,9 +80,9 @@ func (s *Screen) section(title string, rows [][2]string, width int) []string {
 	for _, row := range rows {
 		labels = max(labels, widget.Width(row[0]))
 	}
-	lines := []string{widget.Rule(s.look.Border, s.look.Bold(title), "", width)}
+	lines := []string{widget.Heading(s.look, title, width)}
 	for _, row := range rows {
-		lines = append(lines, widget.Hang(" "+widget.Fit(row[0], labels+2), widget.Wrap(row[1], width-labels-3, nil))...)
+		lines = append(lines, widget.Hang(widget.Fit(row[0], labels+2), widget.Wrap(row[1], width-labels-2, nil))...)
 	}
 	return append(lines, "")
 }

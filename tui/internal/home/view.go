@@ -16,7 +16,8 @@ const (
 	tagline    = "a debugger for conversations with LLM systems"
 	trendCells = 8
 	// roomy is the width from which rows show an id and a bar.
-	roomy = 116
+	roomy  = 116
+	widest = 150
 )
 
 func (s *Screen) View(area widget.Rect) []string {
@@ -53,15 +54,16 @@ func (s *Screen) welcome(area widget.Rect) []string {
 
 // columns lays out a row's cells; the name takes what the others leave.
 func columns(width int, mark, name, id, state, bar, counts, rate, trend, when string) string {
+	width = min(width, widest)
 	right := widget.Fit(state, 14) + widget.Fit(counts, 19) + widget.FitRight(rate, 4) + " " + widget.Fit(trend, trendCells) + widget.FitRight(when, 9)
 	if width >= roomy {
-		right = widget.Fit(id, 24) + widget.Fit(state, 15) + widget.Fit(bar, barWidth(width)+2) + widget.Fit(counts, 24) +
+		right = widget.Fit(id, 14) + widget.Fit(state, 15) + widget.Fit(bar, barWidth(width)+2) + widget.Fit(counts, 24) +
 			widget.FitRight(rate, 4) + "  " + widget.Fit(trend, trendCells) + widget.FitRight(when, 10)
 	}
 	return mark + " " + widget.Fit(name, max(width-widget.Width(right)-3, 10)) + " " + right
 }
 
-func barWidth(width int) int { return width/3 - 28 }
+func barWidth(width int) int { return min(width, widest)/3 - 26 }
 
 func (s *Screen) drawList(area widget.Rect) []string {
 	l := s.env.Look

@@ -23,6 +23,7 @@ type Screen struct {
 	list    widget.List
 	text    widget.Scroll
 	reading bool
+	indent  bool
 }
 
 // New returns the inspector for a turn.
@@ -41,7 +42,7 @@ func (s *Screen) Init() tea.Cmd { return nil }
 
 func (s *Screen) show() {
 	selected := s.parts[s.list.Cursor]
-	s.text.Set(func(width int) []string { return selected.lines(s.env.Look, width) })
+	s.text.Set(func(width int) []string { return selected.lines(s.env.Look, width, s.indent) })
 	s.text.Rewind()
 }
 
@@ -52,6 +53,9 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		return s.copyCurl()
 	case keys.CopyText.Is(msg):
 		return s.env.Copy(s.parts[s.list.Cursor].raw())
+	case keys.Indent.Is(msg):
+		s.indent = !s.indent
+		s.show()
 	case keys.Focus.Is(msg):
 		s.reading = !s.reading
 	case keys.Open.Is(msg), keys.Right.Is(msg):
@@ -99,7 +103,7 @@ func (s *Screen) View(area widget.Rect) []string {
 }
 
 func (s *Screen) Hints() []keys.Binding {
-	return []keys.Binding{keys.CopyCurl, keys.CopyText, keys.Focus, keys.Back}
+	return []keys.Binding{keys.CopyCurl, keys.CopyText, keys.Indent, keys.Focus, keys.Back}
 }
 
 func (s *Screen) Help() []keys.Group { return []keys.Group{keys.Inspect} }

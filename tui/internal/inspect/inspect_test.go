@@ -25,6 +25,7 @@ func TestEveryTryIsShownAndCopiesAsCurlWithoutItsSecret(t *testing.T) {
 	suite := w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{interactions: [{user_message: hello, reference_reply: hi}]}]}`, bot))
 	ui := w.Open(screen.Session{Session: w.Play(suite)}).Lacks("canary").Press("i")
 	ui.See("try 1 of 2", "503", `"content":"hello"`, "X-Shop-Pass: ${SHOP_PASS}", "busy")
+	ui.Press("e").See(`"content": "hello"`)
 	ui.Press("j").See("you sent ${SHOP_PASS}").Press("j").See("latency", "tries         2").Press("c").See("clipboard")
 	if curl := ui.Clipboard(); !strings.HasPrefix(curl, "curl ") || !strings.Contains(curl, "SHOP_PASS") || strings.Contains(curl, "canary") {
 		t.Errorf("copied %q", curl)

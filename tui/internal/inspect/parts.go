@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -35,17 +37,32 @@ func (p *part) text(name, text string) {
 	}
 }
 
-func (p *part) lines(l *look.Look, width int) []string {
+func (p *part) lines(l *look.Look, width int, indent bool) []string {
 	const names = 14
 	var lines []string
 	for _, fact := range p.facts {
 		lines = append(lines, widget.Hang(l.Muted(widget.Fit(fact.name, names)), widget.Wrap(fact.text, width-names, nil))...)
 	}
 	for _, text := range p.texts {
-		lines = append(lines, "", widget.Rule(l.Border, l.Bold(text.name), "", width))
+		lines = append(lines, "", widget.Heading(l, text.name, width))
+		if indent {
+			text.text = indented(text.text)
+		}
 		lines = append(lines, widget.Wrap(text.text, width, nil)...)
 	}
 	return lines
+}
+
+// indented lays out each paragraph that is JSON, such as a body after its headers.
+func indented(text string) string {
+	paragraphs := strings.Split(text, "\n\n")
+	for i, paragraph := range paragraphs {
+		var out bytes.Buffer
+		if json.Indent(&out, []byte(paragraph), "", "  ") == nil {
+			paragraphs[i] = out.String()
+		}
+	}
+	return strings.Join(paragraphs, "\n\n")
 }
 
 // raw is the part as plain text, for the clipboard.

@@ -45,9 +45,11 @@ var (
 	PrevAttempt = bind(", <", "attempt", "the previous one")
 	Pivot       = bind("v", "attempts", "put attempts in columns, or targets again")
 	Columns     = bind("V", "columns", "choose the columns")
+	ScrollDown  = bind("J", "scroll", "scroll the transcript down, without leaving the list")
+	ScrollUp    = bind("K", "scroll", "scroll it up")
 	Zoom        = bind("z", "zoom", "give the transcript the whole screen")
 
-	Viewing = Group{"Transcripts", []Binding{Diff, Details, NextAttempt, PrevAttempt, Pivot, Columns, Zoom}}
+	Viewing = Group{"Transcripts", []Binding{Diff, Details, NextAttempt, PrevAttempt, Pivot, Columns, ScrollDown, ScrollUp, Zoom}}
 )
 
 // Keys that act on the selected turn.
@@ -67,6 +69,7 @@ var (
 var (
 	CopyCurl = bind("c", "copy as curl", "copy the request as a curl command")
 	CopyText = bind("y", "copy", "copy the text of this part")
+	Indent   = bind("e", "indent JSON", "indent JSON, or show it exactly as it was again")
 
-	Inspect = Group{"Inspect", []Binding{CopyCurl, CopyText}}
+	Inspect = Group{"Inspect", []Binding{CopyCurl, CopyText, Indent}}
 )

@@ -28,7 +28,7 @@ type table struct {
 }
 
 func (s *Screen) layout(width int) []string {
-	t := table{Look: s.env.Look, width: width, label: min(max(width/5, 18), 32)}
+	t := table{Look: s.env.Look, width: width, label: min(max(width/5, 19), 32)}
 	s.shown = min(max((width-t.label+gap)/(narrowestColumn+gap), 1), len(s.targets))
 	s.first = max(min(s.first, len(s.targets)-s.shown), 0)
 	t.targets = s.targets[s.first : s.first+s.shown]
@@ -53,13 +53,13 @@ func (t *table) row(label string, cell func(*report.TargetStats) string) {
 }
 
 func (t *table) section(title string) {
-	t.lines = append(t.lines, "", widget.Rule(t.Border, t.Bold(title), "", t.width))
+	t.lines = append(t.lines, "", widget.Heading(t.Look, title, t.width))
 }
 
-// gauge draws a share as a bar, with its figure beside it.
+// gauge draws a share as a bar, with its figure beside it. A long figure shortens the bar.
 func (t *table) gauge(ink look.Ink, share float64, figure string) string {
 	const figures = 14
-	return widget.Bar(t.Look, ink, share, max(t.cell-figures, 0)) + " " + figure
+	return widget.Bar(t.Look, ink, share, max(t.cell-max(figures, widget.Width(figure)+1), 0)) + " " + figure
 }
 
 func (t *table) rates() {
@@ -136,7 +136,7 @@ func (t *table) tally(tally eval.Tally) string {
 	if tally.Passed < tally.Measured {
 		ink = t.Failed
 	}
-	return t.gauge(ink, *mean, fmt.Sprintf("%.2f ", *mean)+t.Muted(fmt.Sprintf("%d/%d", tally.Passed, tally.Measured)))
+	return t.gauge(ink, *mean, fmt.Sprintf("%.2f ", *mean)+ink(fmt.Sprintf("%d/%d", tally.Passed, tally.Measured)))
 }
 
 // histogram draws the targets on one scale. A bar that holds any score is visible.

@@ -11,6 +11,7 @@ import (
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
+	"audition/tui/internal/widget"
 )
 
 func (s *Screen) sessionKey(msg tea.Msg) (tea.Cmd, bool) {
@@ -118,6 +119,12 @@ func (s *Screen) viewKey(msg tea.Msg) (tea.Cmd, bool) {
 	case keys.Zoom.Is(msg):
 		s.zoomed = !s.zoomed
 		s.reading = s.zoomed
+	case keys.ScrollDown.Is(msg):
+		s.aim = aim{}
+		s.view.Scroll(widget.WheelLines)
+	case keys.ScrollUp.Is(msg):
+		s.aim = aim{}
+		s.view.Scroll(-widget.WheelLines)
 	case keys.Pivot.Is(msg):
 		s.byAttempt = !s.byAttempt
 		return s.goTo(s.at, aim{turn: s.view.Turn()}), true

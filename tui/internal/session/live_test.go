@@ -71,7 +71,7 @@ func TestPauseStopAndResume(t *testing.T) {
 		t.Fatal("the run is not paused")
 	}
 	ui.Press("esc").See("Sessions").Press("enter").See("paused").Press("p").See("running")
-	ui.Press("X", "y").See("interrupted", "Stopped with 2 to go.", "R resume")
+	ui.Press("X", "y").See("interrupted", "Interrupted with 2 to go.", "R resume")
 	close(release)
 	ui.Press("R").See("All 2 passed.").Press("R").See("Nothing in this session is missing")
 }
@@ -88,7 +88,7 @@ func TestARunOfAnotherProcessIsFollowedWithItsWaits(t *testing.T) {
 	if err := writer.Close(eval.Interrupted, "the cost limit was reached"); err != nil {
 		t.Fatal(err)
 	}
-	ui.See("Stopped with 12 to go: the cost limit was reached.").Lacks("openai")
+	ui.See("Interrupted with 12 to go: the cost limit was reached.").Lacks("openai")
 }
 
 func TestRerunPlaysOneScriptFromTheFileAsItIsNow(t *testing.T) {

@@ -131,10 +131,13 @@ func (s *Screen) awaitEnd() tea.Cmd {
 	}
 	return screen.Await(s.env.Ctx, run.Done(), func(struct{}, bool) tea.Cmd {
 		s.run = nil
-		if err := run.Err(); err != nil && !errors.Is(err, context.Canceled) {
-			return tea.Batch(s.read(), s.env.Fail(err))
-		}
-		return s.read()
+		return screen.Try(s.env, s.session.Header, func(header eval.Header) tea.Cmd {
+			// The session tells why it stopped, unless that could not be saved.
+			if err := run.Err(); err != nil && header.StopReason == "" && !errors.Is(err, context.Canceled) {
+				return tea.Batch(s.read(), s.env.Fail(err))
+			}
+			return s.read()
+		})
 	})
 }
 

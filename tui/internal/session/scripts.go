@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"audition/engine/eval"
 	"audition/internal/plain"
 	"audition/tui/internal/session/grid"
@@ -16,6 +18,7 @@ const (
 	mostMarks = 6
 	// leastName is the room that a script's name keeps, however many targets there are.
 	leastName = 12
+	shortID   = 8
 	// paneEdges is the lines that a pane's frame takes.
 	paneEdges = 2
 )
@@ -49,6 +52,9 @@ func (s *Screen) drawList(area widget.Rect) []string {
 	for _, target := range targets {
 		heading += " " + widget.Fit(plain.Line(target), s.columnWidth(target))
 	}
+	if len(s.targets) == 1 {
+		heading = plain.Line(s.targets[0])
+	}
 	more := ""
 	if hidden := len(s.targets) - len(targets); hidden > 0 {
 		more = fmt.Sprintf(" %d more →", hidden)
@@ -59,12 +65,22 @@ func (s *Screen) drawList(area widget.Rect) []string {
 		for _, target := range targets {
 			cells += " " + widget.Fit(s.cell(row, target), s.columnWidth(target))
 		}
-		name := plain.Line(row.ID)
-		if i == s.list.Cursor {
-			name = l.Accent(name)
-		}
-		return widget.Fit(s.rowMark(row)+" "+name, width-widget.Width(cells)) + cells
+		room := width - widget.Width(cells)
+		return widget.Fit(s.rowMark(row)+" "+s.nameOf(row, i == s.list.Cursor, room), room) + cells
 	})...)
+}
+
+// nameOf is a script's id. One that is a UUID says nothing, and so gives way to the description.
+func (s *Screen) nameOf(row *grid.Row, selected bool, room int) string {
+	l := s.env.Look
+	name, about := plain.Line(row.ID), ""
+	if row.Description != "" && uuid.Validate(row.ID) == nil {
+		name, about = name[:shortID], " "+l.Muted(plain.Excerpt(row.Description, room))
+	}
+	if selected {
+		name = l.Accent(name)
+	}
+	return name + about
 }
 
 // targetsFitting returns as many targets as there is room for, the selected one among them.
@@ -98,6 +114,9 @@ func (s *Screen) columnWidth(target string) int {
 	}
 	if len(s.known) > 0 || s.header.Baseline != "" {
 		width++ // for the sign of a known failure or of confirming attempts
+	}
+	if len(s.targets) == 1 {
+		return width // its name has the whole line
 	}
 	return max(width, min(widget.Width(plain.Line(target)), 8))
 }

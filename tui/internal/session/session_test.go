@@ -131,6 +131,12 @@ func TestTheEndOfALongReplyStaysReachable(t *testing.T) {
 	oneReply(tuitest.New(t), strings.Repeat("many words ", 100_000)+"FIN").Press("enter", "G").See("FIN").Press("g").See("1 › go")
 }
 
+func TestAUUIDGivesWayToTheDescription(t *testing.T) {
+	w := tuitest.New(t)
+	suite := w.Suite(`scripts: [{id: 17493ae2-5e22-5836-bec9-ce34e8c2dc36, description: Rent, interactions: [{user_message: a, agent_reply: b, reference_reply: b}]}]`)
+	w.Open(screen.Session{Session: w.Play(suite)}).See("✓ 17493ae2 Rent")
+}
+
 func TestLabelsKnownFailuresAndConfirmingAttemptsAreMarked(t *testing.T) {
 	w := tuitest.New(t)
 	session := w.Steady("marked", w.Clinic())

@@ -103,7 +103,7 @@ func (s *Screen) ending(width int) []string {
 	next := []keys.Binding{keys.Compare, keys.Scoreboard}
 	switch {
 	case s.header.Status == eval.Interrupted:
-		status, text = eval.Errored, fmt.Sprintf("Stopped with %d to go", summary.Pending)
+		status, text = eval.Errored, fmt.Sprintf("Interrupted with %d to go", summary.Pending)
 		if reason := strings.TrimRight(s.header.StopReason, "."); reason != "" {
 			text += ": " + plain.Excerpt(reason, 2*width)
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -25,12 +26,15 @@ func (b *builder) scores(scores []eval.Score) []entry {
 	for i := range scores {
 		score := &scores[i]
 		entries = append(entries, b.score(score))
+		var right []entry
 		for _, field := range score.Fields {
-			wrong := field.Status != string(eval.Passed)
-			if b.details || wrong || (score.Status != eval.Passed && len(score.Fields) <= fewFields) {
+			if field.Status != string(eval.Passed) {
 				entries = append(entries, b.field(field))
+			} else if b.details || (score.Status != eval.Passed && len(score.Fields) <= fewFields) {
+				right = append(right, b.field(field))
 			}
 		}
+		entries = append(entries, right...)
 	}
 	return entries
 }
@@ -85,9 +89,9 @@ func (b *builder) valueOf(score *eval.Score) string {
 	if score.Value == nil || (score.Threshold == nil && !score.FromReferenceJudge()) {
 		return ""
 	}
-	figure := func(value float64) string { return fmt.Sprintf("%.2f", value) }
+	figure := func(value float64) string { return fmt.Sprintf("%.2f", roundDown(value, 100)) }
 	if score.FromReferenceJudge() {
-		figure = func(value float64) string { return fmt.Sprintf("%.2g/%d", value*judgeScale, judgeScale) }
+		figure = func(value float64) string { return fmt.Sprintf("%g/%d", roundDown(value*judgeScale, 10), judgeScale) }
 	}
 	ink := b.Of(score.Status)
 	value := widget.Bar(b.Look, ink, *score.Value, judgeScale) + " " + ink(figure(*score.Value))
@@ -102,6 +106,9 @@ func (b *builder) valueOf(score *eval.Score) string {
 	}
 	return value
 }
+
+// roundDown keeps a value that just missed its pass mark from being shown as equal to it.
+func roundDown(value, steps float64) float64 { return math.Floor(value*steps+1e-6) / steps }
 
 // change shows a field's value, or how it differs from what was expected.
 func (b *builder) change(passed bool, expected, actual string, missing bool) []widget.Span {

@@ -27,7 +27,7 @@ func (b *builder) table(entriesOf func(*Column) []entry) {
 	for c := range b.columns {
 		entries[c] = entriesOf(&b.columns[c])
 		for _, e := range entries[c] {
-			widest = max(widest, min(widget.Width(e.name), b.cell/3))
+			widest = max(widest, min(widget.Width(e.name), b.cell*2/5))
 		}
 	}
 	for c := range b.columns {

@@ -130,14 +130,14 @@ func (v *View) move(msg tea.Msg) {
 	case by == -1 && start >= v.top && v.turn > 0:
 		v.turn, v.reveal = v.turn-1, revealEnd
 	case by == 1 || by == -1: // the turn is taller than the pane
-		v.scroll(by * widget.WheelLines)
+		v.Scroll(by * widget.WheelLines)
 	default:
-		v.scroll(by)
+		v.Scroll(by)
 	}
 }
 
-// scroll moves by lines, and takes the cursor along if it would leave the pane.
-func (v *View) scroll(by int) {
+// Scroll moves by lines, and takes the cursor along if it would leave the pane.
+func (v *View) Scroll(by int) {
 	height := v.bodyHeight()
 	last := max(len(v.page.rows)-height, 0)
 	wanted := v.top + by
@@ -146,7 +146,7 @@ func (v *View) scroll(by int) {
 	case wanted < -widget.WheelLines:
 		v.turn = 0
 	case wanted > last+widget.WheelLines:
-		v.turn = len(v.page.starts) - 1
+		v.turn = max(len(v.page.starts)-1, 0)
 	case end <= v.top:
 		v.turn = v.turnAt(v.top)
 	case start >= v.top+height:

@@ -1,7 +1,9 @@
 package transcript
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
 
 	"audition/engine/eval"
 	"audition/internal/plain"
@@ -68,13 +70,20 @@ func reference(turn *eval.Turn) string {
 	return *turn.ReferenceReply
 }
 
+// isDocument reports whether a reply is JSON that was compared field by field, so that the table says more than the text.
+func isDocument(turn *eval.Turn) bool {
+	compared := func(field eval.Field) bool { return field.Expected != "" }
+	return slices.ContainsFunc(turn.Scores, func(s eval.Score) bool { return slices.ContainsFunc(s.Fields, compared) }) &&
+		json.Valid([]byte(turn.Text))
+}
+
 func (b *builder) question(n int, turn *eval.Turn, width int) []string {
 	number := fmt.Sprintf("%d › ", n)
 	if turn.Simulated {
 		number = fmt.Sprintf("%d sim › ", n)
 	}
 	lines := b.labelled(b.User(number), turn.UserMessage, width, b.User)
-	if turn.ReferenceReply != nil && b.diff != AgainstReference {
+	if turn.ReferenceReply != nil && b.diff != AgainstReference && (b.details || !isDocument(turn)) {
 		lines = append(lines, b.brief(b.labelled(b.Muted("ref "), reference(turn), width, b.Muted))...)
 	}
 	return lines
@@ -86,6 +95,8 @@ func (b *builder) reply(n int, column *Column, turn *eval.Turn) []string {
 		lines = b.labelled(b.Muted("thinks "), turn.Reasoning, b.cell, b.Muted)
 	}
 	switch {
+	case isDocument(turn) && b.diff == NoDiff:
+		lines = append(lines, b.brief(b.texts.lines(b.Look, b.textOf(n, column, turn)))...)
 	case turn.Text != "" || (turn.Answered && b.diff != NoDiff):
 		lines = append(lines, b.texts.lines(b.Look, b.textOf(n, column, turn))...)
 	case turn.Status == eval.Skipped && !turn.Answered:

@@ -78,3 +78,8 @@ func Rule(edge look.Ink, left, right string, width int) string {
 	}
 	return left + edge(Repeat("─", width-Width(left)-Width(right))) + right
 }
+
+// Heading starts a section of text.
+func Heading(l *look.Look, title string, width int) string {
+	return Clip(l.Bold(title), width) + l.Border(Clip(" ", width-Width(title))+Repeat("─", width-Width(title)-1))
+}
