@@ -42,6 +42,14 @@ func (p *play) all() []*eval.Conversation {
 	return append(slices.Clip(p.attempts), p.confirming...)
 }
 
+// planned is the play without its confirming attempts.
+func (p *play) planned() *play {
+	if len(p.confirming) == 0 {
+		return p
+	}
+	return &play{script: p.script, target: p.target, attempts: p.attempts}
+}
+
 // trialsOf counts the conversations that passed or failed. Errored and pending ones are neither.
 func trialsOf(conversations []*eval.Conversation) stats.Trials {
 	var trials stats.Trials

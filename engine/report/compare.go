@@ -143,7 +143,7 @@ func (c *Comparison) blindness(paired []*matchup) error {
 	return nil
 }
 
-// targetChanges leaves confirming attempts out of the paired test, as they were chosen for having failed.
+// targetChanges leaves confirming attempts out: they were chosen for having failed, and would pass for a rise in cost.
 func targetChanges(paired []*matchup) []TargetChange {
 	var names []string
 	byTarget := make(map[string][]*matchup)
@@ -158,7 +158,7 @@ func targetChanges(paired []*matchup) []TargetChange {
 		var before, after []*play
 		var pairs []stats.Pair
 		for _, m := range byTarget[name] {
-			before, after = append(before, m.before), append(after, m.after)
+			before, after = append(before, m.before.planned()), append(after, m.after.planned())
 			pairs = append(pairs, m.comparable(m.before.attempts, m.after.attempts))
 		}
 		tests[i] = stats.PairedTest(pairs)

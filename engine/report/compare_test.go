@@ -169,6 +169,16 @@ func TestAKnownFailureHidesNoNewOne(t *testing.T) {
 	}
 }
 
+func TestConfirmingAttemptsAreNoRiseInCost(t *testing.T) {
+	before, after := sessionOf("a:P"), sessionOf("a:Ffff")
+	for _, c := range slices.Concat(before.Conversations, after.Conversations) {
+		c.Turns[0].Usage = eval.Usage{Calls: 1, Cost: new(0.25)}
+	}
+	if got := *compared(t, before, after).Targets[0].After.Summary.TargetUsage.Cost; got != 0.25 {
+		t.Errorf("got $%v", got)
+	}
+}
+
 func TestAKnownFailureHidesNoError(t *testing.T) {
 	before := sessionWith(talk("a", "bot", 1, turn("No.", fail("x", "", ""), judged("j", 1, ""))))
 	after := sessionWith(talk("a", "bot", 1, turn("No.", fail("x", "", ""), eval.Unmeasured("judge:j", "HTTP 500"))))
