@@ -148,6 +148,8 @@ func (l *loader) placeLoose(suites []*scriptGroup, loose []inputFile) []*scriptG
 			if own[in.format] == nil {
 				own[in.format] = looseGroup(in, candidates)
 				groups, candidatesPlay = append(groups, own[in.format]), true
+			} else {
+				own[in.format].name = filepath.Base(in.dir()) // No one file names them all.
 			}
 			takers = []*scriptGroup{own[in.format]}
 		}

@@ -62,6 +62,7 @@ func TestEveryEvalMeetsEveryCandidate(t *testing.T) {
 		s, _ := mustLoad(t, Options{}, strings.Fields(paths)...)
 		wantSame(t, "targets", targetsIn(s), []string{"G temperature=0", "G temperature=1", "anthropic/c", "S"})
 		wantSame(t, "ids", idsIn(s), []string{"Plain", "Plain#2"})
+		wantSame(t, "named after the folder", s.Name == "evals", paths != "own.yaml")
 		wantSame(t, "conversations", len(planOf(s)), 8)
 		wantSame(t, "parameters", s.Targets[0].Chat.Model.Parameters, eval.Object{"temperature": json.Number("0"), "stop": []any{"a", "b"}})
 		wantSame(t, "tool", string(s.Targets[2].Chat.Tools[0].Parameters),
