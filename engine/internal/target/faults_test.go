@@ -158,6 +158,19 @@ func TestRedirects(t *testing.T) {
 	}
 }
 
+func TestTurnThatWasAcceptedIsNotSentAgainIfItsResultIsBusy(t *testing.T) {
+	reply, err := botAt(t, eval.HTTPSpec{Body: []byte(`{}`)}, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			http.Redirect(w, r, "/result", http.StatusSeeOther)
+			return
+		}
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}).Start("c").Send(t.Context(), saying("pay"))
+	if Cause(err) != "HTTP 503" || len(reply.Exchanges) != 1 {
+		t.Errorf("got %v after %d tries", err, len(reply.Exchanges))
+	}
+}
+
 func TestEchoedSecretIsInNoErrorOrExchange(t *testing.T) {
 	for name, handler := range map[string]http.HandlerFunc{
 		"error body": func(w http.ResponseWriter, _ *http.Request) {

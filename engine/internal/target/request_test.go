@@ -181,6 +181,25 @@ func TestConversationsShareNoCapturesOrCookies(t *testing.T) {
 	group.Wait()
 }
 
+// The bot answers only once all conversations are waiting on it.
+func BenchmarkConversationsOpenAtOnce(b *testing.B) {
+	const conversations = 5000
+	var arrived sync.WaitGroup
+	bot := botAt(b, eval.HTTPSpec{}, func(http.ResponseWriter, *http.Request) {
+		arrived.Done()
+		arrived.Wait()
+	})
+	b.ReportAllocs()
+	for b.Loop() {
+		arrived.Add(conversations)
+		var group sync.WaitGroup
+		for range conversations {
+			group.Go(func() { send(b, bot.Start("c"), saying("hi")) })
+		}
+		group.Wait()
+	}
+}
+
 // The server's share is included, as it runs in this process.
 func BenchmarkBotTurn(b *testing.B) {
 	spec := eval.HTTPSpec{Body: []byte(`{"reply":"{{user_message}}"}`), Response: eval.ResponseSpec{AgentReply: "reply"}}

@@ -2,12 +2,12 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"time"
 
 	"audition/engine/eval"
@@ -46,6 +46,7 @@ type Try struct {
 	started     time.Time
 	received    bytes.Buffer
 	whole       bool
+	redirected  bool
 }
 
 // Begin starts the clock. The timeout covers the whole try, the response's body too.
@@ -69,30 +70,32 @@ func (t *Try) Send(client *http.Client, r Request) error {
 	if host := r.Header.Get("Host"); host != "" {
 		request.Host = host
 	}
-	if t.Response, err = client.Do(request); err != nil {
-		return t.explainSend(request, err)
+	failure := t.do(client, request)
+	if failure == nil {
+		return nil
+	}
+	// What fails after a redirect follows a request that did arrive.
+	if failure.Outlook == Unprocessed && t.redirected {
+		failure.Outlook = Transient
+	}
+	return failure
+}
+
+func (t *Try) do(client *http.Client, request *http.Request) *Failure {
+	watching := *client
+	watching.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		t.redirected = t.redirected || next.Response.StatusCode < http.StatusTemporaryRedirect // 307 and 308 only pass it on
+		return client.CheckRedirect(next, via)
+	}
+	var err error
+	if t.Response, err = watching.Do(request); err != nil {
+		return t.explain(cmp.Or(errors.Unwrap(err), err)) // without net/http's own words on the address
 	}
 	if t.Response.StatusCode/100 == 2 {
 		return nil
 	}
 	body, _ := t.ReadAll() // the status is the news, even if the body breaks off
-	if !t.whole {
-		body = nil // it may end in half a secret
-	}
 	return statusFailure(t.Response, body)
-}
-
-func (t *Try) explainSend(request *http.Request, err error) *Failure {
-	outer, ok := errors.AsType[*url.Error](err)
-	if !ok {
-		return t.explain(err)
-	}
-	failure := t.explain(outer.Err)
-	// What fails after a redirect follows a request that did arrive.
-	if failed, err := url.Parse(outer.URL); failure.Outlook == Unprocessed && err == nil && failed.Host != request.URL.Host {
-		failure.Outlook = Transient
-	}
-	return failure
 }
 
 func (t *Try) explain(err error) *Failure {
