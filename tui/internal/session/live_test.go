@@ -2,7 +2,6 @@ package session_test
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -46,13 +45,13 @@ func TestAStreamedReplyShowsBeforeItEnds(t *testing.T) {
 	w, finish := tuitest.New(t), make(chan struct{})
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
 		out.Header().Set("Content-Type", "text/event-stream")
-		io.WriteString(out, "data: {\"t\":\"Good \"}\n\n")
+		fmt.Fprint(out, "data: {\"t\":\"Good \"}\n\n")
 		out.(http.Flusher).Flush()
 		select {
 		case <-finish:
 		case <-t.Context().Done():
 		}
-		io.WriteString(out, "data: {\"t\":\"morning\"}\n\ndata: [DONE]\n\n")
+		fmt.Fprint(out, "data: {\"t\":\"morning\"}\n\ndata: [DONE]\n\n")
 	}))
 	t.Cleanup(server.Close)
 	suite := w.Suite(fmt.Sprintf(`{targets: [{name: bot, url: %q, body: {m: "{{user_message}}"}, stream: sse, response: {agent_reply: t}}], judges: [],

@@ -199,7 +199,10 @@ func (v *View) settle(start, end int) {
 	}
 	switch v.reveal {
 	case revealStart:
-		v.top = min(max(v.top, end-height), start)
+		if v.top < end-height { // scroll on to a whole turn, not the tail of one
+			v.top = v.page.starts[min(sort.SearchInts(v.page.starts, end-height), v.turn)]
+		}
+		v.top = min(v.top, start)
 	case revealEnd:
 		v.top = max(min(v.top, start), end-height)
 	}
