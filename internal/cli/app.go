@@ -66,7 +66,7 @@ func (a *app) onScreen() bool {
 
 // notice tells the user something beside the result: on standard error, or on the screen if that is open.
 func (a *app) notice(format string, args ...any) {
-	text := plain.Text(fmt.Sprintf(format, args...))
+	text := plain.Log(fmt.Sprintf(format, args...))
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.toScreen == nil {

@@ -83,7 +83,7 @@ func (r *checkResult) writeProbes(w io.Writer) error {
 		if !probe.OK {
 			mark = "!"
 		}
-		fmt.Fprintf(table, "%s %s %s\t%s\t%s\n", mark, probe.Role, plain.Line(probe.Name), plain.Duration(probe.Took.Duration()), plain.Line(probe.Detail))
+		fmt.Fprintf(table, "%s %s %s\t%s\t%s\n", mark, probe.Role, plain.Line(probe.Name), plain.Duration(probe.Took.Duration()), plain.Log(plain.Line(probe.Detail)))
 	}
 	return table.Flush()
 }

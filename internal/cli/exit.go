@@ -40,7 +40,7 @@ func (a *app) exitCode(err error) int {
 	if errors.Is(err, tui.ErrInterrupted) || (a.lifetime.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(a.lifetime)))) {
 		return int(exitInterrupted)
 	}
-	fmt.Fprintln(a.stderr, "audition:", plain.Text(err.Error()))
+	fmt.Fprintln(a.stderr, "audition:", plain.Log(err.Error()))
 	if explained, ok := errors.AsType[statusError](err); ok {
 		return int(explained.status)
 	}

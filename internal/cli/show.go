@@ -87,9 +87,9 @@ func writeReply(w io.Writer, target string, turn eval.Turn) {
 	writeScores(w, turn.Scores)
 }
 
-// writeSaid puts a bar before every line of outside text, so that none can pass for ours or for a CI command.
+// writeSaid puts a bar before every line of outside text, so that none can pass for ours.
 func writeSaid(w io.Writer, who, text string) {
-	for line := range strings.SplitSeq(plain.Text(text), "\n") {
+	for line := range strings.SplitSeq(plain.Log(text), "\n") {
 		fmt.Fprintf(w, "│ %-10s %s\n", plain.Line(who), line)
 		who = ""
 	}

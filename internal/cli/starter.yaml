@@ -13,10 +13,10 @@ targets:
       agent_reply: reply.text
       generated_metadata: reply.slots
   # - name: model
-  #   model: openai/gpt-4o-mini
+  #   model: openai                    # or provider/model
   #   system: You book appointments at a clinic.
 
-# `offline` compares words and needs no key. A model, such as openai/gpt-4o-mini, also accepts paraphrases.
+# `offline` compares words and needs no key. A model, such as `openai` or `anthropic`, also accepts paraphrases.
 judges: [offline]
 
 checks:                                # on every turn

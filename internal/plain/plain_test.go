@@ -23,6 +23,7 @@ func TestOutsideTextCannotControlTheTerminal(t *testing.T) {
 
 func TestFormats(t *testing.T) {
 	for _, c := range [][2]string{
+		{Log("a::b\n ::error::x\ny ##vso[z]"), "a::b\n \\::error::x\ny ##vso\\[z]"},
 		{Line(" a\n\n b\x1b "), "a b␛"},
 		{Excerpt("Köln am\nRhein", 8), "Köln am…"},
 		{Excerpt("Köln", 4), "Köln"},

@@ -39,6 +39,22 @@ func harmful(r rune) bool {
 		(r >= '\u202a' && r <= '\u202e') || (r >= '\u2066' && r <= '\u2069')
 }
 
+// Log is Text with whatever a CI system would obey broken up: GitHub's "::" at the
+// start of a line, indented or not, and the "##" commands of GitHub, Azure and TeamCity anywhere.
+func Log(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(Text(text)) {
+		if strings.HasPrefix(strings.TrimSpace(line), "::") {
+			line = strings.Replace(line, "::", `\::`, 1)
+		}
+		for _, system := range []string{"##", "##vso", "##teamcity"} {
+			line = strings.ReplaceAll(line, system+"[", system+`\[`)
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
 // Line is Text on one line, with runs of white space folded.
 func Line(text string) string {
 	return Text(strings.Join(strings.Fields(text), " "))

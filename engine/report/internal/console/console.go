@@ -52,15 +52,7 @@ func (p *Printer) Table(rows [][]string) {
 // Flush writes what is buffered.
 func (p *Printer) Flush() error { return p.out.Flush() }
 
-// harmless makes one line without control codes, and breaks up what CI systems obey: GitHub's
-// "::" at its start, indented or not, and the "##" commands of GitHub, Azure and TeamCity anywhere.
+// harmless makes one line that is safe in a log.
 func harmless(line string) string {
-	line = strings.TrimRight(strings.ReplaceAll(plain.Text(line), "\n", " "), " ")
-	if strings.HasPrefix(strings.TrimSpace(line), "::") {
-		line = strings.Replace(line, "::", `\::`, 1)
-	}
-	for _, system := range []string{"", "vso", "teamcity"} {
-		line = strings.ReplaceAll(line, "##"+system+"[", "##"+system+`\[`)
-	}
-	return line
+	return strings.TrimRight(plain.Log(strings.ReplaceAll(plain.Text(line), "\n", " ")), " ")
 }
