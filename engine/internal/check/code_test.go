@@ -45,7 +45,7 @@ func TestCodeFences(t *testing.T) {
 		{"opened after prose", "Here: ```python\nx\n```\n", []string{"x\n"}, 0},
 		{"tabs", "```py\nif x:\n\ty\n```", []string{"if x:\n\ty\n"}, 0},
 		{"inline and empty", "Use ```x``` here.\n```py\n```", nil, 0},
-		{"deep nesting", strings.Repeat("> ", 200_000) + "\n```py\nx\n```", []string{"x\n"}, 0},
+		{"deep nesting", strings.Repeat("> ", 20_000) + "\n```py\nx\n```", []string{"x\n"}, 0},
 	} {
 		if got, unclosed := pythonBlocks(c.reply); !slices.Equal(got, c.want) || unclosed != c.unclosed {
 			t.Errorf("%s: %q and %d unclosed, want %q and %d", c.name, got, unclosed, c.want, c.unclosed)

@@ -12,6 +12,9 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
+// maxStructured is the longest text whose lists and quotes are parsed, which takes much memory.
+const maxStructured = 128 << 10
+
 var (
 	openingFence = regexp.MustCompile("^([ \t]*)(`{3,}|~{3,})[ \t]*([^`\\s]*)[^`]*$")
 	// fenceAfterProse is "Here it is: ```python", which is not Markdown but plainly opens a block.
@@ -32,11 +35,18 @@ func codeBlocks(markdown string, languages ...string) []codeBlock {
 		return nil
 	}
 	source := fenceAfterProse.ReplaceAll([]byte(strings.ReplaceAll(markdown, "\r\n", "\n")), []byte("$1\n$2"))
-	blocks := parseFences(source, !deepNesting.Match(source))
+	if len(source) > maxStructured || deepNesting.Match(source) {
+		return inLanguages(parseFences(source, false), languages)
+	}
+	blocks := parseFences(source, true)
 	// Code that stands left of its list item ends the item, and with it the block. Read without lists, it is whole.
 	if slices.ContainsFunc(blocks, func(b codeBlock) bool { return !b.closed }) {
 		blocks = parseFences(source, false)
 	}
+	return inLanguages(blocks, languages)
+}
+
+func inLanguages(blocks []codeBlock, languages []string) []codeBlock {
 	return slices.DeleteFunc(blocks, func(b codeBlock) bool { return b.language != "" && !slices.Contains(languages, b.language) })
 }
 

@@ -71,7 +71,7 @@ func faults(fields []eval.Field) string {
 	var lines []string
 	for _, field := range fields {
 		if field.Status != string(eval.Passed) && field.Status != string(eval.Skipped) {
-			lines = append(lines, strings.TrimPrefix(field.Path+": "+field.Reason, ": "))
+			lines = append(lines, strings.TrimPrefix(metric.Brief(field.Path, detailLength)+": "+field.Reason, ": "))
 		}
 	}
 	return firstFew(lines, "; ")

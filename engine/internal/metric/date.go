@@ -19,7 +19,7 @@ func compareDates(actual, expected string, field bool) Match {
 	if size := max(len(actual), len(expected)); size > maxDateText {
 		return undecided(CauseTooLarge, fmt.Sprintf("%d bytes are too many to search for a date; the limit is %d", size, maxDateText))
 	}
-	if loosely(actual) == loosely(expected) {
+	if looselyEqual(actual, expected) {
 		return agree("")
 	}
 	got, want := readMoment(actual), readMoment(expected)

@@ -2,8 +2,6 @@ package metric
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"audition/engine/eval"
 )
@@ -131,7 +129,7 @@ func (w *walk) alike(at Place, reference, generated any) {
 		w.steps += rule.effort(len(TextOf(generated)), len(TextOf(reference)))
 		w.add(at, rule.Field(generated, reference, w.embed), reference, generated)
 	}
-	if bothEmpty := len(w.leaves) == before; bothEmpty && at.Path != "" {
+	if bothEmpty := len(w.leaves) == before; bothEmpty && (at.Path != "" || at.trial) {
 		w.add(at, agree(""), reference, generated)
 	}
 }
@@ -141,10 +139,11 @@ func (w *walk) add(at Place, match Match, expected, actual any) {
 }
 
 func (w *walk) objects(at Place, reference, generated map[string]any) {
-	for _, key := range SortedKeys(reference) {
+	var buffer [16]string
+	for _, key := range at.keys(buffer[:0], reference) {
 		w.values(w.rules.Enter(at, key), reference[key], generated[key])
 	}
-	for _, key := range SortedKeys(generated) {
+	for _, key := range at.keys(buffer[:0], generated) {
 		if _, known := reference[key]; !known && generated[key] != nil {
 			w.oneSided(w.rules.Enter(at, key), generated[key], Leaf{Match: Match{Status: Extra, Cause: CauseUnexpected}, NewKey: true})
 		}
@@ -153,9 +152,7 @@ func (w *walk) objects(at Place, reference, generated map[string]any) {
 
 // SortedKeys lists an object's keys in order.
 func SortedKeys(object map[string]any) []string {
-	keys := slices.AppendSeq(make([]string, 0, len(object)), maps.Keys(object))
-	slices.Sort(keys)
-	return keys
+	return Place{}.keys(make([]string, 0, len(object)), object)
 }
 
 // oneSided reports every leaf of a value that has no counterpart. A value that holds nothing is itself a leaf.

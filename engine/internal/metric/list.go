@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"math"
 	"slices"
 
 	"audition/engine/eval"
@@ -86,14 +87,16 @@ func pairIdentical(reference, generated []any) (partner, rows, columns []int) {
 
 // weigh counts the values on which two items agree. Near misses and doubts only break ties.
 func (w *walk) weigh(at Place, reference, generated any) float64 {
-	const doubt, likeness = 1e-3, 1e-6
+	// Whole numbers add up the same in any order.
+	const agreement, doubt, likeness = 1e9, 1e6, 1e3
 	before, weight := len(w.leaves), 0.0
+	at.trial = true
 	w.values(at, reference, generated)
 	for _, leaf := range w.leaves[before:] {
-		weight += leaf.Value * likeness
+		weight += math.Round(leaf.Value * likeness)
 		switch leaf.Status {
 		case eval.Passed:
-			weight++
+			weight += agreement
 		case eval.Errored:
 			weight += doubt
 		}

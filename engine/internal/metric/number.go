@@ -40,7 +40,7 @@ var (
 // exact reads a number spelled as JSON would, or returns nil.
 func exact(text string) *big.Rat {
 	text = strings.TrimSpace(text)
-	if text == "" || len(text) > maxDigits || !isDigit(text[len(text)-1]) || !plainNumber.MatchString(text) {
+	if text == "" || len(text) > maxDigits || (!isDigit(text[0]) && text[0] != '-') || !plainNumber.MatchString(text) {
 		return nil
 	}
 	value, _ := new(big.Rat).SetString(text)
@@ -48,6 +48,10 @@ func exact(text string) *big.Rat {
 }
 
 func sameNumber(a, b string) bool {
+	const otherSpellings = ".eE- \t\r\n"
+	if !strings.ContainsAny(a, otherSpellings) && !strings.ContainsAny(b, otherSpellings) && a != b {
+		return false
+	}
 	x := exact(a)
 	if x == nil {
 		return false

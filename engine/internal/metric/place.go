@@ -49,12 +49,20 @@ type Place struct {
 	// field is Path without indexes. rule is the field's own, else that of what holds it.
 	field string
 	rule  *Rule
+	// trial marks a pairing that is only being weighed, which needs no paths and no order.
+	trial bool
 }
 
 // Enter goes from an object to one of its keys.
 func (r Rules) Enter(at Place, key string) Place {
-	at.Path, at.field = dotted(at.Path, key), dotted(at.field, key)
-	for name, more := at.field, len(r) > 0; more; _, name, more = strings.Cut(name, ".") {
+	if !at.trial {
+		at.Path = dotted(at.Path, key)
+	}
+	if len(r) == 0 {
+		return at
+	}
+	at.field = dotted(at.field, key)
+	for name, more := at.field, true; more; _, name, more = strings.Cut(name, ".") {
 		if rule, ok := r[name]; ok {
 			at.rule = new(rule)
 			break
@@ -71,8 +79,21 @@ func dotted(path, key string) string {
 }
 
 func (p Place) item(index int) Place {
-	p.Path += "[" + strconv.Itoa(index) + "]"
+	if !p.trial {
+		p.Path += "[" + strconv.Itoa(index) + "]"
+	}
 	return p
+}
+
+// keys appends an object's keys to a buffer.
+func (p Place) keys(buffer []string, object map[string]any) []string {
+	for key := range object {
+		buffer = append(buffer, key)
+	}
+	if !p.trial {
+		slices.Sort(buffer)
+	}
+	return buffer
 }
 
 // FieldNames lists every name by which a rule could pick a field of a value.

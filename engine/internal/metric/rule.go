@@ -176,7 +176,10 @@ func (r Rule) Field(actual, expected any, embed Embedder) Match {
 	case Date:
 		return compareDates(got, want, true)
 	case Default:
-		return verdict(loosely(got) == loosely(want) || sameNumber(got, want), got, want)
+		if looselyEqual(got, want) || sameNumber(got, want) {
+			return agree("")
+		}
+		return differ(CauseMismatch, "")
 	case ExactMatch:
 		_, gotNumber := actual.(json.Number)
 		_, wantNumber := expected.(json.Number)
@@ -202,7 +205,7 @@ func verdict(same bool, actual, expected any) Match {
 
 // NearMiss points out a difference that is easily overlooked, if that is the only one.
 func NearMiss(actual, expected string) string {
-	if loosely(actual) == loosely(expected) {
+	if looselyEqual(actual, expected) {
 		return "they differ only in case, spacing or Unicode spelling"
 	}
 	return ""

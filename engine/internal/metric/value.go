@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -110,6 +111,23 @@ func loosely(text string) string {
 		out = append(out, word...)
 	}
 	return string(out)
+}
+
+// looselyEqual tells most texts apart by their start, without copying them.
+func looselyEqual(a, b string) bool {
+	for i, j := 0, 0; i < len(a) && j < len(b) && a[i] < utf8.RuneSelf && b[j] < utf8.RuneSelf; {
+		switch {
+		case a[i] <= ' ':
+			i++
+		case b[j] <= ' ':
+			j++
+		case unicode.ToLower(rune(a[i])) != unicode.ToLower(rune(b[j])):
+			return false
+		default:
+			i, j = i+1, j+1
+		}
+	}
+	return loosely(a) == loosely(b)
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
