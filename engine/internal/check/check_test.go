@@ -73,7 +73,7 @@ func try(t *testing.T, env Env, trials []trial) {
 
 func TestValidateNamesTheFaultAndTheFix(t *testing.T) {
 	for spec, want := range map[string]string{
-		`{"type":"contians"}`: "did you mean contains?",
+		`{"type":"contaisn"}`: "did you mean contains?",
 		`{}`:                  "has no type",
 		`{"type":"contains","value":"a","pattern":"b"}`:                        "pattern does not apply",
 		`{"type":"contains","value":""}`:                                       "every reply contains that",
