@@ -49,7 +49,7 @@ func TestOnlyFailuresThatTheLastSessionLacksAreNew(t *testing.T) {
 		}
 	}
 	w.Import(before)
-	ui := w.Open(screen.Triage{Session: w.Play(clinic)}).See("new: since session s0", "2 new · turn 1")
+	ui := w.Open(screen.Triage{Session: w.Play(clinic)}).See("2 new since session s0", "2 new · turn 1")
 	ui.Lacks("new · turn 2")
 }
 

@@ -61,7 +61,11 @@ func (s *Screen) drawCauses() []string {
 	l := s.env.Look
 	pane := widget.Pane{Title: "Causes", Note: l.Muted("largest first"), Focused: s.focus == causesPane, Scroller: &s.causes}
 	if earlier := s.data.earlier; earlier != nil {
-		pane.Footer = "new: since session " + plain.Line(earlier.ID) + earlier.StartedAt.Local().Format(", Jan 2 15:04")
+		fresh := 0
+		for i := range s.data.groups {
+			fresh += s.data.groups[i].New
+		}
+		pane.Footer = fmt.Sprintf("%d new since session %s, %s", fresh, plain.Line(earlier.ID), earlier.StartedAt.Local().Format("Jan 2 15:04"))
 	}
 	return pane.Draw(l, s.areas[causesPane], func(inner widget.Rect) []string {
 		return s.causes.Draw(l, inner, len(s.data.groups), s.causeLine)
