@@ -14,6 +14,7 @@ import (
 	"audition/engine/internal/llm"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/target"
+	"audition/engine/report"
 )
 
 const defaultConcurrency = 8
@@ -71,7 +72,7 @@ func (e *Engine) Suite() *eval.Suite { return &e.suite }
 // Close frees the engine's connections.
 func (e *Engine) Close() { e.pool.Close() }
 
-// checkPlan finds what loaders rule out, but a suite built in memory may have.
+// checkPlan finds what makes a run pointless. Loaders rule most of it out, but a suite may be built in memory.
 func (e *Engine) checkPlan() (problems []error) {
 	if len(e.suite.Targets) == 0 {
 		problems = append(problems, errors.New("the suite has no target"))
@@ -86,6 +87,14 @@ func (e *Engine) checkPlan() (problems []error) {
 			problems = append(problems, fmt.Errorf("two scripts have the id %q; give each its own", id))
 		}
 		seen[id] = struct{}{}
+	}
+	// A wrong baseline should not cost a run. A shard may well hold only new scripts.
+	if baseline := e.options.Baseline; baseline != nil && e.suite.Shard == nil && !slices.ContainsFunc(baseline.Suite.Scripts, func(s eval.Script) bool {
+		_, shared := seen[s.ID]
+		return shared
+	}) {
+		problems = append(problems, fmt.Errorf("%w: the baseline %s played none of these scripts, which pair by id; name a session of this suite",
+			report.ErrNothingInCommon, baseline.ID))
 	}
 	return problems
 }

@@ -172,3 +172,12 @@ func TestALeakStillFailsOnceTheStoreHasMaskedIt(t *testing.T) {
 	want(t, "rescored", again.Status, eval.Failed)
 	want(t, "text", again.Turns[0].Text, "It is ${SHOP_PASS}.")
 }
+
+func TestRescoreDropsTheScoresOfARemovedCheck(t *testing.T) {
+	suite := suiteOf(echo, echoScripts(1, 1), equality())
+	suite.Scripts[0].ConversationChecks = []eval.CheckSpec{{Type: "tools_in_order", Tools: []string{"book"}}}
+	stored := mustRun(t, suite).Conversations
+	want(t, "played", stored[0].Status, eval.Failed)
+	suite.Scripts = echoScripts(1, 1)
+	want(t, "rescored", rescored(t, suite, stored, false).Conversations[0].Status, eval.Passed)
+}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
+	"audition/engine/report"
 	"audition/internal/mock"
 )
 
@@ -242,6 +243,13 @@ func TestTheGateConfirmsOutsideTheSummary(t *testing.T) {
 	for i, c := range session.Conversations[12:] {
 		want(t, "confirming attempt", fmt.Sprint(c.Key, c.Confirming), fmt.Sprintf("{s2 bot %d} true", 4+i))
 	}
+}
+
+func TestABaselineOfOtherScriptsIsRefusedBeforeTheRun(t *testing.T) {
+	scripts := echoScripts(2, 1)
+	baseline := mustRun(t, suiteOf(echo, scripts[:1], equality()))
+	_, err := New(suiteOf(echo, scripts[1:], equality()), Options{Baseline: &baseline})
+	want(t, "error", errors.Is(err, report.ErrNothingInCommon), true)
 }
 
 func TestEstimateCountsCalls(t *testing.T) {

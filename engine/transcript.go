@@ -66,7 +66,9 @@ func (t *transcript) expect(turn, questions int) {
 	}
 	t.answers[turn] = &answers{byQuestion: make([][]eval.Score, questions), due: questions}
 	t.due += questions
-	if questions == 0 && turn != wholeConversation {
+	if turn == wholeConversation {
+		t.state.Scores = nil
+	} else if questions == 0 {
 		t.state.Turns[turn].Status = eval.Passed
 	}
 }
