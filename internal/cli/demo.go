@@ -21,8 +21,8 @@ import (
 
 const (
 	demoVariable = "AUDITION_DEMO_URL"
-	// demoPace is slow enough to watch.
-	demoPace = 300 * time.Millisecond
+	pacedPath    = "/paced"
+	demoPace     = 300 * time.Millisecond
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -66,7 +66,7 @@ func (a *app) demoJob(ctx context.Context, flags *suiteFlags, header eval.Header
 }
 
 func (a *app) serveDemo(address string) error {
-	url, err := a.demo.serve(address, 0)
+	url, err := a.demo.serve(address)
 	if err != nil {
 		return err
 	}
@@ -76,18 +76,18 @@ func (a *app) serveDemo(address string) error {
 }
 
 // withDemo makes a lookup start the demo's bots when asked where they are, so that a stored demo can be stepped at any time.
-func (a *app) withDemo(lookup func(string) (string, bool)) func(string) (string, bool) {
+// Paced bots are slow enough to watch.
+func (a *app) withDemo(lookup func(string) (string, bool), paced bool) func(string) (string, bool) {
 	return func(name string) (string, bool) {
 		if value, set := lookup(name); set || name != demoVariable {
 			return value, set
 		}
-		var pace time.Duration
-		if a.onScreen() {
-			pace = demoPace
-		}
-		url, err := a.demo.serve("127.0.0.1:0", pace)
+		url, err := a.demo.serve("127.0.0.1:0")
 		if err != nil {
 			a.notice("%s", err)
+		}
+		if paced {
+			url += pacedPath
 		}
 		return url, err == nil
 	}
@@ -99,7 +99,7 @@ type demoBots struct {
 	server *http.Server
 }
 
-func (d *demoBots) serve(address string, pace time.Duration) (url string, err error) {
+func (d *demoBots) serve(address string) (url string, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.server == nil {
@@ -107,7 +107,10 @@ func (d *demoBots) serve(address string, pace time.Duration) (url string, err er
 		if err != nil {
 			return "", fmt.Errorf("cannot serve the demo's bots: %w", err)
 		}
-		server := &http.Server{Addr: listener.Addr().String(), Handler: demo.Handler(pace), ReadHeaderTimeout: time.Minute}
+		bots := http.NewServeMux()
+		bots.Handle("/", demo.Handler(0))
+		bots.Handle(pacedPath+"/", http.StripPrefix(pacedPath, demo.Handler(demoPace)))
+		server := &http.Server{Addr: listener.Addr().String(), Handler: bots, ReadHeaderTimeout: time.Minute}
 		go func() { _ = server.Serve(listener) }() // it ends only when closed
 		d.server = server
 	}

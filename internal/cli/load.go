@@ -17,7 +17,7 @@ import (
 // loadSuite reads files as one suite, and prints its warnings.
 func (a *app) loadSuite(ctx context.Context, paths []string, flags *suiteFlags) (eval.Suite, error) {
 	options := flags.Options
-	options.Env = a.withDemo(os.LookupEnv)
+	options.Env = a.withDemo(os.LookupEnv, a.onScreen())
 	loaded, warnings, err := suite.Load(ctx, paths, options)
 	a.warn(warnings)
 	if err != nil {
@@ -49,7 +49,7 @@ func (a *app) callableSuite(session *store.Session) (eval.Suite, error) {
 	if err := suite.Rebind(&stored); err != nil {
 		return stored, err
 	}
-	stored.Env = a.withDemo(stored.Env)
+	stored.Env = a.withDemo(stored.Env, false)
 	return stored, nil
 }
 
