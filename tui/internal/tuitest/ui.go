@@ -62,8 +62,11 @@ func (w *World) Open(route screen.Route) *UI {
 
 // Close ends the program and lets go of its screens. A test need not call it.
 func (ui *UI) Close() {
-	ui.cancel()
-	ui.root.Close()
+	if ui.root != nil {
+		ui.cancel()
+		ui.root.Close()
+		ui.root = nil
+	}
 }
 
 func (ui *UI) start(cmd tea.Cmd, counted bool) {
