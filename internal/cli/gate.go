@@ -83,7 +83,7 @@ func (g *gate) writeReports(stored *store.Session) error {
 		}
 		format, _ := report.FormatFor(path) // checked before the run
 		err = writeFile(path, func(w io.Writer) error {
-			return report.Export(w, format, &session, report.ExportOptions{Baseline: g.baseline})
+			return report.Export(w, format, &session, report.ExportOptions{Baseline: g.forSession(&session).baseline})
 		})
 	}
 	return err
@@ -124,6 +124,7 @@ func (a *app) conclude(r *run, g *gate) error {
 
 // report prints a session, and returns its verdict as an exit status.
 func (a *app) report(session *eval.Session, g *gate) error {
+	g = g.forSession(session)
 	var verdicts []error
 	text := []func(io.Writer) error{func(w io.Writer) error { return report.WriteText(w, session) }}
 	if a.onScreen() {

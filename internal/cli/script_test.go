@@ -26,8 +26,10 @@ func TestMain(m *testing.M) {
 //	provider VARIABLE TEXT...    starts a model that answers the texts in turn; "HTTP 500" is an error
 //	calls VARIABLE N             that model has had N calls
 //	bots VARIABLE                starts the demo's bots
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams(t)) }
+
+func scriptParams(t *testing.T) testscript.Params {
+	return testscript.Params{
 		Dir:                 filepath.Join("testdata", "script"),
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
@@ -43,7 +45,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exitsWith, "json": jsonHas, "jsonenv": jsonToEnv, "provider": startProvider, "calls": countCalls, "bots": startBots,
 		},
-	})
+	}
 }
 
 func exitsWith(ts *testscript.TestScript, _ bool, args []string) {

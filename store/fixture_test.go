@@ -1,0 +1,71 @@
+package store
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"audition/engine/eval"
+)
+
+// The files in testdata/format1 were written by the first release, and are never made again.
+// Every later version must find in them all that the JSON beside them holds.
+
+func format1(t *testing.T) *Store {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "format1"))))
+	return Open(dir)
+}
+
+func wanted[T any](t *testing.T, s *Store, name string) (value T) {
+	file := must(os.Open(filepath.Join(s.Dir(), name)))(t)
+	defer file.Close()
+	decoder := json.NewDecoder(file)
+	decoder.DisallowUnknownFields()
+	check(t, decoder.Decode(&value))
+	return value
+}
+
+func TestASessionOfFormat1OpensWhole(t *testing.T) {
+	s := format1(t)
+	x, want := must(s.Find("latest"))(t), wanted[eval.Session](t, s, "session.json")
+	same(t, must(x.Load(true))(t), want)
+	same(t, must(x.Header())(t), want.Header)
+	same(t, must(x.Index())(t)[1], ScriptEntry{ID: "script-1", Description: "Books a visit", Tags: []string{"smoke"}, Turns: 2, Simulated: true})
+	same(t, s.Trusted(x), false)
+
+	outcomes, _, err := x.Outcomes(0)
+	check(t, err)
+	same(t, len(outcomes), 4)
+	for _, outcome := range outcomes {
+		same(t, outcome, new(must(x.Conversation(outcome.Key))(t)).Outcome())
+	}
+
+	w := must(x.Resume())(t)
+	check(t, w.Record(judged(2, 2)))
+	check(t, w.Record(judged(3, 2)))
+	check(t, w.Close(eval.Completed, ""))
+	same(t, must(x.Load(true))(t).Summary.Pending, 0)
+}
+
+type reviewContent struct {
+	Labels []eval.Label
+	Known  []eval.Known
+	Queues []Queue
+	Items  []Item
+}
+
+func contentOf(t *testing.T, s *Store) reviewContent {
+	return reviewContent{must(s.Labels("f1f1f1f1f1f1"))(t), must(s.Known("clinic"))(t), must(s.Queues())(t), must(s.Items("doubts"))(t)}
+}
+
+func TestAReviewFileOfFormat1OpensWhole(t *testing.T) {
+	s := format1(t)
+	want := wanted[reviewContent](t, s, "review.json")
+	same(t, contentOf(t, s), want)
+	same(t, must(s.QueueStats("doubts"))(t), QueueStats{Queue: "doubts", Total: 4, Pending: 1, Assigned: 1, Completed: 1, Skipped: 1})
+	same(t, idsOf(must(s.Enqueue("doubts", []Item{want.Items[0], {}}))(t)), []int{5})
+	check(t, s.Reopen(1))
+	same(t, labelScores(t, s, ""), []float64{0.25})
+}
