@@ -7,8 +7,9 @@ import (
 	"audition/engine/eval"
 )
 
-// judgingBacklog bounds the memory that a slow judge can pin. Play waits only once this many verdicts are due.
-const judgingBacklog = 4096
+// judgingBacklog bounds the memory that a slow judge can pin. Play waits only once this many
+// verdicts are due, beside one for each conversation in play.
+const judgingBacklog = 1024
 
 // stage is one stretch of work: a run, a resume, or a step. It owns the judging slots and knows when to stop.
 type stage struct {
@@ -31,7 +32,7 @@ type stage struct {
 func (e *Engine) perform(ctx context.Context, recorder eval.Recorder, work func(*stage)) error {
 	s := &stage{
 		recorder: recorder,
-		jobs:     make(chan func(), judgingBacklog),
+		jobs:     make(chan func(), judgingBacklog+e.suite.Concurrency),
 		slots:    make(chan struct{}, e.suite.JudgeConcurrency),
 	}
 	s.calls, s.abort = context.WithCancelCause(ctx)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -105,6 +106,7 @@ func (a *app) perform(j job, g *gate) error {
 
 // conclude prints the result of a run that has ended, and returns its verdict as an exit status.
 func (a *app) conclude(r *run, g *gate) error {
+	debug.FreeOSMemory() // or the run's garbage and the loaded session add up to the peak
 	session, err := r.Session().Load(false)
 	if err != nil {
 		return withStatus(exitUnmeasured, errors.Join(r.stopped, err))

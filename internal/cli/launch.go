@@ -33,7 +33,8 @@ type job struct {
 
 // run is a job under way. Plain output and the screen both follow it through the store.
 type run struct {
-	*engine.Engine
+	// engine is let go when the run ends, as it holds the whole suite.
+	engine atomic.Pointer[engine.Engine]
 	writer *store.Writer
 	cancel context.CancelCauseFunc
 	done   chan struct{}
@@ -45,6 +46,20 @@ func (r *run) Session() *store.Session { return r.writer.Session() }
 func (r *run) Stop()                   { r.cancel(errStopped) }
 func (r *run) Done() <-chan struct{}   { return r.done }
 func (r *run) Err() error              { return r.stopped }
+
+func (r *run) Pause()    { r.whilePlaying((*engine.Engine).Pause) }
+func (r *run) Continue() { r.whilePlaying((*engine.Engine).Continue) }
+
+func (r *run) Paused() (paused bool) {
+	r.whilePlaying(func(e *engine.Engine) { paused = e.Paused() })
+	return paused
+}
+
+func (r *run) whilePlaying(do func(*engine.Engine)) {
+	if e := r.engine.Load(); e != nil {
+		do(e)
+	}
+}
 
 // newRun is the job of playing a suite into a new session.
 func (a *app) newRun(suite eval.Suite, header eval.Header) job {
@@ -60,14 +75,15 @@ func (a *app) launch(j job) (*run, error) {
 	r := &run{done: make(chan struct{})}
 	j.options.Code = a.code.policy
 	j.options.OnWait = a.announceWaits(r)
-	var err error
-	if r.Engine, err = engine.New(j.suite, j.options); err != nil {
+	e, err := engine.New(j.suite, j.options)
+	if err != nil {
 		return nil, err
 	}
 	if r.writer, err = j.open(); err != nil {
-		r.Close()
+		e.Close()
 		return nil, err
 	}
+	r.engine.Store(e)
 	var ctx context.Context
 	ctx, r.cancel = context.WithCancelCause(context.WithoutCancel(a.lifetime))
 	release := context.AfterFunc(a.lifetime, r.Stop)
@@ -78,7 +94,7 @@ func (a *app) launch(j job) (*run, error) {
 	go func() {
 		defer close(r.done)
 		defer release()
-		r.save(j.play(ctx, r.Engine, r.writer))
+		r.save(j.play(ctx, e, r.writer))
 		if j.after != nil {
 			r.afterErr = j.after(r.Session())
 		}
@@ -90,7 +106,7 @@ func (a *app) launch(j job) (*run, error) {
 }
 
 func (r *run) save(stopped error) {
-	r.Close()
+	r.engine.Swap(nil).Close()
 	status, reason := eval.Completed, ""
 	if stopped != nil {
 		status, reason = eval.Interrupted, stopped.Error()

@@ -25,6 +25,7 @@ func Main(args []string) int {
 	// The first signal lets a run save what it has; a second ends the process at once.
 	context.AfterFunc(ctx, stop)
 
+	collectSparingly()
 	a := &app{lifetime: ctx, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	defer a.close()
 	root := a.rootCommand()

@@ -70,12 +70,17 @@ func (a *attempt) post(route string, body []byte, fields []field) error {
 		return err
 	}
 	err = a.try.Send(c.http, transport.Request{
-		Method: http.MethodPost, URL: c.base + route + c.query, Header: c.header(c.key), Body: body, Streams: a.streams(),
+		Method: http.MethodPost, URL: c.base + route + c.query, Header: c.sentHeader, Body: body, Streams: a.streams(),
 	})
-	if c.key != "" {
-		a.try.Shown.Header = c.header(secret.Label(c.keyVariable))
-	}
+	a.try.Shown.Header = c.shownHeader
 	return err
+}
+
+func (c *Client) setHeaders() {
+	c.sentHeader, c.shownHeader = c.header(c.key), c.header("")
+	if c.key != "" {
+		c.shownHeader = c.header(secret.Label(c.keyVariable))
+	}
 }
 
 func (c *Client) header(key string) http.Header {

@@ -62,6 +62,9 @@ type Client struct {
 	gate             *gate
 	retrier          transport.Retrier
 
+	// The headers are shared by all requests, which never change them.
+	sentHeader, shownHeader http.Header
+
 	modelField field
 	parameters parameters
 	// dialect is the latest that the server has accepted.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -143,9 +144,12 @@ func (c *Client) format(schema json.RawMessage, d *dialect) field {
 
 func withFields(body []byte, fields []field) (_ []byte, err error) {
 	for _, f := range fields {
-		if f.value == nil {
+		switch {
+		case f.value == nil:
 			body, err = sjson.DeleteBytes(body, f.path)
-		} else {
+		case isNewMember(body, f.path):
+			body = fmt.Appendf(body[:len(body)-1], `,"%s":%s}`, f.path, f.value)
+		default:
 			body, err = sjson.SetRawBytes(body, f.path, f.value)
 		}
 		if err != nil {
@@ -153,4 +157,10 @@ func withFields(body []byte, fields []field) (_ []byte, err error) {
 		}
 	}
 	return body, nil
+}
+
+// isNewMember finds the usual case, in which a field can be appended; sjson would copy the whole body twice for each.
+func isNewMember(body []byte, path string) bool {
+	return strings.Trim(path, "abcdefghijklmnopqrstuvwxyz_") == "" && len(body) > len("{}") && body[len(body)-1] == '}' &&
+		!gjson.GetBytes(body, path).Exists()
 }

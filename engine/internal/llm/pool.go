@@ -95,6 +95,7 @@ func (p *Pool) newClient(m eval.Model) (*Client, error) {
 	if err := c.setKey(base, p.suite.Lookup); err != nil {
 		return nil, err
 	}
+	c.setHeaders()
 	c.secrets = p.secrets.WithNamed(c.keyVariable, c.key).WithAddress(base.String())
 	return c, c.setParameters()
 }

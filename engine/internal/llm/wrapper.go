@@ -32,7 +32,8 @@ func (w *wrapper) client() *openai.Client {
 }
 
 func (w *wrapper) Do(request *http.Request) (*http.Response, error) {
-	body := make([]byte, request.ContentLength)
+	const roomForFields = 512
+	body := make([]byte, request.ContentLength, request.ContentLength+roomForFields)
 	if _, err := io.ReadFull(request.Body, body); err != nil {
 		return nil, err
 	}
