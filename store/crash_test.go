@@ -99,7 +99,7 @@ func finishAndCompare(t *testing.T, x *Session) {
 		check(t, w.Record(judged(i, 1)))
 	}
 	check(t, w.Close(eval.Completed, ""))
-	same(t, must(x.Header())(t).Summary, must(finished(t, Open(t.TempDir()), "clinic", childScripts).Header())(t).Summary)
+	same(t, must(x.Header())(t).Summary, must(finished(t, Open(t.TempDir()), childScripts).Header())(t).Summary)
 }
 
 func TestAKilledWriterLosesNoCommit(t *testing.T) {

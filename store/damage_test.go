@@ -43,7 +43,7 @@ func badFiles(t *testing.T, good *Session) map[string][]byte {
 
 func TestABadFileIsNamedLeftAloneAndHidesNoOther(t *testing.T) {
 	s := Open(t.TempDir())
-	good := finished(t, s, "clinic", 100)
+	good := finished(t, s, 100)
 	bad := badFiles(t, good)
 	for name, content := range bad {
 		path := filepath.Join(s.SessionsDir(), name+".db")
@@ -75,7 +75,7 @@ func TestABadReviewFileIsNamedAndLeftAlone(t *testing.T) {
 }
 
 func TestDamageNeverGivesAnotherResult(t *testing.T) {
-	good := finished(t, Open(t.TempDir()), "clinic", 40)
+	good := finished(t, Open(t.TempDir()), 40)
 	want, whole := must(good.Load(true))(t), must(os.ReadFile(good.Path()))(t)
 	random, noticed := rand.New(rand.NewPCG(1, 2)), 0
 	const page = 16 << 10

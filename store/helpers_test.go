@@ -127,10 +127,10 @@ func start(t testing.TB, s *Store, suite eval.Suite) *Writer {
 	return w
 }
 
-func finished(t testing.TB, s *Store, name string, scripts int) *Session {
+func finished(t testing.TB, s *Store, scripts int) *Session {
 	t.Helper()
 	suite := suiteOf(scripts, 1)
-	suite.Name = name
+	suite.Name = "clinic"
 	w := start(t, s, suite)
 	for i := range scripts {
 		check(t, w.Record(judged(i, 1)))

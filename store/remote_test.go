@@ -120,7 +120,7 @@ func (f *failing) Put(ctx context.Context, collection, id string, document []byt
 }
 
 func halfPushedIsNotListed(t *testing.T, a, b teammate) {
-	x := finished(t, a.Store, "clinic", 20)
+	x := finished(t, a.Store, 20)
 	for writes := range 2 {
 		broken := &Remote{a.Store, &failing{a.remote.repo, writes}}
 		refused(t, broken.Push(t.Context(), x), "connection lost")
@@ -148,7 +148,7 @@ func furtherCopyWins(t *testing.T, a, b teammate) {
 }
 
 func marksAreMerged(t *testing.T, a, b teammate) {
-	x := finished(t, a.Store, "clinic", 3)
+	x := finished(t, a.Store, 3)
 	id := idOf(t, x)
 	check(t, a.SetLabel(eval.Label{TurnRef: turnOf(id, 0), Score: 0.1}))
 	check(t, a.SetLabel(eval.Label{TurnRef: turnOf(id, 1), Score: 0.2}))
@@ -181,7 +181,7 @@ func listsGoBeyondOnePage(t *testing.T, a, b teammate) {
 }
 
 func badDocumentHidesNoOther(t *testing.T, a, b teammate) {
-	x := finished(t, a.Store, "clinic", 1)
+	x := finished(t, a.Store, 1)
 	id := idOf(t, x)
 	a.push(x)
 	for name, document := range map[string]string{
@@ -203,7 +203,7 @@ func badDocumentHidesNoOther(t *testing.T, a, b teammate) {
 }
 
 func namePrefersWholeRun(t *testing.T, a, b teammate) {
-	whole, suite := finished(t, a.Store, "clinic", 1), suiteOf(0, 0)
+	whole, suite := finished(t, a.Store, 1), suiteOf(0, 0)
 	suite.Shard = &eval.Shard{Index: 2, Count: 3}
 	shard := start(t, a.Store, suite)
 	check(t, shard.Close(eval.Completed, ""))
@@ -225,7 +225,7 @@ func TestAnUnusableRepositoryIsRefusedWithoutItsPassword(t *testing.T) {
 	for _, project := range []string{"", "(default)"} {
 		same(t, errors.Is(errOf(s.Remote(t.Context(), eval.Repository{Type: "FIRESTORE", ProjectID: project})), ErrNoProject), true)
 	}
-	refused(t, must(s.Remote(t.Context(), eval.Repository{Type: "FILESYSTEM", BasePath: file}))(t).Push(t.Context(), finished(t, s, "clinic", 1)), file)
+	refused(t, must(s.Remote(t.Context(), eval.Repository{Type: "FILESYSTEM", BasePath: file}))(t).Push(t.Context(), finished(t, s, 1)), file)
 	cases := map[string]eval.Repository{
 		"MongoDB at " + address + "/audition did not answer": {Type: "MONGODB", URI: "mongodb://ci:canary-71@" + address},
 		"Firestore at demo-x/(default) did not answer":       {Type: "FIRESTORE", ProjectID: "demo-x"},

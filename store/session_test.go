@@ -119,7 +119,7 @@ func TestALiveSessionCannotBeResumedOrDeleted(t *testing.T) {
 }
 
 func TestProbesNeitherStopAnOwnerNorSeeItDead(t *testing.T) {
-	x := finished(t, Open(t.TempDir()), "clinic", 1)
+	x := finished(t, Open(t.TempDir()), 1)
 	done := make(chan struct{})
 	var probes sync.WaitGroup
 	defer probes.Wait()
@@ -166,7 +166,7 @@ func TestFind(t *testing.T) {
 }
 
 func TestImportKeepsTheCopyThatCameFurther(t *testing.T) {
-	whole := must(finished(t, Open(t.TempDir()), "clinic", 3).Load(true))(t)
+	whole := must(finished(t, Open(t.TempDir()), 3).Load(true))(t)
 	half := whole
 	half.Status, half.Conversations = eval.Running, whole.Conversations[:1]
 	s := Open(t.TempDir())
@@ -183,7 +183,7 @@ func TestImportKeepsTheCopyThatCameFurther(t *testing.T) {
 
 func TestReadOnlyFilesAreReadAndLeftAlone(t *testing.T) {
 	s := Open(t.TempDir())
-	x := finished(t, s, "clinic", 2)
+	x := finished(t, s, 2)
 	before := must(os.ReadFile(x.Path()))(t)
 	check(t, os.Chmod(x.Path(), 0o444))
 	check(t, os.Chmod(s.SessionsDir(), 0o555))

@@ -11,7 +11,7 @@ import (
 
 func TestOnlyWhatThisUserMadeOrConfirmedIsTrusted(t *testing.T) {
 	s := Open(t.TempDir())
-	x := finished(t, s, "clinic", 1)
+	x := finished(t, s, 1)
 	same(t, Open(s.Dir()).Trusted(x), true)
 
 	copied := sessionAt(filepath.Join(t.TempDir(), "copy.db"))
@@ -33,7 +33,7 @@ func TestAChangedSuiteIsNoLongerTrusted(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, suite := Open(t.TempDir()), suiteOf(1, 1)
-			x := finished(t, s, "clinic", 1)
+			x := finished(t, s, 1)
 			change(&suite)
 			check(t, x.file.Update(func(tx *boltfile.Tx) error { return putSuite(tx, suite) }))
 			same(t, s.Trusted(x), false)
@@ -46,7 +46,7 @@ func TestAnUnwritableConfigurationFolderStopsNoRun(t *testing.T) {
 	check(t, os.WriteFile(blocked, nil, 0o644))
 	useConfigDir(t, blocked)
 	s := Open(t.TempDir())
-	x := finished(t, s, "clinic", 1)
+	x := finished(t, s, 1)
 	same(t, s.Trusted(x), true)
 
 	later := Open(s.Dir())

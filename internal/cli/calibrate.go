@@ -69,7 +69,7 @@ func (a *app) judgeRows(ctx context.Context, path string, f *suiteFlags) (string
 	case errors.Is(r.stopped, errStopped):
 		return "", exitInterrupted
 	case r.stopped != nil:
-		return "", withStatus(exitUnmeasured, fmt.Errorf("%w; `audition resume latest` finishes the judging", r.stopped))
+		return "", unmeasured(fmt.Errorf("%w; `audition resume latest` finishes the judging", r.stopped))
 	}
 	return r.Session().Path(), nil
 }

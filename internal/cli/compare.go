@@ -66,7 +66,7 @@ func (a *app) compare(ctx context.Context, before, after compareSide) error {
 		shown = output(a, comparison, comparison.WriteText)
 	}
 	if err != nil {
-		return cmp.Or(shown, withStatus(exitUnmeasured, err))
+		return cmp.Or(shown, unmeasured(err))
 	}
 	return cmp.Or(shown, map[eval.Status]error{eval.Failed: exitFailed, eval.Errored: exitUnmeasured}[comparison.Status()])
 }

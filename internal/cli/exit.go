@@ -9,7 +9,7 @@ import (
 	"audition/tui"
 )
 
-// exitStatus ends the program with a code and no message. To add one, use withStatus.
+// exitStatus ends the program with a code and no message.
 type exitStatus int
 
 // Any other error means bad usage or input.
@@ -22,12 +22,10 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-type statusError struct {
-	error
-	status exitStatus
-}
+// unmeasuredError says why something could not be measured, where the input was not at fault.
+type unmeasuredError struct{ error }
 
-func withStatus(status exitStatus, err error) error { return statusError{err, status} }
+func unmeasured(err error) error { return unmeasuredError{err} }
 
 // exitCode prints what is left to say of an error, and gives the code for it.
 func (a *app) exitCode(err error) int {
@@ -41,8 +39,8 @@ func (a *app) exitCode(err error) int {
 		return int(exitInterrupted)
 	}
 	fmt.Fprintln(a.stderr, "audition:", plain.Log(err.Error()))
-	if explained, ok := errors.AsType[statusError](err); ok {
-		return int(explained.status)
+	if errors.As(err, new(unmeasuredError)) {
+		return int(exitUnmeasured)
 	}
 	return int(exitBadInput)
 }

@@ -109,7 +109,7 @@ func (a *app) conclude(r *run, g *gate) error {
 	debug.FreeOSMemory() // or the run's garbage and the loaded session add up to the peak
 	session, err := r.Session().Load(false)
 	if err != nil {
-		return withStatus(exitUnmeasured, errors.Join(r.stopped, err))
+		return unmeasured(errors.Join(r.stopped, err))
 	}
 	verdict := a.report(&session, g)
 	if session.Status != eval.Completed {
@@ -179,7 +179,7 @@ func summaryStatus(s eval.Summary) error {
 func comparisonStatus(c *report.Comparison, err error) error {
 	switch {
 	case errors.Is(err, report.ErrInconclusive):
-		return withStatus(exitUnmeasured, err)
+		return unmeasured(err)
 	case err != nil:
 		return err
 	case c.Gate() == eval.Failed:

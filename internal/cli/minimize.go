@@ -53,7 +53,7 @@ func (a *app) minimizeCommand() *cobra.Command {
 			}
 			result, err := e.Minimize(cmd.Context(), failed, options)
 			if errors.Is(err, engine.ErrNotReproduced) {
-				return withStatus(exitUnmeasured, err)
+				return unmeasured(err)
 			}
 			if err != nil {
 				return err

@@ -198,7 +198,7 @@ func (a *app) reviewRows(ctx context.Context, reviewer *engine.Reviewer, rows []
 	}
 	results, err := reviewEach(ctx, reviewer, rows)
 	if errors.Is(err, eval.ErrCredentials) {
-		err = withStatus(exitUnmeasured, err)
+		err = unmeasured(err)
 	}
 	if err != nil {
 		return nil, err

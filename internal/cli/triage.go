@@ -130,7 +130,7 @@ func sumUp(ctx context.Context, reviewer *engine.Reviewer, groups []report.Group
 		})
 	}
 	if err := calls.Wait(); err != nil {
-		return cmp.Or(ctx.Err(), withStatus(exitUnmeasured, fmt.Errorf("not every group could be summed up: %w", err)))
+		return cmp.Or(ctx.Err(), unmeasured(fmt.Errorf("not every group could be summed up: %w", err)))
 	}
 	return nil
 }
