@@ -92,10 +92,15 @@ func (e *Engine) tryModel(ctx context.Context, use modelUse) (string, error) {
 	scores, err := reference.Score(ctx, eval.Sample{
 		Script: &eval.Script{},
 		Turn:   eval.Interaction{UserMessage: "When do you open?", ReferenceReply: new("We open at nine.")},
-		Reply:  eval.Reply{Text: "At nine o'clock."},
+		Reply:  eval.Reply{Text: "We sell bicycles."},
 	})
-	if err == nil && errored(scores[0]) {
-		err = errors.New(scores[0].Reason)
+	switch {
+	case err != nil:
+		return "", err
+	case errored(scores[0]):
+		return "", errors.New(scores[0].Reason)
+	case scores[0].Status == eval.Passed:
+		return "gave a readable verdict, but passed a plainly wrong reply; calibrate it", nil
 	}
-	return "gave a readable verdict", err
+	return "gave a readable verdict, and failed a wrong reply", nil
 }

@@ -57,43 +57,85 @@ type CheckStats struct {
 
 // Scoreboard sums a session up by target, in the suite's order.
 func Scoreboard(s *eval.Session) []TargetStats {
-	byTarget := make(map[string][]*play)
-	for _, p := range playsOf(s) {
-		byTarget[p.target] = append(byTarget[p.target], p)
+	var totals Totals
+	totals.Add(s)
+	return totals.Scoreboard()
+}
+
+// Totals builds a scoreboard from the parts of a session, and keeps none of their transcripts.
+type Totals struct{ targets []*targetTotals }
+
+// Add counts a part. All conversations of a script must be in the same one.
+func (t *Totals) Add(part *eval.Session) {
+	for _, name := range targetsOf(part) {
+		t.target(name)
 	}
+	for _, p := range playsOf(part) {
+		t.target(p.target).add(p)
+	}
+}
+
+func (t *Totals) target(name string) *targetTotals {
+	for _, target := range t.targets {
+		if target.Name == name {
+			return target
+		}
+	}
+	t.targets = append(t.targets, newTargetTotals(name))
+	return t.targets[len(t.targets)-1]
+}
+
+// Scoreboard gives the figures of all that was added.
+func (t *Totals) Scoreboard() []TargetStats {
 	board := []TargetStats{}
-	for _, name := range targetsOf(s) {
-		board = append(board, statsOf(name, byTarget[name]))
+	for _, target := range t.targets {
+		board = append(board, target.stats())
 	}
 	return board
 }
 
-func statsOf(name string, plays []*play) TargetStats {
-	t := TargetStats{Name: name, Flaky: []FlakyScript{}, Checks: []CheckStats{}}
-	var latencies []eval.Millis
-	var records []stats.Trials
-	checkIndex := make(map[string]int)
-	for _, p := range plays {
-		for _, c := range p.all() {
-			outcome := c.Outcome()
-			t.Summary.Count(&outcome)
-			if !c.Confirming {
-				latencies = append(latencies, outcome.Latencies...)
-				t.countScores(c, checkIndex)
-			}
-		}
-		trials := trialsOf(p.attempts)
-		if trials.Total > 0 {
-			records = append(records, trials)
-		}
-		if trials.Mixed() {
-			t.Flaky = append(t.Flaky, FlakyScript{p.script, trials.Passed, trials.Total})
+type targetTotals struct {
+	TargetStats
+	latencies  []eval.Millis
+	records    []stats.Trials
+	checkIndex map[string]int
+}
+
+func newTargetTotals(name string) *targetTotals {
+	return &targetTotals{TargetStats: TargetStats{Name: name, Flaky: []FlakyScript{}, Checks: []CheckStats{}}, checkIndex: map[string]int{}}
+}
+
+func (t *targetTotals) add(p *play) {
+	for _, c := range p.all() {
+		outcome := c.Outcome()
+		t.Summary.Count(&outcome)
+		if !c.Confirming {
+			t.latencies = append(t.latencies, outcome.Latencies...)
+			t.countScores(c)
 		}
 	}
-	t.setRates(records)
-	slices.Sort(latencies)
-	t.LatencyP50, t.LatencyP95 = Percentile(latencies, 0.5), Percentile(latencies, 0.95)
-	return t
+	trials := trialsOf(p.attempts)
+	if trials.Total > 0 {
+		t.records = append(t.records, trials)
+	}
+	if trials.Mixed() {
+		t.Flaky = append(t.Flaky, FlakyScript{p.script, trials.Passed, trials.Total})
+	}
+}
+
+func (t *targetTotals) stats() TargetStats {
+	t.setRates(slices.Clone(t.records))
+	slices.Sort(t.latencies)
+	t.LatencyP50, t.LatencyP95 = Percentile(t.latencies, 0.5), Percentile(t.latencies, 0.95)
+	return t.TargetStats
+}
+
+func statsOf(name string, plays []*play) TargetStats {
+	totals := newTargetTotals(name)
+	for _, p := range plays {
+		totals.add(p)
+	}
+	return totals.stats()
 }
 
 // Percentile is the lowest of sorted times that a share of them, from 0 to 1, do not exceed. It is 0 if there are none.
@@ -105,11 +147,11 @@ func Percentile(sorted []eval.Millis, share float64) eval.Millis {
 	return sorted[min(max(rank, 1), len(sorted))-1]
 }
 
-func (t *TargetStats) countScores(c *eval.Conversation, checkIndex map[string]int) {
+func (t *targetTotals) countScores(c *eval.Conversation) {
 	for _, score := range c.AllScores() {
-		i, seen := checkIndex[score.Name]
+		i, seen := t.checkIndex[score.Name]
 		if !seen {
-			i, checkIndex[score.Name] = len(t.Checks), len(t.Checks)
+			i, t.checkIndex[score.Name] = len(t.Checks), len(t.Checks)
 			t.Checks = append(t.Checks, CheckStats{Name: score.Name, Advisory: score.Advisory})
 		}
 		t.Checks[i].Count(&eval.Score{Status: score.Status, Value: score.Value})

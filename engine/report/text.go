@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strings"
 
 	"audition/engine/eval"
 	"audition/engine/report/internal/console"
@@ -62,43 +61,4 @@ func sessionTitle(name, id string) string {
 		return cmp.Or(name, id, "(unnamed)")
 	}
 	return fmt.Sprintf("%s (%s)", name, id)
-}
-
-// sessionNotes are what a reader must know to take the figures rightly.
-func sessionNotes(s *eval.Session, summary eval.Summary) []string {
-	var notes []string
-	if s.Status == eval.Interrupted {
-		why := ""
-		if s.StopReason != "" {
-			why = " (" + quote(s.StopReason) + ")"
-		}
-		notes = append(notes, fmt.Sprintf("the run stopped early%s; `audition resume` finishes it.", why))
-	}
-	if unmeasured := summary.Errored + summary.Pending; unmeasured > 0 {
-		notes = append(notes, fmt.Sprintf("pass rates leave out %s that errored or did not finish.", plain.Count(unmeasured, "conversation")))
-	}
-	if confirming := len(s.Conversations) - summary.Total; confirming > 0 {
-		notes = append(notes, fmt.Sprintf("counts and rates leave out %s.", plain.Count(confirming, "confirming attempt")))
-	}
-	split, offline := 0, false
-	for i := range s.Conversations {
-		c := &s.Conversations[i]
-		for _, score := range c.AllScores() {
-			offline = offline || (score.Value != nil && isOffline(score))
-			if score.Split && !c.Confirming {
-				split++
-			}
-		}
-	}
-	if split > 0 {
-		notes = append(notes, fmt.Sprintf("the judges split on %s; their mean decided.", plain.Count(split, "score")))
-	}
-	if offline {
-		notes = append(notes, "the offline judge compares words, not meaning, so paraphrases may fail; --judge PROVIDER/MODEL asks a model.")
-	}
-	return notes
-}
-
-func isOffline(score *eval.Score) bool {
-	return score.Judge == eval.Offline || strings.TrimPrefix(score.Name, eval.JudgePrefix) == eval.Offline
 }

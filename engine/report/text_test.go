@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"math"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,6 +79,15 @@ func TestRatesLeaveOutWhatWasNotMeasured(t *testing.T) {
 	}
 }
 
+func TestTotalsOfPartsEqualThoseOfTheWhole(t *testing.T) {
+	var totals report.Totals
+	totals.Add(sessionOf("a:PPFF b:PPE-"))
+	totals.Add(sessionOf("c:EEEE d:FFFFpp"))
+	if got, want := totals.Scoreboard(), report.Scoreboard(sessionOf("a:PPFF b:PPE- c:EEEE d:FFFFpp")); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestRepeatingAScriptDoesNotNarrowTheInterval(t *testing.T) {
 	once, often := report.Scoreboard(sessionOf("a:P b:F"))[0], report.Scoreboard(sessionOf("a:PPPPPPPP b:FFFFFFFF"))[0]
 	if *once.Interval != *often.Interval || once.Interval.Low > 0.1 {
@@ -100,4 +110,15 @@ func TestScoreboardKeepsTargetAndJudgeApart(t *testing.T) {
 	if got := report.Scoreboard(s)[0].Histogram; got != [10]int{0: 10, 9: 10} {
 		t.Errorf("histogram %v", got)
 	}
+}
+
+func TestAJudgeThatMissesTheObviousIsNamed(t *testing.T) {
+	graded := func(reply string, weak, sound float64) eval.Turn {
+		one := turn(reply, judged("weak", weak, ""), judged("sound", sound, ""))
+		one.ReferenceReply = new("At nine.")
+		return one
+	}
+	text := textOf(t, sessionWith(talk("a", "v", 1, graded("At nine.\n", 0, 1), graded(" ", 1, 0), graded("At ten.", 1, 0))))
+	wantIn(t, text, "the judge weak failed a copy of the reference, or passed an empty reply, on 2 turns")
+	wantNotIn(t, text, "the judge sound")
 }

@@ -72,7 +72,7 @@ func (f *source) candidate(n *doc.Node, provider string) eval.ChatSpec {
 	case endpoint == nil && kind == "OPENAI_SERVER":
 		f.require(n, "endpoint_url", "http://127.0.0.1:8080/v1")
 	case endpoint == nil && name == "":
-		f.require(n, "model_name", "gpt-4o-mini")
+		f.require(n, "model_name", "gpt-5.4-mini")
 	}
 	// A server with one model takes any name for it.
 	model := eval.Model{Provider: provider, Model: cmp.Or(name, "default")}

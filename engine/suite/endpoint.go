@@ -20,7 +20,7 @@ var (
 	endpointKeys = slices.Concat([]string{
 		"name", "base_url", "path", "method", "headers", "request_schema", "response_mapping", "timeout", "retry_count", "retry_backoff",
 		"connect_timeout", "read_timeout", "write_timeout", "pool_timeout", "max_parallel_requests", "max_connections",
-		"max_keepalive_connections", "retry_backoff_base", "retry_backoff_max",
+		"max_keepalive_connections", "retry_backoff_base", "retry_backoff_max", "variables",
 	}, templateEndpointKeys)
 	headerKeys       = []string{"name", "value", "secure"}
 	requestFieldKeys = []string{"field_path", "value", "value_type", "required"}

@@ -126,7 +126,7 @@ func (f *source) modelFields(n *doc.Node) eval.Model {
 	if price := n.Get("price"); f.mapping(price, priceKeys) {
 		model.Price = &eval.Price{Input: f.amount(f.require(price, "input", "0.15")), Output: f.amount(f.require(price, "output", "0.6"))}
 	}
-	if model.Provider == "" && f.require(n, "model", "openai/gpt-4o-mini") == nil {
+	if model.Provider == "" && f.require(n, "model", "openai/gpt-5.4-mini") == nil {
 		return model
 	}
 	return f.resolved(n, model)

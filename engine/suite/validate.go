@@ -45,7 +45,7 @@ func hasLLMJudge(rules eval.Rules) bool {
 }
 
 const (
-	judgeAdvice    = "needs an LLM judge, as offline only compares words; name one in the suite, or give --judge openai/gpt-4o-mini"
+	judgeAdvice    = "needs an LLM judge, as offline only compares words; name one in the suite, or give --judge openai/gpt-5.4-mini"
 	embedderAdvice = "needs an embedding model; add embedder: openai/text-embedding-3-small to the suite, or give --embedder"
 )
 
@@ -74,7 +74,7 @@ func (l *loader) validateNeeds(rules eval.Rules, scripts []*eval.Script) {
 			requireModels(script.Interactions[i].Checks)
 		}
 		if script.Simulate != nil && rules.UserModel == nil {
-			l.fail(script.Source.Position, "simulate needs a model to play the user; add user_model: openai/gpt-4o-mini to the suite")
+			l.fail(script.Source.Position, "simulate needs a model to play the user; add user_model: openai/gpt-5.4-mini to the suite")
 		}
 		if script.Simulate != nil && len(script.Simulate.Success) > 0 && !judged {
 			l.fail(script.Source.Position, "simulate.success %s", judgeAdvice)

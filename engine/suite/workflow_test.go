@@ -85,7 +85,7 @@ func TestBadWorkflowsAreRefused(t *testing.T) {
 		workflowOf("SIMULATOR", "", inlineData):                                              "has no evaluators",
 		workflowOf("SIMULATOR", "JUDGE", "reference_data: {path: null}"):                     "--scripts",
 		workflowOf("ASSESSOR", "RAG", inlineData):                                            "needs the retrieved documents",
-		strings.Replace(endpoint(""), "offline", "groq", 1):                                  `"groq" names no provider`,
+		strings.Replace(endpoint(""), "offline", "acme", 1):                                  `"acme" names no provider`,
 		endpoint("request_schema: [{field_path: a, value: GONE, value_type: env}]"):          "GONE is not set",
 		endpoint("request_schema: [{field_path: a, value: whom, value_type: dynamic}]"):      `did you mean "who"?`,
 		endpoint("request_schema: [{field_path: a, value: 1}, {field_path: a.b, value: 2}]"): "clashes",

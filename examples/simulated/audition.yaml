@@ -7,8 +7,8 @@ targets:
     body: {session: "{{session}}", text: "{{user_message}}"}
     response: {agent_reply: reply.text, generated_metadata: reply.slots}
     capture: {session: session_id}
-user_model: openai/gpt-4o-mini
-judges: [openai/gpt-4o-mini]
+user_model: openai/gpt-5.4-mini
+judges: [openai/gpt-5.4-mini]
 checks:
   - {type: max_length, value: 200}
 scripts:

@@ -25,7 +25,7 @@ func (a *app) calibrateCommand() *cobra.Command {
 		Long: `Shows how well each judge agrees with the labels stored for a session, or with a rows file
 that has a label column. The rows are judged first, and stored as a session.`,
 		Example: `  audition calibrate latest
-  audition calibrate labelled.jsonl --judge offline --judge openai/gpt-4o-mini`,
+  audition calibrate labelled.jsonl --judge offline --judge openai/gpt-5.4-mini`,
 		Args:              needs(0, 1),
 		ValidArgsFunction: a.completeSessions,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {

@@ -32,13 +32,13 @@ func (a *app) reviewCommand() *cobra.Command {
 		Short: "Have a model review replies, and queue those that need a person",
 		Long: `A model reviews each row of a file, or each reply of a session. What it approves with confidence
 is done; the rest goes to a queue, by priority. A row with output_b has its two outputs compared.`,
-		Example: `  audition review rows.jsonl --judge openai/gpt-4o-mini
+		Example: `  audition review rows.jsonl --judge openai/gpt-5.4-mini
   audition review latest --failures --split --judge anthropic --queue triage`,
 		Args:              needs(1, 1),
 		ValidArgsFunction: a.completeSessions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if f.judge == "" {
-				return errors.New("name the model that reviews, such as --judge openai/gpt-4o-mini")
+				return errors.New("name the model that reviews, such as --judge openai/gpt-5.4-mini")
 			}
 			done, err := a.review(cmd.Context(), args[0], f)
 			if err != nil {

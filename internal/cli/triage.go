@@ -13,7 +13,6 @@ import (
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/engine/report"
-	"audition/engine/suite"
 	"audition/internal/plain"
 	"audition/tui"
 )
@@ -34,7 +33,7 @@ func (a *app) triageCommand() *cobra.Command {
 		Use:   "triage [S]",
 		Short: "Group a session's failures by cause, largest first",
 		Example: `  audition triage latest
-  audition triage latest --summarize --judge openai/gpt-4o-mini
+  audition triage latest --summarize --judge openai/gpt-5.4-mini
   audition triage latest --known 2 --note "waiting for the calendar fix"`,
 		Args:              needs(0, 1),
 		ValidArgsFunction: a.completeSessions,
@@ -50,7 +49,7 @@ func (a *app) triageCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.summarize, "summarize", false, "have a model sum up the reasons of each group")
-	flags.StringVar(&f.judge, "judge", "", "the provider/model that sums up")
+	flags.StringVar(&f.judge, "judge", "", "the provider/model that sums up, or the name of one of the session's judges")
 	flags.StringVar(&f.baseline, "baseline", "", "say which failures are new since this session")
 	flags.IntSliceVar(&f.known, "known", nil, "mark the groups with these numbers as known, here and in later sessions")
 	flags.StringVar(&f.note, "note", "", "a note to keep with --known")
@@ -86,7 +85,7 @@ func (a *app) triage(ctx context.Context, ref string, f triageFlags) error {
 	}
 	var unsummed error
 	if f.summarize {
-		reviewer, err := a.summingReviewer(f.judge)
+		reviewer, err := a.sessionReviewer(stored, f.judge)
 		if err != nil {
 			return err
 		}
@@ -109,14 +108,6 @@ func (a *app) markGroups(session *eval.Session, f triageFlags) error {
 		}
 	}
 	return cmp.Or(a.store.MarkKnown(marks[0]...), a.store.UnmarkKnown(marks[1]...))
-}
-
-func (a *app) summingReviewer(judge string) (*engine.Reviewer, error) {
-	model, env, err := suite.Model(judge, nil)
-	if err != nil {
-		return nil, err
-	}
-	return engine.NewReviewer(model, env)
 }
 
 // sumUp fills in the summaries that it can get.

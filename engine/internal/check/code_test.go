@@ -100,6 +100,7 @@ func TestLambdas(t *testing.T) {
 		{`{"type":"lambda","lambda":"lambda r: re.search(r'\\d', r)"}`, saying("予約 4"), pass, ""},
 		{`{"type":"lambda","lambda":"lambda r: len(r) > 5"}`, saying("abc"), fail, "false"},
 		{`{"type":"lambda","lambda":"lambda r: int(r) > 5","negate":true}`, saying("abc"), fail, "ValueError"},
+		{`{"type":"lambda","lambda":"lambda r: r.name == r[0]['name'] == 'weather' and r.arguments['city'] == 'Oslo'"}`, calling("weather", `{"city":"Oslo"}`), pass, ""},
 		{`{"type":"lambda","lambda":"lambda r:"}`, saying("abc"), doubt, "SyntaxError"},
 		{`{"type":"lambda","lambda":"lambda r: 0.2"}`, saying(""), doubt, "set a threshold"},
 		{`{"type":"lambda","lambda":"lambda r: 0.2","threshold":0.5}`, saying(""), fail, "0.2"},

@@ -3,10 +3,12 @@ package check
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"audition/engine/eval"
 	"audition/engine/internal/metric"
@@ -71,6 +73,9 @@ func (p dataPath) follow(sample *eval.Sample) any {
 	value := root(sample, p.steps[0])
 	if p.steps[0] == rootResponse && len(p.steps) > 1 && len(sample.Reply.ToolCalls) > 0 && !json.Valid([]byte(sample.Reply.Text)) {
 		value = root(sample, rootToolCalls) // Prose has no parts, but the calls beside it do.
+		if _, err := strconv.Atoi(p.steps[1]); err != nil {
+			value = child(value, "0") // sik-llm-eval keeps one call, and names its parts without an index.
+		}
 	}
 	for _, step := range p.steps[1:] {
 		value = child(value, step)
@@ -127,7 +132,32 @@ func root(sample *eval.Sample, name string) any {
 	case "contexts":
 		return append([]eval.Context{}, contexts(sample)...)
 	}
-	return orEmpty(details(sample))
+	return metadataRoot(sample)
+}
+
+// metadataRoot is the script's details, over the figures of a model's call. sik-llm-eval has those
+// at the top or under response_metadata, as its evals are run alone or by its harness.
+func metadataRoot(sample *eval.Sample) map[string]any {
+	all := map[string]any{}
+	if sample.Reply.Usage.Calls > 0 {
+		figures := callFigures(&sample.Reply)
+		maps.Copy(all, figures)
+		all["response_metadata"] = figures
+	}
+	maps.Copy(all, details(sample))
+	return all
+}
+
+func callFigures(reply *eval.Reply) map[string]any {
+	kind, usage := "completion", reply.Usage
+	if len(reply.ToolCalls) > 0 {
+		kind = "tools"
+	}
+	return map[string]any{
+		"type": kind, "input_tokens": usage.InputTokens, "output_tokens": usage.OutputTokens,
+		"total_tokens": usage.InputTokens + usage.OutputTokens, "total_cost": usage.Cost,
+		"output_characters": utf8.RuneCountInString(reply.Text), "duration_seconds": float64(reply.Latency) / 1000,
+	}
 }
 
 func details(sample *eval.Sample) eval.Object {

@@ -113,7 +113,9 @@ func TestDataPaths(t *testing.T) {
 	sample.Turn.UserMessage, sample.History = "last", []eval.Message{{Role: "system", Content: "first"}}
 	sample.Script = &eval.Script{Details: eval.Object{"topic": "cats"}}
 	sample.Reply.Metadata, sample.Reply.Contexts = eval.Object{"seats": 0}, []eval.Context{{ID: "d1"}}
+	sample.Reply.Usage, sample.Reply.Latency = eval.Usage{Calls: 1, InputTokens: 7, OutputTokens: 2}, 1500
 	for path, value := range map[string]string{
+		`metadata.total_tokens`: `9`, `metadata['response_metadata'].duration_seconds`: `1.5`, `metadata.response_metadata.type`: `"completion"`,
 		`response.items[0]['a b']`: `1`, `response["items"][-1]["a b"]`: `false`, `['metadata'].topic`: `"cats"`, `input[0].content`: `"first"`,
 		`input`: `"last"`, `ideal_response`: `"ideal"`, `generated_metadata.seats`: `0`, `contexts[0].id`: `"d1"`,
 	} {
@@ -126,6 +128,7 @@ func TestDataPaths(t *testing.T) {
 		{`{"type":"contains","value":"response","data_path":""}`, sample, pass, ""},
 		{`{"type":"f1_score","threshold":1,"data_paths":{"actual_response":"metadata.topic","ideal_response":"metadata['topic']"}}`, sample, pass, ""},
 		{`{"type":"equals","value":"Oslo","data_path":"response[0]['arguments']['city']"}`, calling("weather", `{"city":"Oslo"}`), pass, ""},
+		{`{"type":"equals","value":"Oslo","data_path":"response.arguments['city']"}`, calling("weather", `{"city":"Oslo"}`), pass, ""},
 	})
 }
 

@@ -40,8 +40,8 @@ func ask[T any](ctx context.Context, client *llm.Client, p prompt, request llm.R
 		switch {
 		case err != nil:
 			return result, spent, err
-		case response.CutOff && request.MaxTokens == largerTokenCap:
-			return result, spent, fmt.Errorf("%w at the token limit, twice; raise max_tokens in the model's parameters", errCutOff)
+		case response.CutOff && (request.MaxTokens == largerTokenCap || client.HasOwnLimit()):
+			return result, spent, fmt.Errorf("%w at the token limit; raise max_tokens in the model's parameters", errCutOff)
 		case response.CutOff:
 			request.MaxTokens = largerTokenCap
 			spent.trace.Notes = append(spent.trace.Notes, "cut off; asked again with a larger token limit")

@@ -151,6 +151,15 @@ func TestACutOffVerdictIsAskedForWithALargerCap(t *testing.T) {
 	requireInOrder(t, scores[0].Reason, "cut off", "max_tokens")
 }
 
+func TestAVerdictCutOffAtTheUsersOwnCapIsNotPaidForTwice(t *testing.T) {
+	model, server := served(t, "m", func(mock.Call) mock.Answer { return mock.Answer{Text: `{"sco`, CutOff: true} })
+	model.Parameters = eval.Object{"max_tokens": 4}
+	requireScores(t, judged(t, booking(), model), "judge:m errored")
+	if calls := len(server.Calls()); calls != 1 {
+		t.Errorf("%d calls", calls)
+	}
+}
+
 func TestSeveralJudgesAreAskedAtOnceAndTheirMeanDecides(t *testing.T) {
 	var both sync.WaitGroup
 	both.Add(2)

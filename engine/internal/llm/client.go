@@ -77,6 +77,11 @@ func (c *Client) Model() eval.Model { return c.model }
 // Address returns where the calls go, without a password or a query.
 func (c *Client) Address() string { return c.address }
 
+// HasOwnLimit reports whether the model's parameters settle the token limit, so that a request's has no effect.
+func (c *Client) HasOwnLimit() bool {
+	return c.parameters.given[fieldMaxTokens] || c.parameters.given[fieldMaxCompletionTokens]
+}
+
 // Complete asks for a reply, and tries again where that can help. Errors are masked;
 // transport.Cause names their kind. A refused key or an empty account is an eval.ErrCredentials.
 func (c *Client) Complete(ctx context.Context, request Request) (Response, error) {

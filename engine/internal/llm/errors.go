@@ -49,7 +49,7 @@ func unexpectedShape(message string, payload []byte) error {
 // explain adds what a status means when it comes from a model provider.
 func (c *Client) explain(failure *transport.Failure, body []byte) {
 	switch {
-	case failure.Status == http.StatusUnauthorized:
+	case failure.Status == http.StatusUnauthorized, failure.Status == http.StatusBadRequest && refusesKey(body):
 		failure.StopsRun, failure.Hint = true, c.keyHint()
 	case failure.Status == http.StatusPaymentRequired || failure.Status != 0 && outOfCredit(body):
 		failure.StopsRun, failure.Outlook = true, transport.Final
@@ -76,4 +76,9 @@ func outOfCredit(body []byte) bool {
 	codes := reported.Get("code").Str + " " + reported.Get("type").Str + " " + reported.Get("details.error_code").Str
 	return mentions(codes, "insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit") ||
 		mentions(reported.Get("message").Str, "credit balance is too low", "api usage limits")
+}
+
+// refusesKey knows Gemini's words for a bad key, which come with a 400.
+func refusesKey(body []byte) bool {
+	return mentions(string(body), "api_key_invalid", "api key not valid", "pass a valid api key")
 }

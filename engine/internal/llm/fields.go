@@ -120,7 +120,7 @@ func (c *Client) limit(request *Request, d *dialect) []byte {
 	if c.model.Provider == providerAnthropic {
 		tokens = cmp.Or(tokens, anthropicMaxTokens)
 	}
-	if given := c.parameters.given; given[fieldMaxTokens] || given[fieldMaxCompletionTokens] {
+	if c.HasOwnLimit() {
 		return c.parameters.limit
 	}
 	if tokens == 0 || d.noLimit {

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,6 +27,8 @@ type provider struct {
 	// apiPath is added to an address that has no path.
 	apiPath      string
 	defaultModel string
+	// modelVariable is where LevelApp reads the model's name, if not from <PROVIDER>_MODEL_ID.
+	modelVariable string
 	// keyHeader carries the bare key; empty means Authorization: Bearer.
 	keyHeader   string
 	keyOptional bool
@@ -41,8 +44,11 @@ type provider struct {
 func providers() map[string]provider {
 	oldLimit := map[string]string{fieldMaxCompletionTokens: fieldMaxTokens}
 	return map[string]provider{
-		providerOpenAI: {address: "https://api.openai.com", apiPath: "/v1", defaultModel: "gpt-5.4-mini", limitField: fieldMaxCompletionTokens},
-		providerAzure:  {apiPath: "/openai/v1", keyHeader: "Api-Key", limitField: fieldMaxCompletionTokens},
+		providerOpenAI: {
+			address: "https://api.openai.com", apiPath: "/v1", defaultModel: "gpt-5.4-mini", modelVariable: "OPENAI_MODEL",
+			limitField: fieldMaxCompletionTokens,
+		},
+		providerAzure: {apiPath: "/openai/v1", keyHeader: "Api-Key", limitField: fieldMaxCompletionTokens},
 		providerAnthropic: {
 			address: "https://api.anthropic.com", apiPath: "/v1", defaultModel: "claude-haiku-4-5", keyHeader: "X-Api-Key",
 			limitField: fieldMaxTokens, refusesEmpty: true, countsStreams: true,
@@ -54,6 +60,8 @@ func providers() map[string]provider {
 			renames: map[string]string{fieldMaxCompletionTokens: fieldMaxTokens, "seed": "random_seed"},
 		},
 		providerIONOS: {address: ionosAddress, apiPath: "/v1", defaultModel: ionosModel, limitField: fieldMaxTokens},
+		"groq":        {address: "https://api.groq.com", apiPath: "/openai/v1", modelVariable: "GROK_MODEL", limitField: fieldMaxCompletionTokens},
+		"gemini":      {address: "https://generativelanguage.googleapis.com", apiPath: "/v1beta/openai", modelVariable: "GEMINI_MODEL", limitField: fieldMaxTokens},
 		"ollama": {
 			address: "http://localhost:11434", apiPath: "/v1", defaultModel: "llama3.2", keyOptional: true,
 			limitField: fieldMaxTokens, renames: oldLimit,
@@ -125,13 +133,11 @@ func withProvider(m eval.Model) (eval.Model, error) {
 }
 
 func modelID(m eval.Model, lookup func(string) (string, bool)) (string, error) {
-	variable := variableOf(m.Provider, "MODEL_ID")
-	for _, id := range []string{m.Model, setting(lookup, variable), providers()[m.Provider].defaultModel} {
-		if id != "" {
-			return id, nil
-		}
+	p, variable := providers()[m.Provider], variableOf(m.Provider, "MODEL_ID")
+	if id := cmp.Or(m.Model, setting(lookup, variable), setting(lookup, cmp.Or(p.modelVariable, variable)), p.defaultModel); id != "" {
+		return id, nil
 	}
-	return "", fmt.Errorf("%s has no default model; write %s/DEPLOYMENT, or set %s", m.Provider, m.Provider, variable)
+	return "", fmt.Errorf("%s has no default model; write %s/MODEL, or set %s", m.Provider, m.Provider, variable)
 }
 
 // setting reads a variable, without the spaces or line break that a pasted value often has.

@@ -198,13 +198,16 @@ func TestCredentialsInTheAddressAreSentButNotShown(t *testing.T) {
 }
 
 func TestResolve(t *testing.T) {
-	lookup := variables("MISTRAL_MODEL_ID", "mine")
+	lookup := variables("MISTRAL_MODEL_ID", "mine", "OPENAI_MODEL", "levelapps", "GROK_MODEL", "a", "GROQ_MODEL_ID", "b")
 	for _, c := range []struct {
 		model eval.Model
 		want  string
 	}{
 		{eval.Model{Model: "OpenAI/gpt-4o"}, "openai/gpt-4o"},
 		{eval.Model{Model: "mistral"}, "mistral/mine"},
+		{eval.Model{Model: "openai"}, "openai/levelapps"},
+		{eval.Model{Model: "groq"}, "groq/b"},
+		{eval.Model{Model: "gemini"}, "GEMINI_MODEL_ID"},
 		{eval.Model{Provider: "ionos"}, "ionos/" + ionosModel},
 		{eval.Model{Model: "Qwen/Qwen3", BaseURL: "http://x"}, "openai/Qwen/Qwen3"},
 		{eval.Model{Model: "offline"}, "offline"},

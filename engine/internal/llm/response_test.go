@@ -113,6 +113,7 @@ func TestBadKeyOrEmptyAccountStopsAtOnceAndShowsNoKey(t *testing.T) {
 		{Status: 429, Raw: `{"error":{"type":"insufficient_quota"}}`},
 		{Status: 429, Raw: `{"error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}`},
 		{Status: 402},
+		{Status: 400, Raw: `[{"error":{"code":400,"message":"API key not valid. Please pass a valid API key.","status":"INVALID_ARGUMENT"}}]`},
 	} {
 		server := mock.New(t, func(mock.Call) mock.Answer { return answer })
 		request := question()

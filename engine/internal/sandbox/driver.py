@@ -29,7 +29,19 @@ class Record(dict):
     def __getattr__(self, name):
         if name not in self:
             raise AttributeError(name)
-        return self[name]
+        return with_attributes(self[name])
+
+
+class ToolCalls(list):
+    """Lets a lambda write calls.name for the first call's, as sik-llm-eval keeps only that one."""
+
+    def __getattr__(self, name):
+        return getattr(Record(self[0]), name)
+
+
+def with_attributes(value):
+    first = value[0] if isinstance(value, list) and value else None
+    return ToolCalls(value) if isinstance(first, dict) and first.get("type") == "function" else value
 
 
 def set_limits(isolated):
@@ -145,8 +157,9 @@ class Runner:
         if not isinstance(expression, ast.Lambda):
             raise Invalid("it is no lambda; write it as lambda x: ...")
         function = self.evaluate(expression)
-        argument = Record(step["argument"]) if step.get("record") else step["argument"]
-        result = function(**step["names"]) if "names" in step else function(argument)
+        argument = Record(step["argument"]) if step.get("record") else with_attributes(step["argument"])
+        named = {name: with_attributes(value) for name, value in step.get("names", {}).items()}
+        result = function(**named) if "names" in step else function(argument)
         try:
             value = loads(dumps(result, allow_nan=False))
         except (TypeError, ValueError):

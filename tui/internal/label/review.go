@@ -94,7 +94,7 @@ func (r *reviewing) askModel() tea.Cmd {
 			suggested = rules.Judges[at].Name
 		}
 	}
-	about := "As provider/model, such as openai/gpt-4o-mini. What it approves with confidence is left out; the rest is queued by priority."
+	about := "As provider/model, such as openai/gpt-5.4-mini. What it approves with confidence is left out; the rest is queued by priority."
 	return r.env.Ask(dialog.Prompt("Which model reviews?", about, suggested, func(model string) tea.Cmd {
 		if model = strings.TrimSpace(model); model == "" {
 			return r.env.Notify("No model was named, so nothing was reviewed.")

@@ -41,9 +41,14 @@ func New(env screen.Env, route screen.Scoreboard) *Screen {
 
 // Init reads the session, and again while it runs.
 func (s *Screen) Init() tea.Cmd {
-	return screen.Do(func() (board, error) {
-		whole, err := s.session.Load(false)
-		return board{whole.Header, report.Scoreboard(&whole)}, err
+	return screen.Do(func() (b board, err error) {
+		var totals report.Totals
+		err = s.session.Parts(func(part *eval.Session) {
+			b.header = part.Header
+			totals.Add(part)
+		})
+		b.targets = totals.Scoreboard()
+		return b, err
 	}, func(b board, err error) tea.Cmd {
 		s.board, s.failure = b, err
 		s.text.Set(s.layout)

@@ -73,8 +73,8 @@ func (s *Screen) search() tea.Cmd {
 	return s.searches.Request(func() tea.Cmd {
 		query, text, targets := s.filter.Query, s.filter.Text, s.grid.Targets(s.filter)
 		return screen.Do(func() (map[string]grid.Hit, error) {
-			whole, err := s.session.Load(false)
-			return grid.Search(&whole, targets, text), err
+			found := map[string]grid.Hit{}
+			return found, s.session.Parts(func(part *eval.Session) { maps.Copy(found, grid.Search(part, targets, text)) })
 		}, func(found map[string]grid.Hit, err error) tea.Cmd {
 			if query != s.filter.Query {
 				return s.searches.Finish()
