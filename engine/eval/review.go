@@ -1,6 +1,10 @@
 package eval
 
-import "time"
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
 
 // TurnRef points at a turn of a stored session. Turn counts from 1.
 type TurnRef struct {
@@ -38,6 +42,11 @@ type Row struct {
 	ExperimentID string   `json:"experiment_id,omitempty"`
 	// Ref is set for a row taken from a session.
 	Ref *TurnRef `json:"ref,omitempty"`
+}
+
+// Wording is the same for rows with the same conversation, reply and reference, as several attempts often have.
+func (r *Row) Wording() string {
+	return fmt.Sprintf("%q %q %q %q", r.History, r.Input, r.Output, *cmp.Or(r.Expected, new("")))
 }
 
 // Review is a model's opinion of a row, and what follows from it.

@@ -72,6 +72,8 @@ type Literal struct {
 	Path []string `json:"path"`
 	// InURL means that the secret is the password of the URL at Path.
 	InURL bool `json:"in_url,omitempty"`
+	// Parameter, if set, is the name under which the secret stands in the query of the URL at Path.
+	Parameter string `json:"parameter,omitempty"`
 }
 
 // Repository is a shared place for finished sessions.

@@ -112,6 +112,9 @@ func TestRowsCarryTheirPlaceAndHistory(t *testing.T) {
 	if rows := report.Rows(s, report.Pick{}); len(rows) != 8 {
 		t.Errorf("all: %d rows", len(rows))
 	}
+	if rows := report.Rows(s, report.Pick{Distinct: true}); len(rows) != 3 {
+		t.Errorf("six attempts that say the same should give one row: %+v", rows)
+	}
 	sample := func(seed uint64) (refs []eval.TurnRef) {
 		for _, row := range report.Rows(s, report.Pick{Sample: 4, Seed: seed}) {
 			refs = append(refs, *row.Ref)

@@ -16,6 +16,8 @@ type Pick struct {
 	// Sample keeps that many of the turns, drawn by Seed; 0 keeps all.
 	Sample int
 	Seed   uint64
+	// Distinct then drops each turn that has the wording of an earlier one.
+	Distinct bool
 }
 
 // Rows turns a session's replies into rows for review and labelling, in input order.
@@ -34,10 +36,18 @@ func Rows(s *eval.Session, pick Pick) []eval.Row {
 		}
 	}
 	scripts := scriptsByID(s)
-	rows := []eval.Row{}
+	rows, seen := []eval.Row{}, map[string]bool{}
 	for _, i := range pick.draw(len(places)) {
 		c := places[i].conversation
-		rows = append(rows, rowOf(s.ID, scripts[c.Script], c, places[i].turn))
+		row := rowOf(s.ID, scripts[c.Script], c, places[i].turn)
+		if pick.Distinct {
+			wording := row.Wording()
+			if seen[wording] {
+				continue
+			}
+			seen[wording] = true
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }

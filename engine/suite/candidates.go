@@ -86,7 +86,7 @@ func (f *source) candidate(n *doc.Node, provider string) eval.ChatSpec {
 		delete(model.Parameters, notSent)
 	}
 	if key := parameters.Get("api_key"); !key.Blank() {
-		model.APIKeyEnv = strings.Trim(f.lift(key, "api_key", key.Text, false), "${}")
+		model.APIKeyEnv = strings.Trim(f.lift(key, "api_key", key.Text, eval.Literal{}), "${}")
 	}
 	spec := eval.ChatSpec{Model: f.resolved(n, model), System: placeholder.Quote(f.text(parameters.Get("system_message")))}
 	if strings.HasSuffix(kind, "_TOOLS") {

@@ -173,6 +173,8 @@ func (f *source) requestValue(field *doc.Node) doc.Node {
 		template = "${" + f.variableName(value) + "}"
 	case kind == "env":
 		template = "${" + f.variableName(value) + "?}"
+	case f.liftField(value, field.Get("field_path").Flat()):
+		return *value
 	default:
 		value.EachString(func(n *doc.Node) { n.Text = placeholder.Quote(n.Text) })
 		return *value
@@ -197,6 +199,9 @@ func (f *source) requestTemplate(body *doc.Node) []byte {
 		return []byte("{}")
 	}
 	body.EachString(func(n *doc.Node) {
+		if f.liftField(n, n.Key) {
+			return
+		}
 		var template strings.Builder
 		done := 0
 		for _, span := range dollarName.FindAllStringSubmatchIndex(n.Text, -1) {

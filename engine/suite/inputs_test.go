@@ -80,7 +80,8 @@ func TestDefaultInput(t *testing.T) {
 func TestLiteralSecretsAreNeverStoredAndComeBackOnResume(t *testing.T) {
 	folder{
 		"a/s.yaml": `targets:
-- url: http://me:canary-url@127.0.0.1:1/chat
+- url: http://me:canary-url@127.0.0.1:1/chat?keyword=a&key=canary%2Bquery&token={{user_message}}
+  body: {auth: {apiKey: canary-body}, passenger: Ada, max_tokens: "9"}
   headers: {Authorization: Bearer canary-auth, Cookie: sid=canary-cookie, X-Shop-Pass: "${SHOP_PASS}", Accept: text/plain}
 checks: [{type: contains, value: "${SHOP_PASS}", negate: true}]
 repository: {type: MONGODB, uri: "mongodb://me:canary-db@127.0.0.1:1,127.0.0.1:2/"}
@@ -91,7 +92,8 @@ repository: {type: MONGODB, uri: "mongodb://me:canary-db@127.0.0.1:1,127.0.0.1:2
 	if text := stored(t, s) + warnings; strings.Contains(text, "canary") {
 		t.Fatalf("a secret is in %s", text)
 	}
-	wantSame(t, "url", s.Targets[0].HTTP.URL, "http://me:${SECRET_URL_PASSWORD}@127.0.0.1:1/chat")
+	wantSame(t, "url", s.Targets[0].HTTP.URL, "http://me:${SECRET_URL_PASSWORD}@127.0.0.1:1/chat?keyword=a&key=${SECRET_KEY}&token={{user_message}}")
+	wantSame(t, "body", string(s.Targets[0].HTTP.Body), `{"auth":{"apiKey":"${SECRET_APIKEY}"},"passenger":"Ada","max_tokens":"9"}`)
 	wantSame(t, "headers", s.Targets[0].HTTP.Headers, map[string]string{
 		"Authorization": "Bearer ${SECRET_AUTHORIZATION}", "Cookie": "${SECRET_COOKIE}", "X-Shop-Pass": "${SHOP_PASS}", "Accept": "text/plain",
 	})
@@ -103,7 +105,7 @@ repository: {type: MONGODB, uri: "mongodb://me:canary-db@127.0.0.1:1,127.0.0.1:2
 	}
 	for name, want := range map[string]string{
 		"SECRET_URL_PASSWORD": "canary-url", "SECRET_URL_PASSWORD_2": "canary-db", "SECRET_AUTHORIZATION": "canary-auth",
-		"SECRET_COOKIE": "sid=canary-cookie", "SHOP_PASS": "canary-env",
+		"SECRET_COOKIE": "sid=canary-cookie", "SHOP_PASS": "canary-env", "SECRET_KEY": "canary+query", "SECRET_APIKEY": "canary-body",
 	} {
 		first, _ := s.Lookup(name)
 		again, _ := resumed.Lookup(name)

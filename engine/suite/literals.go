@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,7 +16,10 @@ var (
 	credentialPattern  = regexp.MustCompile(`(?is)^(?:(?:bearer|basic|token) +)?(.+)$`)
 	urlPasswordPattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://[^/:]*:([^/]+)@`)
 	credentialHeader   = regexp.MustCompile(`AUTH(ORIZATION|ENTICATION|$|[-_])|COOKIE`)
-	notInVariable      = regexp.MustCompile(`[^A-Z0-9]+`)
+	// credentialField is stricter, as a body or a query also has passengers and keywords.
+	credentialField = regexp.MustCompile(`(?i)(^|[-_.])((api|access|auth|bearer|client|secret|subscription)[-_]?(key|token|secret)|token|secret|password)$`)
+	queryParameter  = regexp.MustCompile(`[?&]([\w.-]+)=([^&#]+)`)
+	notInVariable   = regexp.MustCompile(`[^A-Z0-9]+`)
 )
 
 // splitSecret finds the secret in text: a URL's password, or a credential without its scheme.
@@ -37,7 +41,7 @@ func (f *source) liftCredential(n *doc.Node, label string) string {
 	if value == "" {
 		return scheme
 	}
-	return scheme + f.lift(n, label, value, false)
+	return scheme + f.lift(n, label, value, eval.Literal{})
 }
 
 // liftPassword returns the URL at n as a template without its password. Asis makes a template of the rest.
@@ -47,7 +51,7 @@ func (f *source) liftPassword(n *doc.Node, asIs func(string) string) string {
 	if password == "" || isTemplate(password) {
 		return asIs(text)
 	}
-	return asIs(before) + f.lift(n, "url_password", password, true) + asIs(after)
+	return asIs(before) + f.lift(n, "url_password", password, eval.Literal{InURL: true}) + asIs(after)
 }
 
 // address reads a URL that may hold variables.
@@ -57,15 +61,38 @@ func (f *source) address(n *doc.Node) string {
 	return template
 }
 
-func (f *source) lift(n *doc.Node, label, value string, inURL bool) string {
+// liftQuery takes the keys out of the query of a template made from the URL at n.
+func (f *source) liftQuery(n *doc.Node, template string) string {
+	return queryParameter.ReplaceAllStringFunc(template, func(pair string) string {
+		name, written, _ := strings.Cut(pair[1:], "=")
+		value, err := url.QueryUnescape(written)
+		if err != nil || strings.Contains(written, "{") || !(name == "key" || credentialField.MatchString(name)) {
+			return pair
+		}
+		return pair[:1] + name + "=" + f.lift(n, name, value, eval.Literal{Parameter: name})
+	})
+}
+
+// liftField makes a template of the text at n, if it is a credential typed into a body under that name.
+func (f *source) liftField(n *doc.Node, name string) (lifted bool) {
+	if !n.Is(doc.String) || n.Blank() || strings.Contains(n.Text, "{") || !credentialField.MatchString(name) {
+		return false
+	}
+	n.Text = f.liftCredential(n, name)
+	return true
+}
+
+// lift keeps a value as a variable. The literal says where in the text at n it stands.
+func (f *source) lift(n *doc.Node, label, value string, literal eval.Literal) string {
 	base := "SECRET_" + notInVariable.ReplaceAllString(strings.ToUpper(label), "_")
 	name := base
 	for number := 2; f.env.literals[name] != ""; number++ {
 		name = base + "_" + strconv.Itoa(number)
 	}
-	path, _ := f.root.PathTo(n)
+	literal.Name, literal.File = name, f.path
+	literal.Path, _ = f.root.PathTo(n)
 	f.env.literals[name] = value
-	f.origin.Literals = append(f.origin.Literals, eval.Literal{Name: name, File: f.path, Path: path, InURL: inURL})
+	f.origin.Literals = append(f.origin.Literals, literal)
 	return "${" + name + "}"
 }
 
@@ -82,6 +109,11 @@ func rereadLiteral(literal eval.Literal) string {
 	n := root.At(literal.Path)
 	if n == nil {
 		return ""
+	}
+	if literal.Parameter != "" {
+		_, query, _ := strings.Cut(strings.TrimSpace(n.Text), "?")
+		values, _ := url.ParseQuery(query) // the pairs that can be read will do
+		return values.Get(literal.Parameter)
 	}
 	_, value, _ := splitSecret(n.Text, literal.InURL)
 	return value

@@ -70,6 +70,11 @@ func (f *source) target(n *doc.Node) eval.TargetSpec {
 }
 
 func (f *source) httpTarget(n *doc.Node) *eval.HTTPSpec {
+	n.Get("body").EachString(func(text *doc.Node) {
+		if !f.liftField(text, text.Key) {
+			f.template(text)
+		}
+	})
 	spec := &eval.HTTPSpec{
 		URL:          f.httpAddress(f.require(n, "url", "http://127.0.0.1:8000/chat")),
 		Method:       f.httpMethod(n.Get("method")),
@@ -92,7 +97,6 @@ func (f *source) httpTarget(n *doc.Node) *eval.HTTPSpec {
 			f.setHeader(spec, header, header.Key, f.template(header))
 		}
 	}
-	n.Get("body").EachString(func(text *doc.Node) { f.template(text) })
 	if !n.Has("body") && spec.Method != http.MethodGet && !strings.Contains(spec.URL, "{{user_message") {
 		spec.Body = []byte(`{"message":"{{user_message}}"}`)
 	}
@@ -107,7 +111,7 @@ func (f *source) httpAddress(n *doc.Node) string {
 	if n == nil {
 		return ""
 	}
-	template := f.address(n)
+	template := f.liftQuery(n, f.address(n))
 	f.requireHTTP(n, template)
 	return template
 }

@@ -32,6 +32,7 @@ endpoint:
     - {field_path: m.text, value: message_text, value_type: dynamic}
     - {field_path: who, value: who, value_type: dynamic, required: false}
     - {field_path: env, value: STAGE, value_type: env, required: false}
+    - {field_path: m.api_key, value: canary}
   response_mapping:
     - {field_path: reply.text, extract_as: agent_reply}
     - {field_path: reply.metadata, extract_as: agent_reply}
@@ -41,7 +42,7 @@ endpoint:
 	wantSame(t, "endpoint", s.Targets[0].HTTP, &eval.HTTPSpec{
 		URL: "http://127.0.0.1:1/v1/chat", Method: "PUT",
 		Headers: map[string]string{"x-api-key": "${API_KEY?}", "x-token": "${SECRET_X_TOKEN}"},
-		Body:    []byte(`{"m":{"source":7,"text":"{{user_message!}}"},"who":"{{who?}}","env":"${STAGE?}"}`),
+		Body:    []byte(`{"m":{"source":7,"text":"{{user_message!}}","api_key":"${SECRET_M_API_KEY}"},"who":"{{who?}}","env":"${STAGE?}"}`),
 		Response: eval.ResponseSpec{
 			AgentReply: "reply.text", GeneratedMetadata: "reply.metadata", GuardrailFlag: "reply.guardrail_flag",
 			Defaults: eval.Object{"generated_metadata": nil, "guardrail_flag": false},
@@ -63,13 +64,14 @@ endpoint:
   api_key: ""
   bearer_token: canary
   model_id: m
-  default_request_payload_template: {prompt: "Q: ${user_message}", more: ["${request_payload}"]}
+  default_request_payload_template: {prompt: "Q: ${user_message}", more: ["${request_payload}"], password: canary}
+  variables: {user_message: set by the run}
   default_response_payload_template: {agent_reply: "${reply}"}
 `), "[offline]", "[]", 1), "here.yaml": oneScript}.enter(t)
 	s, warnings := mustLoad(t, Options{}, "conf/w.yaml")
 	wantSame(t, "endpoint", s.Targets[0].HTTP, &eval.HTTPSpec{
 		URL: "http://127.0.0.1:1/chat", Method: "POST", Headers: map[string]string{"Authorization": "Bearer ${SECRET_BEARER_TOKEN}", "x-model-id": "m"},
-		Body: []byte(`{"prompt":"Q: {{user_message}}","more":["{{request_payload}}"]}`), MergePayload: true,
+		Body: []byte(`{"prompt":"Q: {{user_message}}","more":["{{request_payload}}"],"password":"${SECRET_PASSWORD}"}`), MergePayload: true,
 		Response: eval.ResponseSpec{AgentReply: "reply"}, Timeout: eval.Duration(180 * time.Second),
 	})
 	wantText(t, warnings, "openai judges")

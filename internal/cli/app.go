@@ -65,15 +65,20 @@ func (a *app) onScreen() bool {
 }
 
 // notice tells the user something beside the result: on standard error, or on the screen if that is open.
-func (a *app) notice(format string, args ...any) {
-	text := plain.Log(fmt.Sprintf(format, args...))
+func (a *app) notice(format string, args ...any) { a.tell(fmt.Sprintf(format, args...), true) }
+
+// tell shows a line on the screen, if one is open. If it still matters later, it is also printed when the screen closes.
+func (a *app) tell(text string, mattersLater bool) {
+	text = plain.Log(text)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.toScreen == nil {
 		fmt.Fprintln(a.stderr, text)
 		return
 	}
-	a.held = append(a.held, text)
+	if mattersLater {
+		a.held = append(a.held, text)
+	}
 	select {
 	case a.toScreen <- text:
 	default:

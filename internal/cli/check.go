@@ -33,7 +33,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			e, err := engine.New(loaded, engine.Options{Code: a.code.policy})
+			e, err := a.newEngine(loaded)
 			if err != nil {
 				return err
 			}

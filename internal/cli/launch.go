@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/internal/plain"
@@ -114,16 +116,28 @@ func (r *run) save(stopped error) {
 	r.stopped = cmp.Or(r.writer.Close(status, reason), stopped)
 }
 
+// announceWaits leaves a run's pauses to its session, which the screen shows; without a screen it also prints them.
 func (a *app) announceWaits(r *run) func(eval.Wait) {
-	onScreen := a.onScreen()
-	var last atomic.Int64
+	onScreen, say := a.onScreen(), a.sayWaits()
 	return func(wait eval.Wait) {
-		r.writer.NoteWait(wait)
-		now, before := time.Now().UnixNano(), last.Load()
-		if !onScreen && now-before > int64(noticeInterval) && last.CompareAndSwap(before, now) {
-			a.notice("waiting %s for %s: %s", plain.Duration(max(time.Until(wait.Until), 0)), plain.Line(wait.Who), plain.Line(wait.Reason))
+		if r.writer.NoteWait(wait); !onScreen {
+			say(wait)
 		}
 	}
+}
+
+func (a *app) sayWaits() func(eval.Wait) {
+	seldom := &rate.Sometimes{Interval: noticeInterval}
+	return func(wait eval.Wait) {
+		seldom.Do(func() {
+			a.tell(fmt.Sprintf("waiting %s for %s: %s", plain.Duration(max(time.Until(wait.Until), 0)), plain.Line(wait.Who), plain.Line(wait.Reason)), false)
+		})
+	}
+}
+
+// newEngine is for work that is stored in no session.
+func (a *app) newEngine(suite eval.Suite) (*engine.Engine, error) {
+	return engine.New(suite, engine.Options{Code: a.code.policy, OnWait: a.sayWaits()})
 }
 
 // follow prints a run's progress on standard error until it ends.

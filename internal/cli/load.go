@@ -80,5 +80,5 @@ func (a *app) engineFor(session *store.Session) (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.New(stored, engine.Options{Code: a.code.policy})
+	return a.newEngine(stored)
 }

@@ -150,7 +150,7 @@ func (a *app) reviewDoubtful(ctx context.Context, stored *store.Session, judge s
 	if err != nil {
 		return "", err
 	}
-	f := reviewFlags{judge: judge, queue: defaultReviewQueue + "-" + header.ID, pick: report.Pick{Failures: true, Split: true}}
+	f := reviewFlags{judge: judge, queue: defaultReviewQueue + "-" + header.ID, pick: report.Pick{Failures: true, Split: true, Distinct: true}}
 	done, err := a.reviewSession(ctx, stored, f)
 	if err != nil {
 		return "", err

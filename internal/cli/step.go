@@ -31,7 +31,7 @@ other is sent as a message of your own, and the end of the input plays the rest.
 			if err != nil {
 				return err
 			}
-			e, err := engine.New(loaded, engine.Options{Code: a.code.policy})
+			e, err := a.newEngine(loaded)
 			if err != nil {
 				return err
 			}

@@ -9,7 +9,6 @@ import (
 	"audition/engine/eval"
 	"audition/engine/suite"
 	"audition/store"
-	"audition/tui/internal/act"
 	"audition/tui/internal/screen"
 )
 
@@ -18,7 +17,7 @@ func Labelled(env screen.Env, load func() ([]store.Item, error)) tea.Cmd {
 	return screen.Try(env, func() (*harvest, error) {
 		items, err := load()
 		h := &harvest{store: env.Store, sessions: map[string]*store.Session{}}
-		for _, item := range act.Distinct(slices.DeleteFunc(items, func(item store.Item) bool { return item.Label == nil })) {
+		for _, item := range distinctLabelled(items) {
 			h.add(item)
 		}
 		return h, err
@@ -80,4 +79,18 @@ func (h *harvest) played(ref *eval.TurnRef) (eval.Script, bool) {
 	frozen := suite.Freeze(script, conversation)
 	frozen.ConversationChecks = nil // they are about turns that may now be missing
 	return frozen, true
+}
+
+// distinctLabelled keeps one labelled item of each wording for each side of the labels' pass mark.
+func distinctLabelled(items []store.Item) []store.Item {
+	seen := make(map[string]bool)
+	return slices.DeleteFunc(items, func(item store.Item) bool {
+		if item.Label == nil {
+			return true
+		}
+		said := fmt.Sprint(item.Wording(), item.Label.Score >= eval.LabelPassMark)
+		repeated := seen[said]
+		seen[said] = true
+		return repeated
+	})
 }

@@ -1,8 +1,6 @@
 package act
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -49,17 +47,4 @@ func Earlier(sessions *store.Store, later *eval.Header) (*store.Session, error) 
 		return nil, err
 	}
 	return sessions.Find(listings[at].Path)
-}
-
-// Distinct drops each item that repeats an earlier one's conversation and reply, as several attempts often do.
-// It keeps one for each side of the labels' pass mark.
-func Distinct(items []store.Item) []store.Item {
-	seen := make(map[string]bool)
-	return slices.DeleteFunc(items, func(item store.Item) bool {
-		said := fmt.Sprintf("%q %q %q %q %v", item.History, item.Input, item.Output, *cmp.Or(item.Expected, new("")),
-			item.Label != nil && item.Label.Score >= eval.LabelPassMark)
-		repeated := seen[said]
-		seen[said] = true
-		return repeated
-	})
 }

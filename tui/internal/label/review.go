@@ -48,11 +48,12 @@ func Review(env screen.Env, stored *store.Session) tea.Cmd {
 
 // itemsOf picks turns, with their scores. Nobody is asked about the same reply twice.
 func itemsOf(session *act.Loaded, pick report.Pick) []store.Item {
+	pick.Distinct = true
 	var items []store.Item
 	for _, row := range report.Rows(&session.Session, pick) {
 		items = append(items, store.Item{Row: row, Scores: session.ByKey[row.Ref.Key].Turns[row.Ref.Turn-1].Scores})
 	}
-	return act.Distinct(items)
+	return items
 }
 
 func (r *reviewing) ask() tea.Cmd {
