@@ -28,6 +28,9 @@ var (
 	writtenNumber = regexp.MustCompile(`(?:(?:^|[^\pL\d])([-−]))?(?:(\p{Sc}) ?)?` +
 		`(\d{1,3}(?:[ '’_\x{a0}\x{202f}]\d{3}\b)+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\B\.\d+)(e[-+]?\d{1,3}\b)?` +
 		`(?: ?(k|thousand|million|billion|trillion)\b)? ?(%|\p{Sc}|(?:percent|usd|dollars?|eur|euros?|gbp)\b)?`)
+	halfOfDay = regexp.MustCompile(`(?i)\d\s?([ap])\.?m\b`)
+	// bracketed is how accounts write a negative amount.
+	bracketed         = regexp.MustCompile(`^\s*\p{Sc}?\s*\(.*\)\s*$`)
 	signAfterCurrency = regexp.MustCompile(`(\p{Sc})[-−]`)
 	// grouped is digits in threes, or in the twos of lakh and crore, once each separator is a comma.
 	grouped = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{2,3})*,\d{3}$`)
@@ -74,6 +77,14 @@ func numerals(text string) []string {
 		found[i] = written
 	}
 	return found
+}
+
+// halvesOfDay lists an "a" or a "p" for each time with AM or PM, where one letter makes another number.
+func halvesOfDay(text string) (halves []string) {
+	for _, found := range halfOfDay.FindAllStringSubmatch(text, -1) {
+		halves = append(halves, strings.ToLower(found[1]))
+	}
+	return halves
 }
 
 // amount is a number as someone wrote it.
@@ -164,6 +175,11 @@ func compareNumbers(actual, expected any, tolerance float64, field bool) Match {
 	}
 	// The shortest spelling makes 0.1 the decimal that the user wrote.
 	slack, _ := new(big.Rat).SetString(strconv.FormatFloat(tolerance, 'g', -1, 64))
+	if got, want := found[0].value, wanted[0].value; field && got != nil &&
+		bracketed.MatchString(TextOf(actual)) != bracketed.MatchString(TextOf(expected)) &&
+		within(new(big.Rat).Abs(got), new(big.Rat).Abs(want), slack) {
+		return undecided(CauseAmbiguous, "the brackets are ambiguous: they may mark a negative amount")
+	}
 	matches := make([]Match, len(found))
 	for i, got := range found {
 		matches[i] = got.against(wanted[0], slack)

@@ -246,12 +246,15 @@ func (r Rule) isFragment(actual, expected string) bool {
 }
 
 func (r Rule) sameNumerals(actual, expected string) bool {
-	got, want := numerals(actual), numerals(expected)
-	if r.text.anyOrder || r.name == Embedding {
-		slices.Sort(got)
-		slices.Sort(want)
+	same := func(got, want []string) bool {
+		if r.text.anyOrder || r.name == Embedding {
+			slices.Sort(got)
+			slices.Sort(want)
+		}
+		return slices.Equal(got, want)
 	}
-	return slices.Equal(got, want)
+	gotHalves, wantHalves := halvesOfDay(actual), halvesOfDay(expected)
+	return same(numerals(actual), numerals(expected)) && (len(gotHalves) != len(wantHalves) || same(gotHalves, wantHalves))
 }
 
 // effort estimates, in the steps of maxSteps, what comparing texts of these sizes takes.

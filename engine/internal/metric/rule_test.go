@@ -60,6 +60,10 @@ func TestDifferingNumbersFailAFieldHoweverAlike(t *testing.T) {
 		{"Conference room 418", "Conference room 481", fail}, {"Conference room 418", "Conferense room 418", pass},
 		{"2024-01-02", "2024-02-01", fail}, {"a balance of -50", "a balance of 50", fail}, {"from gate 3 to gate 5", "from gate 5 to gate 3", fail},
 		{"a total of 1,200 dollars", "a total of 1200 dollars", pass}, {"Room 418", "", fail}, {"Room 418", "4", fail},
+		{"Monday at 10 AM", "Monday at 10 PM", fail}, {"next Monday at 10 a.m.", "next Monday at 10 p.m.", fail}, {"next Monday at 10 AM", "next Monday at 10 am", pass},
+	})
+	expect(t, ruleFor(t, eval.FieldMetric{Metric: Number}).Field, []comparison{
+		{"5", "(5)", doubt}, {"-5", "$(5.00)", doubt}, {"(5)", "(5.0)", pass}, {"6", "(5)", fail},
 	})
 	expect(t, ruleFor(t, eval.FieldMetric{Metric: "TOKEN_BASED"}).Field, []comparison{
 		{"floor 2 room 14", "room 14 floor 2", pass}, {"floor 2 room 14", "room 15 floor 2", fail},
