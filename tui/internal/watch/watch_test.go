@@ -29,8 +29,8 @@ func TestAFolderIsFollowedFromBeforeItExists(t *testing.T) {
 }
 
 func TestOtherFilesAreNoConcern(t *testing.T) {
-	f := folder{dir: filepath.FromSlash("/work/data"), name: "a.db"}
-	for path, want := range map[string]bool{"/work/data/a.db": true, "/work/data": true, "/work/data/b.db": false, "/work/dat": false} {
+	f := folder{dir: filepath.FromSlash("/srv/data"), name: "a.db"}
+	for path, want := range map[string]bool{"/srv/data/a.db": true, "/srv/data": true, "/srv/data/b.db": false, "/srv/dat": false} {
 		if got := f.concerns(filepath.FromSlash(path)); got != want {
 			t.Errorf("%s: got %v", path, got)
 		}
