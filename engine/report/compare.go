@@ -21,12 +21,7 @@ func Compare(a, b *eval.Session) (Comparison, error) {
 	return c, err
 }
 
-// CompareTargets says what changed from target a to target b of one session.
-func CompareTargets(s *eval.Session, a, b string) (Comparison, error) {
-	return CompareAcross(s, a, s, b)
-}
-
-// CompareAcross says what changed from one session's target to another's.
+// CompareAcross says what changed from one session's target to another's. The sessions may be the same.
 func CompareAcross(a *eval.Session, targetA string, b *eval.Session, targetB string) (Comparison, error) {
 	c := Comparison{Before: Side{a.ID, a.Name, targetA}, After: Side{b.ID, b.Name, targetB}}
 	if err := hasTarget(a, targetA); err != nil {

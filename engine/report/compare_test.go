@@ -114,10 +114,10 @@ func TestTargetsPairByNameOrAsTheOnlyOnes(t *testing.T) {
 	if _, err := report.Compare(both, renamed); !errors.Is(err, report.ErrNothingInCommon) {
 		t.Errorf("two against another one: %v", err)
 	}
-	if c, err := report.CompareTargets(both, "v1", "v2"); err != nil || changesOf(c) != "a:regressed" || c.Scripts[0].Target != "v2" {
+	if c, err := report.CompareAcross(both, "v1", both, "v2"); err != nil || changesOf(c) != "a:regressed" || c.Scripts[0].Target != "v2" {
 		t.Errorf("two targets of one session: %+v, %v", c.Scripts, err)
 	}
-	if _, err := report.CompareTargets(both, "v1", "v9"); err == nil || !strings.Contains(err.Error(), `no target "v9", only v1, v2`) {
+	if _, err := report.CompareAcross(both, "v1", both, "v9"); err == nil || !strings.Contains(err.Error(), `no target "v9", only v1, v2`) {
 		t.Errorf("an unknown target: %v", err)
 	}
 }

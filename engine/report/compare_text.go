@@ -136,7 +136,7 @@ func (s *ScriptChange) lines() []string {
 		lines = append(lines, "  field   "+field.String())
 	}
 	for _, score := range d.Scores {
-		lines = append(lines, "  "+statusMark(score.After)+" "+score.String())
+		lines = append(lines, "  "+plain.Sign(score.After)+" "+score.String())
 	}
 	return lines
 }

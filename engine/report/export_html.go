@@ -80,7 +80,7 @@ func pageFunctions(anchors map[eval.Key]int) template.FuncMap {
 		"anchor":      func(key eval.Key) int { return anchors[key] },
 		"text":        plain.Text,
 		"diff":        WordDiff,
-		"mark":        statusMark,
+		"mark":        plain.Sign,
 		"grade":       func(score eval.Score) string { return gradeText(&score) },
 		"place":       placeText,
 		"passRate":    func(t TargetStats) string { return passRateText(&t) },

@@ -128,11 +128,11 @@ func faultLines(scores []eval.Score) []string {
 		if !isFault(score) {
 			continue
 		}
-		lines = append(lines, "  "+statusMark(score.Status)+" "+scoreText(score))
+		lines = append(lines, "  "+plain.Sign(score.Status)+" "+scoreText(score))
 		lines = append(lines, fieldLines(*score)...)
 		for j := range scores {
 			if share := &scores[j]; isShareOf(share, score) {
-				lines = append(lines, "      "+statusMark(share.Status)+" "+scoreText(share))
+				lines = append(lines, "      "+plain.Sign(share.Status)+" "+scoreText(share))
 			}
 		}
 	}
@@ -157,18 +157,6 @@ func fieldLines(score eval.Score) []string {
 		lines = append(lines[:fieldLimit], fmt.Sprintf("      and %d more", more))
 	}
 	return lines
-}
-
-func statusMark(status eval.Status) string {
-	switch status {
-	case eval.Passed:
-		return "✓"
-	case eval.Failed:
-		return "✗"
-	case eval.Errored:
-		return "!"
-	}
-	return "·"
 }
 
 // scoreText is a score's name, grade and reason on one line.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"audition/engine/eval"
 )
 
 // Count writes a number with a noun that takes an s in the plural.
@@ -47,4 +49,19 @@ func Duration(d time.Duration) string {
 		return fmt.Sprintf("%.1fs", d.Seconds())
 	}
 	return d.Round(time.Second).String()
+}
+
+// Sign is the one-cell sign of a status, so that colour never speaks alone.
+func Sign(status eval.Status) string {
+	switch status {
+	case eval.Passed:
+		return "✓"
+	case eval.Failed:
+		return "✗"
+	case eval.Errored:
+		return "!"
+	case eval.Skipped:
+		return "–"
+	}
+	return "·"
 }

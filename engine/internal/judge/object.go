@@ -37,6 +37,8 @@ func readObject(answer string, data []string, deciding ...string) (object, error
 		case err != nil:
 			return nil, err
 		case !candidate[deciding[0]].Exists():
+		case candidate.hasBlank():
+			problem = errors.New("it copies the shape of an answer without filling it in")
 		case found == nil:
 			found = candidate
 		case slices.ContainsFunc(deciding, func(key string) bool { return differ(found[key], candidate[key]) }):
@@ -47,6 +49,21 @@ func readObject(answer string, data []string, deciding ...string) (object, error
 		return nil, problem
 	}
 	return found, nil
+}
+
+// Blanks in the shapes that prompts show. A small model may copy one, and then its other fields mean nothing.
+const (
+	blankSentences = "<one or two sentences>"
+	blankMessage   = "<your next message>"
+)
+
+func (o object) hasBlank() bool {
+	for _, value := range o {
+		if text := strings.TrimSpace(value.Str); text == blankSentences || text == blankMessage {
+			return true
+		}
+	}
+	return false
 }
 
 func differ(a, b gjson.Result) bool { return a.String() != b.String() }

@@ -23,7 +23,7 @@ const (
 		`Use the reference and the context if there are any.
 Confidence is how sure you are that the reply is right, from 0 to 1. ` +
 		`Recommend "approve" to send it as it is, "revise" if it needs small changes, "reject" if it is wrong or harmful.`
-	reviewShape = `{"explanation": "<one or two sentences>", "issues": [{"severity": "<critical, major, minor or nit>", ` +
+	reviewShape = `{"explanation": "` + blankSentences + `", "issues": [{"severity": "<critical, major, minor or nit>", ` +
 		`"description": "<text>", "location": "<a short quote>"}], "recommendation": "<approve, revise or reject>", "confidence": <0 to 1>}`
 	reviewSchema = `{"type":"object","properties":{"explanation":{"type":"string"},"issues":{"type":"array","items":{"type":"object",` +
 		`"properties":{"severity":{"type":"string","enum":["critical","major","minor","nit"]},"description":{"type":"string"},` +

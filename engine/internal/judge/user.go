@@ -27,7 +27,7 @@ const (
 		`Make up ordinary details if asked for them.
 The status is "continue" while you have something to say, "goal_met" once the assistant has really done what you came for, ` +
 		`and "gave_up" once it is clear that it will not. A message is sent only with "continue".`
-	userShape  = `{"status": "<continue, goal_met or gave_up>", "message": "<your next message>"}`
+	userShape  = `{"status": "<continue, goal_met or gave_up>", "message": "` + blankMessage + `"}`
 	userSchema = `{"type":"object","properties":{"status":{"type":"string","enum":["continue","goal_met","gave_up"]},` +
 		`"message":{"type":"string"}},"required":["status","message"],"additionalProperties":false}`
 )

@@ -31,7 +31,7 @@ type form struct {
 
 func newForm(scale float64, extraKey, extraSchema, extraShape string) form {
 	properties, required := `"justification":{"type":"string"},`, `"justification",`
-	shape := `{"justification": "<one or two sentences>", `
+	shape := `{"justification": "` + blankSentences + `", `
 	if extraKey != "" {
 		properties += fmt.Sprintf("%q:%s,", extraKey, extraSchema)
 		required += fmt.Sprintf("%q,", extraKey)

@@ -56,6 +56,7 @@ func TestADoubtfulVerdictIsAnError(t *testing.T) {
 		`{"score":5} No, wait: {"score":1,"justification":"it`:   "broken",
 		`{"justification":"it said {"score":5} only","score":1}`: "broken",
 		`{'justification':'it said {"score":5}','score':1}`:      "broken",
+		`{"justification":"<one or two sentences>","score":5}`:   "without filling it in",
 		`{justification: it said {"score":5}, score: 1}`:         "broken",
 	} {
 		if got, err := plainForm().read(answer, nil); err == nil || !strings.Contains(err.Error(), want) {

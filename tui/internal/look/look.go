@@ -9,6 +9,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"audition/engine/eval"
+	"audition/internal/plain"
 	"audition/themes"
 )
 
@@ -74,23 +75,8 @@ func (l *Look) Of(status eval.Status) Ink {
 	return l.Muted
 }
 
-// Sign is the one-cell sign of a status, so that colour never speaks alone.
-func Sign(status eval.Status) string {
-	switch status {
-	case eval.Passed:
-		return "✓"
-	case eval.Failed:
-		return "✗"
-	case eval.Errored:
-		return "!"
-	case eval.Skipped:
-		return "–"
-	}
-	return "·"
-}
-
-// Mark is Sign in its ink.
-func (l *Look) Mark(status eval.Status) string { return l.Of(status)(Sign(status)) }
+// Mark is a status's sign in its ink.
+func (l *Look) Mark(status eval.Status) string { return l.Of(status)(plain.Sign(status)) }
 
 // State writes a session's status.
 func (l *Look) State(status eval.SessionStatus) string {

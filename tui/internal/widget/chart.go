@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/internal/plain"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/look"
 )
@@ -109,9 +110,9 @@ func Outcomes(l *look.Look, summary eval.Summary, width int) string {
 func Counts(l *look.Look, summary eval.Summary) string {
 	count := func(status eval.Status, n int) string {
 		if n == 0 {
-			return l.Muted(look.Sign(status) + " 0")
+			return l.Muted(plain.Sign(status) + " 0")
 		}
-		return l.Of(status)(fmt.Sprintf("%s %d", look.Sign(status), n))
+		return l.Of(status)(fmt.Sprintf("%s %d", plain.Sign(status), n))
 	}
 	return count(eval.Passed, summary.Passed) + "  " + count(eval.Failed, summary.Failed) + "  " + count(eval.Errored, summary.Errored)
 }
