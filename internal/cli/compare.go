@@ -48,6 +48,9 @@ type compareSide struct {
 }
 
 func (a *app) compare(ctx context.Context, before, after compareSide) error {
+	if before.stored.Path() == after.stored.Path() && before.target == after.target {
+		a.notice("warning: both sides are the same, as a name stands for its newest session; `audition sessions` lists the ids")
+	}
 	comparison, err := compareSides(before, after)
 	if err != nil && !errors.Is(err, report.ErrInconclusive) {
 		return err

@@ -155,7 +155,7 @@ func (d *draft) finish() (eval.Reply, error) {
 		d.addText(textOf(text))
 	}
 	if !d.hasText && d.reply != nil && len(r.ToolCalls) == 0 {
-		failure := mappingFailure("correct response."+partReply, "the response has no %s", d.reply.written)
+		failure := mappingFailure("correct the response's path for "+partReply, "the response has no %s", d.reply.written)
 		failure.Detail = d.reply.whatIsThere(d.last)
 		return eval.Reply{}, failure
 	}

@@ -19,7 +19,7 @@ func textOf(value gjson.Result) string {
 }
 
 func wrongShape(part, shape string, value gjson.Result) error {
-	failure := mappingFailure("correct response."+part, "%s must be %s, but is", part, shape)
+	failure := mappingFailure("correct the response's path for "+part, "%s must be %s, but is", part, shape)
 	failure.Detail = value.Raw
 	return failure
 }
