@@ -157,7 +157,7 @@ func TestLabelsKnownFailuresAndConfirmingAttemptsAreMarked(t *testing.T) {
 		t.Fatal(err)
 	}
 	ui := w.Open(screen.Session{Session: w.Import(session), At: book, Turn: 2})
-	ui.See("turn 2 of 3", "known: ticket 12", "✗✗k", "✗✗+", "◆ label", "good 1 fine", "✗ judge", "12/12")
+	ui.See("turn 2 of 3", "known: ticket 12", "✗✗k", "✗✗+", "◆ label", "good 1 fine", "✗ offline", "12/12")
 	ui.Press("n").See("price ·").Lacks("stale").Press(",").See("confirming attempt", "attempt 3/3")
 }
 

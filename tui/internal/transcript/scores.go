@@ -25,7 +25,11 @@ func (b *builder) scores(scores []eval.Score) []entry {
 	var entries []entry
 	for i := range scores {
 		score := &scores[i]
-		entries = append(entries, b.score(score))
+		e := b.score(score)
+		if isMean := i > 0 && scores[i-1].Advisory && !score.Advisory; isMean && score.Measured() && !b.details {
+			e.detail = nil // it only repeats the judges above it
+		}
+		entries = append(entries, e)
 		var right []entry
 		for _, field := range score.Fields {
 			if field.Status != string(eval.Passed) {
@@ -74,7 +78,7 @@ func (b *builder) explains(score *eval.Score) bool {
 func (b *builder) nameOf(score *eval.Score) string {
 	name := strings.TrimPrefix(score.Name, eval.MetadataPrefix)
 	if score.FromReferenceJudge() && b.cell < roomy {
-		if name = eval.ScoreJudge; score.Advisory {
+		if name = eval.ScoreJudge; score.Advisory || score.Name == eval.JudgePrefix+eval.Offline {
 			name = score.Name[strings.LastIndexAny(score.Name, ":/")+1:]
 		}
 	}

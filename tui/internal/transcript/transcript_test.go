@@ -61,6 +61,15 @@ func TestSeveralJudgesShowTheirMeanTheirSplitAndTheirErrors(t *testing.T) {
 	expect(t, view, 24, 20, "3/5 split", "(mini)", "5/5", "HTTP 500")
 }
 
+func TestAMeanDoesNotRepeatItsJudgesReasons(t *testing.T) {
+	harsh, mean := eval.Graded("judge:a", 0, 0.6, "no time"), eval.Graded("judge", 0.4, 0.6, "a: no time")
+	harsh.Advisory = true
+	view := viewOf(answered("hi", "ho", harsh, mean))
+	expect(t, view, 90, 20, "no time", "!a: no time")
+	press(view, 'e')
+	expect(t, view, 90, 20, "a: no time")
+}
+
 func TestScoresOfOneNameStandLevel(t *testing.T) {
 	long := eval.Verdict("contains", false, "a reason that is long enough to take more than one line of its column")
 	view := viewOf(answered("hi", "a", eval.Verdict("contains", true, ""), eval.Verdict("regex", true, "")), answered("hi", "b", long, eval.Verdict("regex", false, "")))
