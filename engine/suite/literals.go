@@ -66,7 +66,7 @@ func (f *source) liftQuery(n *doc.Node, template string) string {
 	return queryParameter.ReplaceAllStringFunc(template, func(pair string) string {
 		name, written, _ := strings.Cut(pair[1:], "=")
 		value, err := url.QueryUnescape(written)
-		if err != nil || strings.Contains(written, "{") || !(name == "key" || credentialField.MatchString(name)) {
+		if err != nil || opensTemplate(written) || (name != "key" && !credentialField.MatchString(name)) {
 			return pair
 		}
 		return pair[:1] + name + "=" + f.lift(n, name, value, eval.Literal{Parameter: name})
@@ -75,7 +75,7 @@ func (f *source) liftQuery(n *doc.Node, template string) string {
 
 // liftField makes a template of the text at n, if it is a credential typed into a body under that name.
 func (f *source) liftField(n *doc.Node, name string) (lifted bool) {
-	if !n.Is(doc.String) || n.Blank() || strings.Contains(n.Text, "{") || !credentialField.MatchString(name) {
+	if !n.Is(doc.String) || n.Blank() || opensTemplate(n.Text) || !credentialField.MatchString(name) {
 		return false
 	}
 	n.Text = f.liftCredential(n, name)
@@ -129,4 +129,9 @@ func isCredentialHeader(name string) bool {
 func isTemplate(text string) bool {
 	variables, placeholders, err := placeholder.Names(text)
 	return err == nil && len(variables)+len(placeholders) > 0
+}
+
+// opensTemplate also holds for a mistyped template, which must be reported rather than sent as a secret.
+func opensTemplate(text string) bool {
+	return strings.Contains(text, "${") || strings.Contains(text, "{{")
 }
