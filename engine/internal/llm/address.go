@@ -41,7 +41,7 @@ func Address(m eval.Model, lookup func(string) (string, bool)) (baseURL, keyVari
 // baseOf gives the address to which a route, such as /chat/completions, is added.
 func baseOf(m eval.Model, lookup func(string) (string, bool)) (*url.URL, error) {
 	p, source := providers()[m.Provider], "base_url"
-	address, err := placeholder.Expand(m.BaseURL, lookup)
+	address, err := placeholder.ExpandURL(m.BaseURL, lookup)
 	if err != nil {
 		return nil, fmt.Errorf("base_url: %w", err)
 	}

@@ -197,6 +197,17 @@ func TestCredentialsInTheAddressAreSentButNotShown(t *testing.T) {
 	}
 }
 
+func TestAKeyInTheAddressesQueryIsEscapedAndNotShown(t *testing.T) {
+	m := eval.Model{Provider: "openai", Model: "m", BaseURL: "http://127.0.0.1:1/v1?key=${SECRET_KEY}"}
+	lookup := variables("SECRET_KEY", "canary+1&x")
+	if base, err := baseOf(m, lookup); err != nil || base.RawQuery != "key=canary%2B1%26x" {
+		t.Errorf("got %v, %v", base, err)
+	}
+	if shown, _ := Address(m, lookup); shown != m.BaseURL {
+		t.Errorf("shown as %s", shown)
+	}
+}
+
 func TestResolve(t *testing.T) {
 	lookup := variables("MISTRAL_MODEL_ID", "mine", "OPENAI_MODEL", "levelapps", "GROK_MODEL", "a", "GROQ_MODEL_ID", "b")
 	for _, c := range []struct {

@@ -76,11 +76,20 @@ func Names(template string) (variables, placeholders []Name, err error) {
 
 // Expand fills in the variables, and leaves {{text}} as it is.
 func Expand(template string, lookup func(string) (string, bool)) (string, error) {
+	return expand(template, lookup, false)
+}
+
+// ExpandURL is Expand for an address. Variables in the query are escaped.
+func ExpandURL(template string, lookup func(string) (string, bool)) (string, error) {
+	return expand(template, lookup, true)
+}
+
+func expand(template string, lookup func(string) (string, bool), isURL bool) (string, error) {
 	parts, err := parse(template, false)
 	if err != nil {
 		return "", err
 	}
-	compiled, err := bind(parts, lookup, false)
+	compiled, err := bind(parts, lookup, isURL)
 	if err != nil {
 		return "", err
 	}
