@@ -11,13 +11,14 @@ import (
 
 // Parts reads the session in input order, without traces, a few scripts at a time, so that it
 // needs little memory. A part has its scripts, all of their conversations, and the session's header.
+// A session with no scripts, as a shard can be, has one empty part.
 // Each is read in a transaction of its own, so a live run goes on between them.
 func (x *Session) Parts(visit func(part *eval.Session)) error {
 	reader, err := view(x.file, x.newPartReader)
 	if err != nil {
 		return err
 	}
-	for chunk := 0; chunk*scriptsPerChunk < len(reader.plan.scripts); chunk++ {
+	for chunk := 0; chunk == 0 || chunk*scriptsPerChunk < len(reader.plan.scripts); chunk++ {
 		part, err := view(x.file, func(tx *boltfile.Tx) (eval.Session, error) { return reader.read(tx, chunk) })
 		if err != nil {
 			return err
@@ -61,6 +62,9 @@ func (x *Session) newPartReader(tx *boltfile.Tx) (_ *partReader, err error) {
 
 func (r *partReader) read(tx *boltfile.Tx, chunk int) (eval.Session, error) {
 	part := eval.Session{Header: r.header, Suite: r.plan.outline}
+	if len(r.plan.scripts) == 0 {
+		return part, nil
+	}
 	if err := tx.Need(scriptsBucket, boltfile.Key(chunk), &part.Suite.Scripts); err != nil {
 		return part, err
 	}

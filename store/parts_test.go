@@ -33,3 +33,11 @@ func TestPartsAddUpToTheWholeSession(t *testing.T) {
 	same(t, joined.Suite.Scripts, whole.Suite.Scripts)
 	same(t, joined.Conversations, slices.Insert(whole.Conversations[:scripts], 2*scriptsPerChunk, confirming.WithoutTraces()))
 }
+
+func TestASessionWithNoScriptsStillGivesItsHeaderAndTargets(t *testing.T) {
+	var seen []string
+	check(t, finished(t, Open(t.TempDir()), 0).Parts(func(part *eval.Session) {
+		seen = append(seen, part.Name, part.Suite.Targets[0].Name)
+	}))
+	same(t, seen, []string{"clinic", "v1"})
+}
