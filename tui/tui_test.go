@@ -97,7 +97,7 @@ func TestEveryExitRestoresTheTerminal(t *testing.T) {
 	}{
 		"q":         {typed: "q", want: "left: <nil>."},
 		"ctrl+c":    {typed: "\x03", want: "left: interrupted."},
-		"panic":     {typed: "I", want: "panic."},
+		"panic":     {typed: "I", want: "left: program was killed: program experienced a panic."},
 		"interrupt": {signal: syscall.SIGINT, want: "left: interrupted."},
 		"terminate": {signal: syscall.SIGTERM, want: "left: interrupted."},
 		"hang up":   {signal: syscall.SIGHUP, want: "left: interrupted."},
