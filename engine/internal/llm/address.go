@@ -64,8 +64,8 @@ func apiPath(path, name string, p provider) string {
 	if base, pasted := strings.CutSuffix(path, routeEmbeddings); pasted {
 		return base
 	}
-	for _, protocol := range protocols {
-		if base, pasted := strings.CutSuffix(path, protocol.Route); pasted {
+	for _, modelAPI := range apis {
+		if base, pasted := strings.CutSuffix(path, modelAPI.Route); pasted {
 			return base
 		}
 	}

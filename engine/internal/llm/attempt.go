@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/transport"
 )
 
 // attempt is one try at a call.
 type attempt struct {
-	wire.Call
+	api.Call
 	client *Client
 	// answered means that the provider gave a reply, which is paid for even if it is of no use.
 	answered bool
@@ -21,7 +21,7 @@ type attempt struct {
 }
 
 func (c *Client) newAttempt(ctx context.Context, d *dialect, route string) *attempt {
-	a := &attempt{client: c, Call: wire.Call{Context: ctx, Try: transport.Begin(ctx, c.timeout)}}
+	a := &attempt{client: c, Call: api.Call{Context: ctx, Try: transport.Begin(ctx, c.timeout)}}
 	a.Send = func(body []byte) error {
 		err := a.Try.Send(c.http, transport.Request{
 			Method: http.MethodPost, URL: c.base + route + c.query, Header: d.sentHeader, Body: body, Streams: a.Streams(),
@@ -43,14 +43,14 @@ func (a *attempt) ask(request *Request, d *dialect) error {
 		}
 	}
 	a.Fields = d.fields(request, prompt)
-	if err := d.protocol.Ask(&a.Call, prompt); err != nil {
+	if err := d.api.Ask(&a.Call, prompt); err != nil {
 		return a.readRefusal(err)
 	}
 	a.answered = true
 	if err := a.conclude(); err != nil {
 		return err
 	}
-	a.reply.Native = wire.NativeOf(d.protocol.API, a.Native)
+	a.reply.Native = api.NativeOf(d.api.Name, a.Native)
 	return checkPromptLength(prompt, a.Tokens)
 }
 
@@ -58,17 +58,17 @@ func (a *attempt) ask(request *Request, d *dialect) error {
 func (a *attempt) conclude() error {
 	text, thinking, closed := SplitThinking(a.Text())
 	a.reply = Response{Text: text, Reasoning: a.Reasoning() + thinking, ToolCalls: a.ToolCalls()}
-	ending := wire.EndingOf(a.StopReason)
-	if a.reply.CutOff = ending == wire.CutOff; a.reply.CutOff {
+	ending := api.EndingOf(a.StopReason)
+	if a.reply.CutOff = ending == api.CutOff; a.reply.CutOff {
 		return nil
 	}
-	if err := wire.CheckEnding(a.StopReason); err != nil {
+	if err := api.CheckEnding(a.StopReason); err != nil {
 		return err
 	}
 	nameless := slices.ContainsFunc(a.reply.ToolCalls, func(call eval.ToolCall) bool { return call.Name == "" })
-	if nameless || ending == wire.ToolUse && len(a.reply.ToolCalls) == 0 {
+	if nameless || ending == api.ToolUse && len(a.reply.ToolCalls) == 0 {
 		a.reply.ToolCalls = nil
-		return wire.UnexpectedShape("the model called a tool, but the call cannot be read", a.Try.Received())
+		return api.UnexpectedShape("the model called a tool, but the call cannot be read", a.Try.Received())
 	}
 	if !closed {
 		return UnclosedThinking()
@@ -77,7 +77,7 @@ func (a *attempt) conclude() error {
 }
 
 // Arguments gives a tool call's arguments as JSON. Text that is not JSON becomes a string.
-func Arguments(text string) json.RawMessage { return wire.Arguments(text) }
+func Arguments(text string) json.RawMessage { return api.Arguments(text) }
 
 func (a *attempt) report(r *Response) {
 	r.Text, r.Reasoning, r.ToolCalls, r.Native, r.CutOff = a.reply.Text, a.reply.Reasoning, a.reply.ToolCalls, a.reply.Native, a.reply.CutOff

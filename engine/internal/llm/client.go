@@ -91,7 +91,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Response, error
 	var response Response
 	started, known := time.Now(), c.dialect.Load()
 	for current := known; ; {
-		err := c.run(ctx, &response, job{current, current.protocol.Route, request.Trace, func(a *attempt) error { return a.ask(&request, current) }})
+		err := c.run(ctx, &response, job{current, current.api.Route, request.Trace, func(a *attempt) error { return a.ask(&request, current) }})
 		if adapted := c.adapt(current, &request, err); adapted != nil {
 			current = adapted
 			continue

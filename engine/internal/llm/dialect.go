@@ -9,22 +9,22 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/llm/chat"
 	"audition/engine/internal/llm/responses"
-	"audition/engine/internal/llm/wire"
 	"audition/engine/internal/transport"
 )
 
-// dialect is the form of request that a server accepts: a protocol, and which of
+// dialect is the form of request that a server accepts: an API, and which of
 // Audition's own fields go into it. It never changes once made.
 type dialect struct {
-	protocol   *wire.Protocol
+	api        *api.API
 	parameters parameters
 	// The headers are shared by all requests, which never change them.
 	sentHeader, shownHeader http.Header
 
 	// extras and formats are those that were not refused.
-	extras                        []wire.Extra
+	extras                        []api.Extra
 	formats                       []func(json.RawMessage) []byte
 	limitField                    string
 	limitRenamed, noLimit         bool
@@ -32,17 +32,17 @@ type dialect struct {
 	notes                         []string
 }
 
-func (c *Client) newDialect(protocol *wire.Protocol) (*dialect, error) {
-	p, err := c.parametersFor(protocol)
-	d := &dialect{protocol: protocol, parameters: p, limitField: cmp.Or(protocol.LimitField, p.limitField, c.defaultLimitField())}
-	d.sentHeader, d.shownHeader = c.headersFor(protocol)
-	for _, extra := range append([]wire.Extra{temperatureZero}, protocol.Extras...) {
+func (c *Client) newDialect(modelAPI *api.API) (*dialect, error) {
+	p, err := c.parametersFor(modelAPI)
+	d := &dialect{api: modelAPI, parameters: p, limitField: cmp.Or(modelAPI.LimitField, p.limitField, c.defaultLimitField())}
+	d.sentHeader, d.shownHeader = c.headersFor(modelAPI)
+	for _, extra := range append([]api.Extra{temperatureZero}, modelAPI.Extras...) {
 		if !p.has(extra.Path) && !slices.Contains(c.provider.needless, extra.Path) {
 			d.extras = append(d.extras, extra)
 		}
 	}
-	if !p.has(protocol.FormatField) && !p.has(chat.Protocol.FormatField) {
-		d.formats = protocol.Formats
+	if !p.has(modelAPI.FormatField) && !p.has(chat.API.FormatField) {
+		d.formats = modelAPI.Formats
 	}
 	return d, err
 }
@@ -62,8 +62,8 @@ func (c *Client) adapt(d *dialect, request *Request, err error) *dialect {
 	}
 	next, note := *d, ""
 	switch text := refusal.Detail + " " + refusal.Reported.Get("param").Str; {
-	case c.model.API == "" && d.protocol == chat.Protocol && pointsToResponses(refusal):
-		if other, err := c.newDialect(responses.Protocol); err == nil {
+	case c.model.API == "" && d.api == chat.API && pointsToResponses(refusal):
+		if other, err := c.newDialect(responses.API); err == nil {
 			next, note = *other, "Chat Completions was refused, so the Responses API is used"
 		}
 	case refusal.Status == http.StatusInternalServerError && refusal.Outlook == transport.Final:
@@ -85,14 +85,14 @@ func pointsToResponses(refusal *transport.Failure) bool {
 		mentions(refusal.Detail, "v1/responses", "responses api", "/responses endpoint", "not supported in the v1/chat/completions")
 }
 
-func (d *dialect) changeFields(request *Request, prompt *wire.Prompt, refusal string) (note string) {
+func (d *dialect) changeFields(request *Request, prompt *api.Prompt, refusal string) (note string) {
 	for i, extra := range d.extras {
 		if extra.Wanted(prompt) && (mentions(refusal, extra.Path) || mentions(refusal, extra.Words...)) {
 			d.extras = slices.Delete(slices.Clone(d.extras), i, i+1)
 			return extra.Path + " was refused, so it is left out"
 		}
 	}
-	switch field := d.protocol.FormatField; {
+	switch field := d.api.FormatField; {
 	case d.addsFormat(request) && mentions(refusal, field, "response_format", "response format", "output_config", "output format", "schema", "json_object", "grammar"):
 		if d.formats = d.formats[1:]; len(d.formats) > 0 {
 			return field + " with a schema was refused, so any JSON is asked for"
@@ -112,10 +112,10 @@ func (d *dialect) moveLimit(refusal string) (note string) {
 	}
 	isUsers := d.parameters.limit != nil
 	switch {
-	case d.protocol.LimitField == "" && !d.limitRenamed && (!isUsers || mentions(refusal, other)):
+	case d.api.LimitField == "" && !d.limitRenamed && (!isUsers || mentions(refusal, other)):
 		d.limitField, d.limitRenamed = other, true
 		return refused + " was refused, so " + other + " is sent"
-	case isUsers || d.protocol.DefaultLimit > 0:
+	case isUsers || d.api.DefaultLimit > 0:
 		return ""
 	}
 	d.noLimit = true
@@ -143,7 +143,7 @@ func refusesSystemRole(refusal string) bool {
 func isSystem(m eval.Message) bool { return m.Role == eval.RoleSystem }
 
 func hasMalformedCall(m eval.Message) bool {
-	return slices.ContainsFunc(m.Reply().ToolCalls, func(call eval.ToolCall) bool { return !wire.HasObjectArguments(call) })
+	return slices.ContainsFunc(m.Reply().ToolCalls, func(call eval.ToolCall) bool { return !api.HasObjectArguments(call) })
 }
 
 func mentions(text string, phrases ...string) bool {

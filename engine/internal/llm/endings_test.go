@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/transport"
 	"audition/internal/mock"
 )
@@ -17,12 +17,12 @@ import (
 // onEveryProtocol asks a server that gives this answer, streamed and not.
 func onEveryProtocol(t *testing.T, answer mock.Answer, request Request, check func(where string, got Response, err error)) {
 	server := mock.New(t, func(mock.Call) mock.Answer { return answer })
-	for _, protocol := range protocols {
+	for _, protocol := range apis {
 		m := server.Model("openai/m")
-		m.API, m.Retries = protocol.API, new(0)
+		m.API, m.Retries = protocol.Name, new(0)
 		for _, request.Stream = range []bool{false, true} {
 			got, err := clientOf(t, m).Complete(t.Context(), request)
-			check(fmt.Sprintf("%s, stream %v", protocol.API, request.Stream), got, err)
+			check(fmt.Sprintf("%s, stream %v", protocol.Name, request.Stream), got, err)
 		}
 	}
 }
@@ -238,7 +238,7 @@ func TestAWaitInTheBodyIsKeptAndADailyQuotaStops(t *testing.T) {
 
 func TestReleasedCausesKeepTheirWords(t *testing.T) {
 	got := []string{
-		wire.CauseContentFilter, wire.CauseCutOff, wire.CauseProviderError, wire.CauseUnclosedThinking, wire.CauseUnfinished,
+		api.CauseContentFilter, api.CauseCutOff, api.CauseProviderError, api.CauseUnclosedThinking, api.CauseUnfinished,
 		transport.CauseBadRequest, transport.CauseBrokenStream, transport.CauseConnectionLost, transport.CauseError, transport.CauseMapping,
 		transport.CauseNoConnection, transport.CauseRedirect, transport.CauseRefused, transport.CauseTimeout, transport.CauseTLS,
 		transport.CauseTooLarge, transport.CauseUnknownHost, transport.CauseUnreadable,

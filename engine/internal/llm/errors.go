@@ -9,14 +9,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/transport"
 )
 
 // readRefusal finds the errors that tell of what the model wrote, and not of the request or the service.
 func (a *attempt) readRefusal(err error) error {
 	failure, failed := errors.AsType[*transport.Failure](err)
-	if !failed || failure.Status != http.StatusBadRequest && failure.Cause != wire.CauseProviderError {
+	if !failed || failure.Status != http.StatusBadRequest && failure.Cause != api.CauseProviderError {
 		return err
 	}
 	code, written := failure.Reported.Get("code").Str, failure.Reported.Get("failed_generation").String()
@@ -32,7 +32,7 @@ func (a *attempt) readRefusal(err error) error {
 		return err
 	}
 	a.answered = true
-	failure.Cause, failure.ModelsFault, failure.Outlook = wire.CauseMalformedOutput, true, transport.Final
+	failure.Cause, failure.ModelsFault, failure.Outlook = api.CauseMalformedOutput, true, transport.Final
 	if written != "" {
 		failure.Detail = written + " (" + failure.Detail + ")"
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 )
 
 const (
@@ -19,17 +19,17 @@ const (
 	fieldMaxCompletionTokens = "max_completion_tokens"
 )
 
-var temperatureZero = wire.Extra{
-	Field:  wire.Field{Path: "temperature", Value: []byte("0")},
-	Wanted: func(p *wire.Prompt) bool { return p.Deterministic },
+var temperatureZero = api.Extra{
+	Field:  api.Field{Path: "temperature", Value: []byte("0")},
+	Wanted: func(p *api.Prompt) bool { return p.Deterministic },
 }
 
 // budgetPaths are where providers take a number of tokens for thinking, which count towards the limit.
 var budgetPaths = []string{"thinking.budget_tokens", "reasoning.max_tokens", "thinking_budget", "extra_body.google.thinking_config.thinking_budget"}
 
-// parameters are the user's own fields, encoded once for one protocol.
+// parameters are the user's own fields, encoded once for one API.
 type parameters struct {
-	fields []wire.Field
+	fields []api.Field
 	// limit is the user's token limit, under limitField. With ownLimit, nil means that they want none.
 	limit          []byte
 	limitField     string
@@ -38,12 +38,12 @@ type parameters struct {
 	stream         bool
 }
 
-func (c *Client) parametersFor(protocol *wire.Protocol) (p parameters, err error) {
+func (c *Client) parametersFor(modelAPI *api.API) (p parameters, err error) {
 	for _, name := range slices.Sorted(maps.Keys(c.model.Parameters)) {
 		value := c.model.Parameters[name]
 		path := gjson.Escape(cmp.Or(c.provider.renames[name], name))
-		if protocol.Parameter != nil {
-			path, value = protocol.Parameter(path, value)
+		if modelAPI.Parameter != nil {
+			path, value = modelAPI.Parameter(path, value)
 		}
 		var encoded []byte
 		if value != nil {
@@ -54,16 +54,16 @@ func (c *Client) parametersFor(protocol *wire.Protocol) (p parameters, err error
 		switch path {
 		case "stream":
 			p.stream = value == true
-		case fieldMaxTokens, fieldMaxCompletionTokens, protocol.LimitField:
+		case fieldMaxTokens, fieldMaxCompletionTokens, modelAPI.LimitField:
 			if p.ownLimit = true; encoded != nil {
 				p.limit, p.limitField = encoded, path
 			}
 		default:
-			p.fields = append(p.fields, wire.Field{Path: path, Value: encoded})
+			p.fields = append(p.fields, api.Field{Path: path, Value: encoded})
 		}
 	}
 	// An object is set before the fields within it.
-	slices.SortStableFunc(p.fields, func(a, b wire.Field) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(p.fields, func(a, b api.Field) int { return strings.Compare(a.Path, b.Path) })
 	for _, path := range budgetPaths {
 		budget, _ := p.find(path)
 		p.thinkingBudget = max(p.thinkingBudget, int(budget.Int()))
@@ -92,8 +92,8 @@ func (p *parameters) has(path string) bool {
 }
 
 // fields lists what goes into a request beside its messages and tools.
-func (d *dialect) fields(request *Request, prompt *wire.Prompt) []wire.Field {
-	fields := make([]wire.Field, 0, len(d.parameters.fields)+4)
+func (d *dialect) fields(request *Request, prompt *api.Prompt) []api.Field {
+	fields := make([]api.Field, 0, len(d.parameters.fields)+4)
 	for _, field := range d.parameters.fields {
 		if forcesCall := field.Path == "tool_choice" || field.Path == "function_call"; !forcesCall || !request.AfterTools {
 			fields = append(fields, field)
@@ -105,10 +105,10 @@ func (d *dialect) fields(request *Request, prompt *wire.Prompt) []wire.Field {
 		}
 	}
 	if limit := d.limit(request); limit != nil {
-		fields = append(fields, wire.Field{Path: d.limitField, Value: limit})
+		fields = append(fields, api.Field{Path: d.limitField, Value: limit})
 	}
 	if d.addsFormat(request) {
-		fields = append(fields, wire.Field{Path: d.protocol.FormatField, Value: d.formats[0](request.Schema)})
+		fields = append(fields, api.Field{Path: d.api.FormatField, Value: d.formats[0](request.Schema)})
 	}
 	return fields
 }
@@ -121,7 +121,7 @@ func (d *dialect) limit(request *Request) []byte {
 	if d.parameters.ownLimit {
 		return d.parameters.limit
 	}
-	tokens := cmp.Or(request.MaxTokens, d.protocol.DefaultLimit)
+	tokens := cmp.Or(request.MaxTokens, d.api.DefaultLimit)
 	if tokens == 0 || d.noLimit {
 		return nil
 	}

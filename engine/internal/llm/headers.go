@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/transport"
 )
@@ -36,9 +36,9 @@ func (c *Client) setCredentials(base *url.URL, lookup func(string) (string, bool
 }
 
 // headersFor returns the headers as they are sent, and with the names of variables in place of their values.
-func (c *Client) headersFor(protocol *wire.Protocol) (sent, shown http.Header) {
+func (c *Client) headersFor(modelAPI *api.API) (sent, shown http.Header) {
 	sent = http.Header{"Content-Type": {"application/json"}}
-	maps.Copy(sent, protocol.Header)
+	maps.Copy(sent, modelAPI.Header)
 	shown = maps.Clone(sent)
 	if c.key != "" {
 		name, scheme := c.provider.keyHeader, ""

@@ -1,5 +1,5 @@
 // Package llm calls language and embedding models. It knows providers, keys, prices and
-// retries; each wire protocol is a package below it, listed in protocols.go.
+// retries; each API is a package below it, listed in apis.go.
 package llm
 
 import (
@@ -103,11 +103,11 @@ func (p *Pool) newClient(m eval.Model) (*Client, error) {
 		return nil, err
 	}
 	c.secrets = p.secrets.WithNamed(c.keyVariable, c.key).WithAddress(base.String())
-	protocol, err := protocolOf(m)
+	modelAPI, err := apiOf(m)
 	if err != nil {
 		return nil, err
 	}
-	first, err := c.newDialect(protocol)
+	first, err := c.newDialect(modelAPI)
 	c.dialect.Store(first)
 	return c, err
 }

@@ -7,13 +7,13 @@ import (
 	"unicode"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/transport"
 )
 
 // promptOf gives a request the form that the server takes.
-func (c *Client) promptOf(request *Request, d *dialect) *wire.Prompt {
-	messages := wire.Messages(request.Messages, d.protocol.API)
+func (c *Client) promptOf(request *Request, d *dialect) *api.Prompt {
+	messages := api.Messages(request.Messages, d.api.Name)
 	if c.provider.fitHistory != nil {
 		messages = c.provider.fitHistory(messages)
 	}
@@ -23,11 +23,11 @@ func (c *Client) promptOf(request *Request, d *dialect) *wire.Prompt {
 	if d.objectArguments {
 		for _, message := range messages {
 			for i, call := range message.Calls {
-				message.Calls[i].Arguments = wire.ObjectArguments(call)
+				message.Calls[i].Arguments = api.ObjectArguments(call)
 			}
 		}
 	}
-	prompt := &wire.Prompt{
+	prompt := &api.Prompt{
 		Model: c.model.Model, Messages: messages, Tools: request.Tools, ToolChoice: request.ToolChoice,
 		Stream: request.Stream || d.parameters.stream, Schema: request.Schema, Deterministic: request.Deterministic,
 	}
@@ -38,7 +38,7 @@ func (c *Client) promptOf(request *Request, d *dialect) *wire.Prompt {
 }
 
 // withoutSystemRole puts each system message at the start of the user's next one.
-func withoutSystemRole(messages []wire.Message) []wire.Message {
+func withoutSystemRole(messages []api.Message) []api.Message {
 	for i := len(messages) - 1; i >= 0; i-- {
 		if messages[i].Role != eval.RoleSystem {
 			continue
@@ -56,7 +56,7 @@ func withoutSystemRole(messages []wire.Message) []wire.Message {
 const smallestWindow = 2000
 
 // checkPromptLength refuses a reply to a prompt of which the server read only a part, as Ollama does without a word.
-func checkPromptLength(prompt *wire.Prompt, tokens wire.Tokens) error {
+func checkPromptLength(prompt *api.Prompt, tokens api.Tokens) error {
 	read, atWindow := tokens.Input, isWindowSize(tokens.Input)
 	if read < smallestWindow && !atWindow {
 		return nil
@@ -77,7 +77,7 @@ func checkPromptLength(prompt *wire.Prompt, tokens wire.Tokens) error {
 		return nil
 	}
 	return &transport.Failure{
-		Cause:   wire.CausePromptCut,
+		Cause:   api.CausePromptCut,
 		Message: fmt.Sprintf("the server read only %d tokens of a prompt of %d characters, so the model did not see all of it", tokens.Input, size.characters),
 		Hint:    "raise the server's context length (for Ollama, OLLAMA_CONTEXT_LENGTH)",
 	}

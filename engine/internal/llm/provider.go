@@ -11,9 +11,9 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm/anthropic"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/llm/chat"
 	"audition/engine/internal/llm/responses"
-	"audition/engine/internal/llm/wire"
 )
 
 const (
@@ -25,9 +25,9 @@ const (
 
 // provider is what sets one service apart from the others.
 type provider struct {
-	// protocol is nil for Chat Completions.
-	protocol *wire.Protocol
-	address  string
+	// api is nil for Chat Completions.
+	api     *api.API
+	address string
 	// apiPath is added to an address that has no path.
 	apiPath      string
 	defaultModel string
@@ -40,8 +40,8 @@ type provider struct {
 	// renames gives the provider's own name for a common parameter.
 	renames map[string]string
 	// fitHistory, if set, mends what the provider would refuse in a history.
-	fitHistory func([]wire.Message) []wire.Message
-	// needless names the protocol's extras that the provider does not need.
+	fitHistory func([]api.Message) []api.Message
+	// needless names the API's extras that the provider does not need.
 	needless []string
 }
 
@@ -55,7 +55,7 @@ func providers() map[string]provider {
 		providerAzure: {apiPath: "/openai/v1", keyHeader: "Api-Key", limitField: fieldMaxCompletionTokens},
 		providerAnthropic: {
 			address: "https://api.anthropic.com", apiPath: "/v1", defaultModel: "claude-haiku-4-5", keyHeader: "X-Api-Key",
-			protocol: anthropic.Protocol, limitField: fieldMaxTokens,
+			api: anthropic.API, limitField: fieldMaxTokens,
 		},
 		"mistral": {
 			address: "https://api.mistral.ai", apiPath: "/v1", defaultModel: "mistral-small-latest",
@@ -75,14 +75,14 @@ func providers() map[string]provider {
 var mistralCallID = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
 
 // fitForMistral meets its rules: ids of one form, no blank reply, and no user straight after a tool.
-func fitForMistral(messages []wire.Message) (fitted []wire.Message) {
-	wire.FitCallIDs(messages, mistralCallID)
+func fitForMistral(messages []api.Message) (fitted []api.Message) {
+	api.FitCallIDs(messages, mistralCallID)
 	for _, m := range messages {
 		if m.Role == eval.RoleAssistant && m.Blank() && len(m.Calls) == 0 {
 			continue
 		}
 		if m.Role != eval.RoleAssistant && len(fitted) > 0 && len(fitted[len(fitted)-1].Calls) > 0 {
-			fitted = append(fitted, wire.Message{Role: eval.RoleAssistant, Text: "(no reply)"})
+			fitted = append(fitted, api.Message{Role: eval.RoleAssistant, Text: "(no reply)"})
 		}
 		fitted = append(fitted, m)
 	}
@@ -123,14 +123,14 @@ func Resolve(m eval.Model, lookup func(string) (string, bool)) (eval.Model, erro
 		if m.Model, err = modelID(m, lookup); err != nil {
 			return m, err
 		}
-		protocol, err := protocolOf(m)
+		modelAPI, err := apiOf(m)
 		if err != nil {
 			return m, err
 		}
 		if _, set := m.Parameters["messages"]; set {
 			return m, errors.New("messages cannot be a parameter, as the script supplies them; remove it")
 		}
-		if _, set := m.Parameters["input"]; set && protocol == responses.Protocol {
+		if _, set := m.Parameters["input"]; set && modelAPI == responses.API {
 			return m, errors.New("input cannot be a parameter, as the script supplies it; remove it")
 		}
 		if err := checkIONOS(m, lookup); err != nil {

@@ -209,9 +209,9 @@ func TestWhatAProviderNeedsBackGoesBackOnlyToItsProtocol(t *testing.T) {
 		}
 		reply.Steps[0].Native = response.Native
 		server := mock.New(t, mock.Says("yes"))
-		for _, protocol := range protocols {
+		for _, protocol := range apis {
 			m := server.Model("openai/m")
-			m.API = protocol.API
+			m.API = protocol.Name
 			complete(t, clientOf(t, m), Request{Messages: []eval.Message{{Role: "user", Content: "a"}, reply.Message()}})
 			if call := lastCall(server); m.API == c.api && call.Field(c.path).Raw != c.want || m.API != c.api && strings.Contains(call.Body, "opaque") {
 				t.Errorf("from %s to %s: got %s", c.api, m.API, call.Body)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/transport"
 )
 
@@ -81,7 +81,7 @@ func cutPrefilled(text string) (thinking, rest string, found bool) {
 
 // UnclosedThinking is the error of a reply that never gets past its thinking.
 func UnclosedThinking() error {
-	return &transport.Failure{Cause: wire.CauseUnclosedThinking, Message: "the reply opens a thinking tag and never closes it, so there is no answer"}
+	return &transport.Failure{Cause: api.CauseUnclosedThinking, Message: "the reply opens a thinking tag and never closes it, so there is no answer"}
 }
 
 // WithoutThinking returns a receiver of pieces that passes on only the reply. OnText may be nil.

@@ -14,7 +14,7 @@ import (
 	"audition/engine/internal/program"
 	"audition/engine/internal/sandbox"
 	"audition/engine/internal/secret"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/target/worker"
 	"audition/engine/internal/transport"
@@ -71,7 +71,7 @@ type commandDialogue struct {
 }
 
 func (d *commandDialogue) input(request *eval.Request, turnID string) ([]byte, error) {
-	input, err := placeholder.AppendJSON(nil, commandInput{d.id, turnID, request.Turn.UserMessage, eval.ChatMessages(link.Messages(request)), request.Turn.RequestPayload, d.state})
+	input, err := placeholder.AppendJSON(nil, commandInput{d.id, turnID, request.Turn.UserMessage, eval.ChatMessages(bot.Messages(request)), request.Turn.RequestPayload, d.state})
 	if err != nil {
 		return nil, fmt.Errorf("request_payload: %w", err)
 	}

@@ -9,20 +9,20 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
 )
 
 // plainHTTP carries a turn in one request, whose answer comes whole or as a stream.
 type plainHTTP struct {
-	link    *link.Link
-	mapping *mapping.Mapping
+	conversation *bot.Conversation
+	mapping      *mapping.Mapping
 	// until is empty where a stream ends with its response.
 	until mapping.Condition
 }
 
-func newPlainHTTP(b *link.Bot) (link.NewCarrier, error) {
+func newPlainHTTP(b *bot.Bot) (bot.NewProtocol, error) {
 	if format := b.Spec.Stream; format != "" && format != transport.SSE && format != transport.NDJSON {
 		return nil, fmt.Errorf("stream is %q; write sse or ndjson", format)
 	}
@@ -31,27 +31,27 @@ func newPlainHTTP(b *link.Bot) (link.NewCarrier, error) {
 		return nil, fmt.Errorf("until: %w", err)
 	}
 	m, err := mapping.ForBot(b.Spec)
-	return func(l *link.Link) link.Carrier { return plainHTTP{l, m, until} }, err
+	return func(conversation *bot.Conversation) bot.Protocol { return plainHTTP{conversation, m, until} }, err
 }
 
-func (c plainHTTP) Carry(ctx context.Context, _ *eval.Request) (reply eval.Reply, err error) {
-	request, err := c.link.Request()
+func (c plainHTTP) Send(ctx context.Context, _ *eval.Request) (reply eval.Reply, err error) {
+	request, err := c.conversation.Request()
 	if err != nil {
 		return reply, err
 	}
 	read := c.readWhole
-	if c.link.Bot.Spec.Stream != "" {
+	if c.conversation.Bot.Spec.Stream != "" {
 		read = c.readStream
 	}
-	err = c.link.Do(ctx, request, func(try *transport.Try) (err error) {
+	err = c.conversation.Do(ctx, request, func(try *transport.Try) (err error) {
 		reply, err = read(try, &request)
 		return err
 	})
 	return reply, err
 }
 
-func (c plainHTTP) readWhole(try *transport.Try, request *link.Request) (eval.Reply, error) {
-	response, err := c.link.ReadWhole(try, request)
+func (c plainHTTP) readWhole(try *transport.Try, request *bot.Request) (eval.Reply, error) {
+	response, err := c.conversation.ReadWhole(try, request)
 	if err != nil {
 		return eval.Reply{}, err
 	}
@@ -66,16 +66,16 @@ func (c plainHTTP) readWhole(try *transport.Try, request *link.Request) (eval.Re
 	return c.mapping.Read(response.Text)
 }
 
-func (c plainHTTP) readStream(try *transport.Try, request *link.Request) (eval.Reply, error) {
-	format := c.link.Bot.Spec.Stream
-	stream := c.mapping.Stream(format, c.link.Show)
-	done, err := c.link.ReadEvents(try, request, format, func(event transport.Event, data gjson.Result) error {
+func (c plainHTTP) readStream(try *transport.Try, request *bot.Request) (eval.Reply, error) {
+	format := c.conversation.Bot.Spec.Stream
+	stream := c.mapping.Stream(format, c.conversation.Show)
+	done, err := c.conversation.ReadEvents(try, request, format, func(event transport.Event, data gjson.Result) error {
 		if len(c.until) == 0 || !c.until.Holds(event.Name, data) {
 			return stream.Add(event)
 		}
-		return cmp.Or(stream.AddLast(event), link.ErrDone)
+		return cmp.Or(stream.AddLast(event), bot.ErrDone)
 	})
-	c.link.NoteUnshown(stream.Unshown())
+	c.conversation.NoteUnshown(stream.Unshown())
 	switch {
 	case err != nil:
 		return stream.CallsSoFar(), err

@@ -59,7 +59,7 @@ func Observes(spec eval.TargetSpec, what eval.Observable) error {
 
 // TakesOpening returns nil if a target can be given a script's opening messages, and else why not.
 func TakesOpening(spec eval.TargetSpec) error {
-	if spec.HTTP != nil && carrierOf(spec.HTTP).keepsHistory {
+	if spec.HTTP != nil && protocolOf(spec.HTTP).keepsHistory {
 		return fmt.Errorf("a server of protocol %s keeps the history itself; write them as turns", spec.HTTP.Protocol)
 	}
 	return nil

@@ -11,8 +11,8 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm"
-	"audition/engine/internal/llm/wire"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/llm/api"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/tool"
 	"audition/engine/internal/transport"
 )
@@ -62,7 +62,7 @@ func (t *modelTurn) play(ctx context.Context) error {
 
 // ask makes one call of the model. Only this is ever tried again, with the results that the tools have given.
 func (t *modelTurn) ask(ctx context.Context) error {
-	messages, afterTools := link.Messages(t.request, t.system...), len(t.reply.ToolCalls) > 0
+	messages, afterTools := bot.Messages(t.request, t.system...), len(t.reply.ToolCalls) > 0
 	if afterTools {
 		messages = append(messages, t.reply.Message())
 	}
@@ -71,7 +71,7 @@ func (t *modelTurn) ask(ctx context.Context) error {
 		Stream: t.spec.Stream, OnText: t.listener(), Trace: true,
 	})
 	if err == nil && response.CutOff {
-		err = &transport.Failure{Cause: wire.CauseCutOff, Message: "the reply was cut off at the token limit", Hint: "raise max_tokens in the target's parameters"}
+		err = &transport.Failure{Cause: api.CauseCutOff, Message: "the reply was cut off at the token limit", Hint: "raise max_tokens in the target's parameters"}
 	}
 	if err != nil { // the last call may lack a part of its arguments, and no check should judge that
 		response.ToolCalls = response.ToolCalls[:max(len(response.ToolCalls)-1, 0)]

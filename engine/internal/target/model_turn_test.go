@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/internal/mock"
 )
 
@@ -43,7 +43,7 @@ func following(t *testing.T, first eval.Request, reply eval.Reply, message strin
 		t.Fatal(err)
 	}
 	next := saying(message)
-	next.History = append(link.Messages(&first), stored.Message())
+	next.History = append(bot.Messages(&first), stored.Message())
 	return next
 }
 

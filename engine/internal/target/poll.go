@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
 	"audition/internal/plain"
@@ -23,13 +23,13 @@ const (
 // poller carries a turn by starting a job, and asking for it until it is done.
 type poller struct {
 	spec    *eval.PollSpec
-	request *link.Template
+	request *bot.Template
 	until   mapping.Condition
 	mapping *mapping.Mapping
 	timeout time.Duration
 }
 
-func newPoller(b *link.Bot) (_ link.NewCarrier, err error) {
+func newPoller(b *bot.Bot) (_ bot.NewProtocol, err error) {
 	p := &poller{spec: b.Spec.Poll, timeout: cmp.Or(time.Duration(b.Spec.Poll.Timeout), b.Timeout)}
 	if len(p.spec.Until) == 0 {
 		return nil, errors.New("poll needs to know when the job is done, as in until: {status: done}")
@@ -41,18 +41,18 @@ func newPoller(b *link.Bot) (_ link.NewCarrier, err error) {
 		return nil, fmt.Errorf("poll: %w", err)
 	}
 	p.mapping, err = mapping.ForBot(b.Spec)
-	return func(l *link.Link) link.Carrier {
-		return link.CarrierFunc(func(ctx context.Context, _ *eval.Request) (eval.Reply, error) { return p.carry(ctx, l) })
+	return func(conversation *bot.Conversation) bot.Protocol {
+		return bot.ProtocolFunc(func(ctx context.Context, _ *eval.Request) (eval.Reply, error) { return p.carry(ctx, conversation) })
 	}, err
 }
 
-func (p *poller) carry(ctx context.Context, l *link.Link) (reply eval.Reply, err error) {
-	request, err := p.start(ctx, l)
+func (p *poller) carry(ctx context.Context, conversation *bot.Conversation) (reply eval.Reply, err error) {
+	request, err := p.start(ctx, conversation)
 	if err != nil {
 		return reply, err
 	}
-	latency, started := l.Latency(), time.Now()
-	answer, err := p.wait(ctx, l, request)
+	latency, started := conversation.Latency(), time.Now()
+	answer, err := p.wait(ctx, conversation, request)
 	if err == nil {
 		reply, err = p.mapping.Read(answer.Text)
 	}
@@ -61,12 +61,12 @@ func (p *poller) carry(ctx context.Context, l *link.Link) (reply eval.Reply, err
 }
 
 // start sends the turn, and gives the request that asks for its job.
-func (p *poller) start(ctx context.Context, l *link.Link) (link.Request, error) {
-	request, err := l.Request()
+func (p *poller) start(ctx context.Context, conversation *bot.Conversation) (bot.Request, error) {
+	request, err := conversation.Request()
 	if err != nil {
 		return request, err
 	}
-	accepted, err := l.Fetch(ctx, request)
+	accepted, err := conversation.Fetch(ctx, request)
 	if err == nil {
 		err = p.failureIn(accepted)
 	}
@@ -74,24 +74,24 @@ func (p *poller) start(ctx context.Context, l *link.Link) (link.Request, error) 
 		return request, err
 	}
 	// An earlier turn's job would give that turn's reply.
-	if err = l.RequireCaptured(p.request); err == nil && l.IsStale(p.request) {
+	if err = conversation.RequireCaptured(p.request); err == nil && conversation.IsStale(p.request) {
 		err = mapping.Failure("check capture", "the response names no new job")
 	}
 	if failure, failed := errors.AsType[*transport.Failure](err); failed {
 		failure.Message, failure.Detail = failure.Message+"; the bot answered", accepted.Text
 		return request, failure
 	}
-	return l.Fill(p.request)
+	return conversation.Fill(p.request)
 }
 
-func (p *poller) wait(parent context.Context, l *link.Link, request link.Request) (link.Response, error) {
+func (p *poller) wait(parent context.Context, conversation *bot.Conversation, request bot.Request) (bot.Response, error) {
 	ctx, cancel := context.WithTimeout(parent, p.timeout)
 	defer cancel()
-	kept, last := l.Recorded(), "nothing"
+	kept, last := conversation.Recorded(), "nothing"
 	for pause := firstPollPause; ctx.Err() == nil; pause = min(pause*3/2, maxPollPause) {
-		asked := l.Recorded()
-		answer, err := l.Fetch(ctx, request)
-		l.Forget(kept, asked) // a long job would fill the session with answers that say "running"
+		asked := conversation.Recorded()
+		answer, err := conversation.Fetch(ctx, request)
+		conversation.Forget(kept, asked) // a long job would fill the session with answers that say "running"
 		switch failure, failed := errors.AsType[*transport.Failure](err); {
 		case failed && failure.Outlook != transport.Final: // asking again does no harm
 			last = failure.Error()
@@ -105,14 +105,14 @@ func (p *poller) wait(parent context.Context, l *link.Link, request link.Request
 		}
 		_ = transport.Sleep(ctx, cmp.Or(time.Duration(p.spec.Interval), pause)) // the loop looks at ctx
 	}
-	return link.Response{}, cmp.Or[error](parent.Err(), &transport.Failure{
+	return bot.Response{}, cmp.Or[error](parent.Err(), &transport.Failure{
 		Cause: transport.CauseTimeout, Message: "the job was not done within " + plain.Duration(p.timeout) + "; the last answer was", Detail: last,
 		Hint: "check poll.until, or raise timeout",
 	})
 }
 
 // failureIn tells of a job that has ended badly, and so will never be done.
-func (p *poller) failureIn(answer link.Response) error {
+func (p *poller) failureIn(answer bot.Response) error {
 	if err := p.mapping.Reported(answer.JSON); err != nil {
 		return err
 	}

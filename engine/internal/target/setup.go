@@ -6,14 +6,14 @@ import (
 	"fmt"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/transport"
 )
 
 // sideRequests are a bot's setup or its teardown.
-type sideRequests []*link.Template
+type sideRequests []*bot.Template
 
-func compileAll(b *link.Bot, key string, specs []eval.RequestSpec) (sideRequests, error) {
+func compileAll(b *bot.Bot, key string, specs []eval.RequestSpec) (sideRequests, error) {
 	var all sideRequests
 	for _, spec := range specs {
 		t, err := b.Compile(spec)
@@ -26,11 +26,11 @@ func compileAll(b *link.Bot, key string, specs []eval.RequestSpec) (sideRequests
 }
 
 // setUp stops at the first request that fails, or that does not give what it is to capture.
-func (all sideRequests) setUp(ctx context.Context, l *link.Link) error {
+func (all sideRequests) setUp(ctx context.Context, conversation *bot.Conversation) error {
 	for _, t := range all {
-		_, err := ask(ctx, l, t)
+		_, err := ask(ctx, conversation, t)
 		if err == nil {
-			err = l.RequireCapturesOf(t)
+			err = conversation.RequireCapturesOf(t)
 		}
 		if err != nil {
 			return duringSetup(err)
@@ -40,10 +40,10 @@ func (all sideRequests) setUp(ctx context.Context, l *link.Link) error {
 }
 
 // tearDown sends every request, whatever became of the others. One that names a thing that was never made is left out.
-func (all sideRequests) tearDown(ctx context.Context, l *link.Link) (err error) {
+func (all sideRequests) tearDown(ctx context.Context, conversation *bot.Conversation) (err error) {
 	for _, t := range all {
-		if l.RequireCaptured(t) == nil {
-			_, failure := ask(ctx, l, t)
+		if conversation.RequireCaptured(t) == nil {
+			_, failure := ask(ctx, conversation, t)
 			if errors.Is(failure, context.DeadlineExceeded) {
 				failure = errors.New("the bot did not answer in time")
 			}
@@ -54,15 +54,15 @@ func (all sideRequests) tearDown(ctx context.Context, l *link.Link) (err error) 
 }
 
 // ask sends a request that carries no turn.
-func ask(ctx context.Context, l *link.Link, t *link.Template) (link.Response, error) {
-	if err := l.RequireCaptured(t); err != nil {
-		return link.Response{}, err
+func ask(ctx context.Context, conversation *bot.Conversation, t *bot.Template) (bot.Response, error) {
+	if err := conversation.RequireCaptured(t); err != nil {
+		return bot.Response{}, err
 	}
-	request, err := l.Fill(t)
+	request, err := conversation.Fill(t)
 	if err != nil {
-		return link.Response{}, err
+		return bot.Response{}, err
 	}
-	return l.Fetch(ctx, request)
+	return conversation.Fetch(ctx, request)
 }
 
 func duringSetup(err error) error {

@@ -6,23 +6,23 @@ import (
 	"fmt"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 )
 
 // readState adds what the backend shows to a reply. If it cannot, only the scores of the state are errored.
-func readState(ctx context.Context, l *link.Link, t *link.Template, request *eval.Request, reply *eval.Reply) error {
+func readState(ctx context.Context, conversation *bot.Conversation, t *bot.Template, request *eval.Request, reply *eval.Reply) error {
 	if t == nil || !request.WantState {
 		return nil
 	}
-	l.Begin(request)
-	answer, err := ask(ctx, l, t)
+	conversation.Begin(request)
+	answer, err := ask(ctx, conversation, t)
 	var asked eval.Reply
 	if err == nil && (!answer.JSON.IsObject() || json.Unmarshal([]byte(answer.Text), &asked.State) != nil) {
 		failure := mapping.Failure("", "the answer is not a JSON object")
 		failure.Detail, err = answer.Text, failure
 	}
-	err = l.End(&asked, err)
+	err = conversation.End(&asked, err)
 	reply.State, reply.Exchanges, reply.Secrets = asked.State, append(reply.Exchanges, asked.Exchanges...), append(reply.Secrets, asked.Secrets...)
 	if err != nil {
 		reply.MarkUnseen(eval.ObserveState, err.Error())
@@ -30,7 +30,7 @@ func readState(ctx context.Context, l *link.Link, t *link.Template, request *eva
 	return ctx.Err()
 }
 
-func compileState(b *link.Bot, spec *eval.RequestSpec) (t *link.Template, err error) {
+func compileState(b *bot.Bot, spec *eval.RequestSpec) (t *bot.Template, err error) {
 	if spec != nil {
 		if t, err = b.Compile(*spec); err != nil {
 			err = fmt.Errorf("state: %w", err)
@@ -39,16 +39,16 @@ func compileState(b *link.Bot, spec *eval.RequestSpec) (t *link.Template, err er
 	return t, err
 }
 
-// withBackend gives a state request to a target that has no link of its own, such as a model or a command.
+// withBackend gives a state request to a target that has no address, such as a model or a command.
 type withBackend struct {
 	eval.Target
-	backend *link.Bot
-	state   *link.Template
+	backend *bot.Bot
+	state   *bot.Template
 }
 
 func newWithBackend(inner eval.Target, spec eval.TargetSpec, env Env) (_ eval.Target, err error) {
 	t := &withBackend{Target: inner}
-	if t.backend, err = link.New(spec.Name, &eval.HTTPSpec{}, spec.State, env.forLink()); err == nil {
+	if t.backend, err = bot.New(spec.Name, &eval.HTTPSpec{}, spec.State, env.forBot()); err == nil {
 		t.state, err = compileState(t.backend, spec.State)
 	}
 	return t, err
@@ -71,9 +71,9 @@ func (t *withBackend) Shutdown(ctx context.Context) error {
 }
 
 type backendDialogue struct {
-	inner eval.Dialogue
-	link  *link.Link
-	state *link.Template
+	inner        eval.Dialogue
+	conversation *bot.Conversation
+	state        *bot.Template
 }
 
 func (d *backendDialogue) Open(ctx context.Context, first eval.Request) (eval.Reply, error) {
@@ -86,7 +86,7 @@ func (d *backendDialogue) Open(ctx context.Context, first eval.Request) (eval.Re
 func (d *backendDialogue) Send(ctx context.Context, request eval.Request) (eval.Reply, error) {
 	reply, err := d.inner.Send(ctx, request)
 	if err == nil {
-		err = readState(ctx, d.link, d.state, &request, &reply)
+		err = readState(ctx, d.conversation, d.state, &request, &reply)
 	}
 	return reply, err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/transport"
 )
 
@@ -18,7 +18,7 @@ const typeToolUse = "tool_use"
 
 // answer reads a message or a stream into the call's draft.
 type answer struct {
-	*wire.Call
+	*api.Call
 	blocks []*blockDraft
 }
 
@@ -37,7 +37,7 @@ func (a *answer) read() error {
 	message := gjson.ParseBytes(body)
 	content := message.Get("content")
 	if !content.IsArray() {
-		return wire.UnexpectedShape("the answer has no list of content", body)
+		return api.UnexpectedShape("the answer has no list of content", body)
 	}
 	for i, block := range content.Array() {
 		a.open(i, block)
@@ -59,7 +59,7 @@ func (a *answer) stream() error {
 		case err != nil:
 			return err
 		}
-		if err := wire.CheckEvent(event); err != nil {
+		if err := api.CheckEvent(event); err != nil {
 			return err
 		}
 		if last := a.addEvent(gjson.ParseBytes(event.Data)); last {
@@ -144,7 +144,7 @@ func (b *blockDraft) whole() (raw string, err error) {
 		switch pieces := b.pieces[field]; {
 		case pieces == nil:
 		case field == "input":
-			raw, err = sjson.SetRaw(raw, field, string(wire.Arguments(pieces.String())))
+			raw, err = sjson.SetRaw(raw, field, string(api.Arguments(pieces.String())))
 		default:
 			raw, err = sjson.Set(raw, field, pieces.String())
 		}

@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 )
 
-// Protocol is the Messages API.
-var Protocol = &wire.Protocol{
-	API: "messages", Route: "/messages", Ask: ask, Header: http.Header{"Anthropic-Version": {"2023-06-01"}},
+// API is the Messages API.
+var API = &api.API{
+	Name: "messages", Route: "/messages", Ask: ask, Header: http.Header{"Anthropic-Version": {"2023-06-01"}},
 	Parameter: parameter, LimitField: "max_tokens", DefaultLimit: 4096,
 	FormatField: "output_config.format", Formats: []func(json.RawMessage) []byte{schemaFormat},
 }
@@ -93,7 +93,7 @@ type toolChoice struct {
 	Name string `json:"name,omitempty"`
 }
 
-func ask(call *wire.Call, prompt *wire.Prompt) error {
+func ask(call *api.Call, prompt *api.Prompt) error {
 	body, err := json.Marshal(newRequest(prompt))
 	if err != nil {
 		return err
@@ -108,9 +108,9 @@ func ask(call *wire.Call, prompt *wire.Prompt) error {
 	return a.read()
 }
 
-func newRequest(prompt *wire.Prompt) *request {
+func newRequest(prompt *api.Prompt) *request {
 	r := &request{Model: prompt.Model, Stream: prompt.Stream}
-	wire.FitCallIDs(prompt.Messages, callIDForm)
+	api.FitCallIDs(prompt.Messages, callIDForm)
 	var system []string
 	for _, m := range prompt.Messages {
 		switch m.Role {
@@ -124,7 +124,7 @@ func newRequest(prompt *wire.Prompt) *request {
 	}
 	r.System = strings.Join(system, "\n\n")
 	for _, t := range prompt.Tools {
-		r.Tools = append(r.Tools, tool{t.Name, t.Description, wire.ParametersOf(t)})
+		r.Tools = append(r.Tools, tool{t.Name, t.Description, api.ParametersOf(t)})
 	}
 	if len(r.Tools) > 0 {
 		r.ToolChoice = choiceOf(prompt.ToolChoice)
@@ -133,7 +133,7 @@ func newRequest(prompt *wire.Prompt) *request {
 }
 
 // addUser puts the text behind any tool results before it, which are the user's too.
-func (r *request) addUser(m wire.Message) {
+func (r *request) addUser(m api.Message) {
 	last := len(r.Messages) - 1
 	if last < 0 || r.Messages[last].role != m.Role || len(r.Messages[last].blocks) == 0 {
 		r.Messages = append(r.Messages, message{role: m.Role, text: m.Text})
@@ -143,7 +143,7 @@ func (r *request) addUser(m wire.Message) {
 }
 
 // addAssistant leaves out blank text, which the API refuses.
-func (r *request) addAssistant(m wire.Message) {
+func (r *request) addAssistant(m api.Message) {
 	if len(m.Calls) == 0 && m.Blank() {
 		return
 	}
@@ -162,10 +162,10 @@ func (r *request) addAssistant(m wire.Message) {
 }
 
 // blocksOf follows the order that was kept with the message, in which a bare tool_use stands for the next call.
-func blocksOf(m wire.Message) (blocks []block) {
+func blocksOf(m api.Message) (blocks []block) {
 	calls := m.Calls
 	addCall := func() {
-		blocks = append(blocks, block{Type: typeToolUse, ID: calls[0].ID, Name: calls[0].Name, Input: wire.ObjectArguments(calls[0])})
+		blocks = append(blocks, block{Type: typeToolUse, ID: calls[0].ID, Name: calls[0].Name, Input: api.ObjectArguments(calls[0])})
 		calls = calls[1:]
 	}
 	if !m.Native.Exists() && !m.Blank() {

@@ -9,14 +9,14 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/llm/goopenai"
-	"audition/engine/internal/llm/wire"
 	"audition/engine/internal/transport"
 )
 
 // answer reads a completion or a stream into the call's draft.
 type answer struct {
-	*wire.Call
+	*api.Call
 	bridge goopenai.Bridge
 	// choice is the latest first choice as it came, for the fields that the library lacks.
 	choice     gjson.Result
@@ -38,11 +38,11 @@ func (a *answer) complete() error {
 	}
 	finish := a.choice.Get("finish_reason").Str
 	if !a.sawMessage {
-		if !wire.EndingOf(finish).IsWhole() {
+		if !api.EndingOf(finish).IsWhole() {
 			a.StopReason = finish // a filter's stop may come with no message
 			return nil
 		}
-		return wire.UnexpectedShape("the answer has no choice with a message", a.Try.Received())
+		return api.UnexpectedShape("the answer has no choice with a message", a.Try.Received())
 	}
 	var message openai.ChatCompletionStreamChoiceDelta
 	if err := json.Unmarshal([]byte(gjson.GetBytes(payload, "choices.0.message").Raw), &message); err != nil {
@@ -77,7 +77,7 @@ func (a *answer) stream() error {
 		}
 	}
 	switch {
-	case !a.sawMessage && !wire.EndingOf(a.StopReason).IsFault():
+	case !a.sawMessage && !api.EndingOf(a.StopReason).IsFault():
 		return a.NoEvents()
 	case a.StopReason == "" && !a.bridge.SawDone():
 		return transport.BrokenStream("the stream ended before the reply was finished")
@@ -106,11 +106,11 @@ func (a *answer) add(message *openai.ChatCompletionStreamChoiceDelta, finish ope
 		a.AddCall(legacyIndex, "", legacy.Name, legacy.Arguments)
 	}
 	// A router may call it a plain stop where the provider behind it told of a fault.
-	if behind := a.choice.Get("native_finish_reason").Str; wire.EndingOf(behind).IsFault() {
+	if behind := a.choice.Get("native_finish_reason").Str; api.EndingOf(behind).IsFault() {
 		finish = openai.FinishReason(behind)
 	}
 	// A closing "stop" does not undo an earlier chunk's bad ending.
-	if finish != "" && wire.EndingOf(a.StopReason).IsWhole() {
+	if finish != "" && api.EndingOf(a.StopReason).IsWhole() {
 		a.StopReason = string(finish)
 	}
 }

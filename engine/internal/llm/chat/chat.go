@@ -9,17 +9,17 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/llm/goopenai"
-	"audition/engine/internal/llm/wire"
 )
 
-// Protocol is Chat Completions.
-var Protocol = &wire.Protocol{
-	API: "chat", Route: "/chat/completions", Ask: ask,
+// API is Chat Completions.
+var API = &api.API{
+	Name: "chat", Route: "/chat/completions", Ask: ask,
 	FormatField: "response_format", Formats: []func(json.RawMessage) []byte{schemaFormat, goopenai.AnyJSON},
-	Extras: []wire.Extra{{
-		Field:  wire.Field{Path: FieldStreamOptions, Value: []byte(`{"include_usage":true}`)},
-		Wanted: func(p *wire.Prompt) bool { return p.Stream }, Words: []string{"include_usage"},
+	Extras: []api.Extra{{
+		Field:  api.Field{Path: FieldStreamOptions, Value: []byte(`{"include_usage":true}`)},
+		Wanted: func(p *api.Prompt) bool { return p.Stream }, Words: []string{"include_usage"},
 	}},
 }
 
@@ -30,13 +30,13 @@ func schemaFormat(schema json.RawMessage) []byte {
 	return []byte(`{"type":"json_schema","json_schema":{` + goopenai.SchemaMembers(schema) + `}}`)
 }
 
-func ask(call *wire.Call, prompt *wire.Prompt) error {
+func ask(call *api.Call, prompt *api.Prompt) error {
 	r := request{Model: prompt.Model, Messages: make([]message, 0, 2*len(prompt.Messages)), Stream: prompt.Stream}
 	for i := range prompt.Messages {
 		r.addMessage(&prompt.Messages[i])
 	}
 	for _, t := range prompt.Tools {
-		function := openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: wire.ParametersOf(t)}
+		function := openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: api.ParametersOf(t)}
 		r.Tools = append(r.Tools, tool{openai.ToolTypeFunction, function})
 	}
 	if len(prompt.Tools) > 0 && prompt.ToolChoice != "" {
@@ -64,7 +64,7 @@ type request struct {
 	Tools      []tool    `json:"tools,omitempty"`
 	ToolChoice any       `json:"tool_choice,omitempty"`
 	// fields put back what the provider added to its own messages.
-	fields []wire.Field
+	fields []api.Field
 }
 
 type tool struct {
@@ -80,7 +80,7 @@ type message struct {
 	ToolCallID string          `json:"tool_call_id,omitempty"`
 }
 
-func (r *request) addMessage(m *wire.Message) {
+func (r *request) addMessage(m *api.Message) {
 	said := message{Role: m.Role}
 	if m.Text != "" || len(m.Calls) == 0 {
 		said.Content = &m.Text
@@ -89,7 +89,7 @@ func (r *request) addMessage(m *wire.Message) {
 		said.ToolCalls = append(said.ToolCalls, m.Calls[i].ChatCall())
 	}
 	m.Native.ForEach(func(path, value gjson.Result) bool {
-		r.fields = append(r.fields, wire.Field{Path: fmt.Sprintf("messages.%d.%s", len(r.Messages), path.Str), Value: []byte(value.Raw)})
+		r.fields = append(r.fields, api.Field{Path: fmt.Sprintf("messages.%d.%s", len(r.Messages), path.Str), Value: []byte(value.Raw)})
 		return true
 	})
 	r.Messages = append(r.Messages, said)

@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/llm/goopenai"
-	"audition/engine/internal/llm/wire"
 )
 
 // standardize gives other servers' answers the shape that the library reads: content given
@@ -20,7 +20,7 @@ func (a *answer) standardize(payload []byte) (_ []byte, err error) {
 	choices := gjson.GetBytes(payload, "choices")
 	payload = []byte(`{"choices":` + cmp.Or(choices.Raw, "null") + "}")
 	if a.choice = choices.Get("0"); a.choice.Get("error").Exists() {
-		if err := wire.CheckPayload([]byte(a.choice.Raw)); err != nil {
+		if err := api.CheckPayload([]byte(a.choice.Raw)); err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +64,7 @@ func (a *answer) countTokens(usage gjson.Result) {
 		cached = max(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens"), count("cached_tokens"),
 			count("cache_read_input_tokens")+count("cache_creation_input_tokens"))
 	}
-	if tokens := goopenai.Tokens(count("prompt_tokens"), count("completion_tokens"), count("total_tokens"), cached); tokens != (wire.Tokens{}) {
+	if tokens := goopenai.Tokens(count("prompt_tokens"), count("completion_tokens"), count("total_tokens"), cached); tokens != (api.Tokens{}) {
 		a.Tokens = tokens
 	}
 }

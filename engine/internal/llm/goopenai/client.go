@@ -11,14 +11,14 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/transport"
 )
 
 // Bridge is the HTTP client of go-openai for one call. On the way out it sets the fields that
 // the library would drop or lacks; on the way back it takes over errors, limits and SSE.
 type Bridge struct {
-	Call *wire.Call
+	Call *api.Call
 	// Body, if set, is sent in place of the library's.
 	Body []byte
 	// Rewrite, if set, sees the body or each event before the library does.
@@ -79,7 +79,7 @@ func (b *Bridge) Read(p []byte) (int, error) {
 		if len(event.Data) == 0 {
 			continue
 		}
-		if err := wire.CheckEvent(event); err != nil {
+		if err := api.CheckEvent(event); err != nil {
 			return 0, err
 		}
 		data, err := b.rewrite(event.Data)
@@ -94,7 +94,7 @@ func (b *Bridge) Read(p []byte) (int, error) {
 	return b.pending.Read(p)
 }
 
-// SchemaMembers gives the members that describe a reply's JSON Schema, in both of OpenAI's protocols.
+// SchemaMembers gives the members that describe a reply's JSON Schema, in both of OpenAI's APIs.
 func SchemaMembers(schema json.RawMessage) string {
 	// OpenAI enforces only closed schemas, and refuses to be strict about others.
 	strict := strconv.FormatBool(gjson.GetBytes(schema, "additionalProperties").Type == gjson.False)
@@ -105,10 +105,10 @@ func SchemaMembers(schema json.RawMessage) string {
 func AnyJSON(json.RawMessage) []byte { return []byte(`{"type":"json_object"}`) }
 
 // Tokens reads a usage. Some servers count thinking only in the total.
-func Tokens(input, output, total, cached int) wire.Tokens {
+func Tokens(input, output, total, cached int) api.Tokens {
 	rest := total - input
 	if cached > input { // then it is counted apart from the input
 		rest -= cached
 	}
-	return wire.Tokens{Input: input, Output: max(output, rest), Cached: cached}
+	return api.Tokens{Input: input, Output: max(output, rest), Cached: cached}
 }

@@ -11,15 +11,15 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/llm/goopenai"
-	"audition/engine/internal/llm/wire"
 	"audition/engine/internal/transport"
 )
 
 // answer reads a response or a stream into the call's draft. It reads the items as
 // they came, since the library's type for them drops what must go back.
 type answer struct {
-	*wire.Call
+	*api.Call
 	bridge goopenai.Bridge
 	// done holds a stream's finished items, and callsBegun counts the calls that it announced.
 	done       []gjson.Result
@@ -34,7 +34,7 @@ func (a *answer) complete(request openai.CreateResponseRequest) error {
 	}
 	response := gjson.ParseBytes(a.Try.Received())
 	if !response.Get("output").IsArray() {
-		return wire.UnexpectedShape("the answer has no list of output", a.Try.Received())
+		return api.UnexpectedShape("the answer has no list of output", a.Try.Received())
 	}
 	a.finish(response, "")
 	return nil
@@ -74,11 +74,11 @@ func (a *answer) addEvent(event gjson.Result) (last bool, err error) {
 		a.done = append(a.done, event.Get("item"))
 	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete, openai.ResponseStreamEventFailed:
 		response := event.Get("response")
-		if err := wire.CheckPayload([]byte(cmp.Or(response.Raw, "{}"))); err != nil {
+		if err := api.CheckPayload([]byte(cmp.Or(response.Raw, "{}"))); err != nil {
 			return true, err
 		}
 		a.finish(response, strings.TrimPrefix(string(kind), "response."))
-		if wire.CheckEnding(a.StopReason) == nil && len(a.ToolCalls()) < a.callsBegun {
+		if api.CheckEnding(a.StopReason) == nil && len(a.ToolCalls()) < a.callsBegun {
 			return true, transport.BrokenStream("the stream began a tool call and never finished it")
 		}
 		return true, nil

@@ -11,18 +11,18 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/llm/goopenai"
-	"audition/engine/internal/llm/wire"
 )
 
-// Protocol is the Responses API.
-var Protocol = &wire.Protocol{
-	API: "responses", Route: "/responses", Ask: ask, Parameter: parameter, LimitField: "max_output_tokens",
+// API is the Responses API.
+var API = &api.API{
+	Name: "responses", Route: "/responses", Ask: ask, Parameter: parameter, LimitField: "max_output_tokens",
 	FormatField: "text.format", Formats: []func(json.RawMessage) []byte{schemaFormat, goopenai.AnyJSON},
-	Extras: []wire.Extra{{
+	Extras: []api.Extra{{
 		// Reasoning that is not stored can only go back in this form. A verdict is never sent back.
-		Field:  wire.Field{Path: "include", Value: []byte(`["reasoning.encrypted_content"]`)},
-		Wanted: func(p *wire.Prompt) bool { return !p.Deterministic }, Words: []string{"encrypted"},
+		Field:  api.Field{Path: "include", Value: []byte(`["reasoning.encrypted_content"]`)},
+		Wanted: func(p *api.Prompt) bool { return !p.Deterministic }, Words: []string{"encrypted"},
 	}},
 }
 
@@ -63,14 +63,14 @@ type functionCall struct {
 	Arguments string `json:"arguments"`
 }
 
-func ask(call *wire.Call, prompt *wire.Prompt) error {
+func ask(call *api.Call, prompt *api.Prompt) error {
 	input := []any{}
 	for _, message := range prompt.Messages {
 		input = append(input, itemsOf(message)...)
 	}
 	request := openai.CreateResponseRequest{Model: prompt.Model, Input: input, Store: new(false)}
 	for _, tool := range prompt.Tools {
-		function := openai.NewResponseFunctionTool(openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: wire.ParametersOf(tool)})
+		function := openai.NewResponseFunctionTool(openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: api.ParametersOf(tool)})
 		function.Parameters["strict"] = false // left out, it would make every optional argument required
 		request.Tools = append(request.Tools, function)
 	}
@@ -85,7 +85,7 @@ func ask(call *wire.Call, prompt *wire.Prompt) error {
 }
 
 // itemsOf follows the items that were kept with the message, in which a function_call stands for the next call.
-func itemsOf(m wire.Message) (items []any) {
+func itemsOf(m api.Message) (items []any) {
 	calls, kept := m.Calls, m.Native.Array()
 	addCall := func(id string) {
 		items = append(items, functionCall{typeCall, id, calls[0].ID, calls[0].Name, calls[0].ArgumentsText()})

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/transport"
 )
 
@@ -156,10 +156,10 @@ func (d *draft) checkEnding() error {
 		provider := firstOf(e.data, "choices.0.finish_reason", "candidates.0.finishReason", "incomplete_details.reason").Str
 		reason := cmp.Or(provider, firstOf(e.data, "finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason", "delta.stop_reason",
 			"response_metadata.finish_reason", "metadata.finish_reason", "data.finish_reason").Str)
-		blocked := wire.EndingOf(reason) == wire.Filtered && d.reply.Guardrail != nil && *d.reply.Guardrail
+		blocked := api.EndingOf(reason) == api.Filtered && d.reply.Guardrail != nil && *d.reply.Guardrail
 		switch {
-		case !blocked && (provider != "" || reason != "" && wire.EndingOf(reason).IsFault()):
-			return wire.CheckEnding(reason)
+		case !blocked && (provider != "" || reason != "" && api.EndingOf(reason).IsFault()):
+			return api.CheckEnding(reason)
 		case isRunsStatus && IsFailedStatus(status):
 			return &transport.Failure{Cause: CauseBotError, Message: "the bot's run ended as " + status, Detail: ErrorWords(e.text)}
 		case reason != "":

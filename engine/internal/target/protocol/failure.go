@@ -29,10 +29,10 @@ func Unfinished(what string) error {
 }
 
 // Unexpected is the error of an answer that is not the protocol's.
-func (l *Line) Unexpected(message, answer string) error {
+func (c *Conversation) Unexpected(message, answer string) error {
 	return &transport.Failure{
 		Cause: transport.CauseUnreadable, Message: message, Detail: answer,
-		Hint: "check that the url is that of a server with protocol " + l.Bot.Spec.Protocol,
+		Hint: "check that the url is that of a server with protocol " + c.Bot.Spec.Protocol,
 	}
 }
 

@@ -11,19 +11,19 @@ import (
 )
 
 // KeepForPaths holds an event, or a whole answer, in which the target's response paths may find something.
-func (l *Line) KeepForPaths(eventName string, data gjson.Result) {
-	if l.paths != nil && data.Type == gjson.JSON {
-		l.kept = append(l.kept, mapping.Named{Name: eventName, Data: data})
+func (c *Conversation) KeepForPaths(eventName string, data gjson.Result) {
+	if c.paths != nil && data.Type == gjson.JSON {
+		c.kept = append(c.kept, mapping.Named{Name: eventName, Data: data})
 	}
 }
 
 // applyPaths adds what the paths find to a reply. They read a turn's events together, since
 // only then can they tell a path that fits nothing, or a call that is told of again.
-func (l *Line) applyPaths(reply *eval.Reply) error {
-	if l.paths == nil {
+func (c *Conversation) applyPaths(reply *eval.Reply) error {
+	if c.paths == nil {
 		return nil
 	}
-	found, err := l.paths.ReadParts(l.kept)
+	found, err := c.paths.ReadParts(c.kept)
 	if reply.Metadata == nil {
 		reply.Metadata = found.Metadata
 	} else {
@@ -34,7 +34,7 @@ func (l *Line) applyPaths(reply *eval.Reply) error {
 		reply.MarkUnseen(what, why)
 	}
 	for _, context := range found.Contexts {
-		if len(l.kept) == 1 || !slices.Contains(reply.Contexts, context) { // snapshots repeat them
+		if len(c.kept) == 1 || !slices.Contains(reply.Contexts, context) { // snapshots repeat them
 			reply.Contexts = append(reply.Contexts, context)
 		}
 	}

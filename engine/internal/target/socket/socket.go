@@ -12,7 +12,7 @@ import (
 	"github.com/coder/websocket"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
 )
@@ -33,7 +33,7 @@ type rules struct {
 }
 
 // New checks a target's spec.
-func New(b *link.Bot) (_ link.NewCarrier, err error) {
+func New(b *bot.Bot) (_ bot.NewProtocol, err error) {
 	if b.Spec.Traces != nil {
 		return nil, errors.New("traces needs a header with each turn, which a WebSocket cannot carry; map response.tool_calls in its place")
 	}
@@ -47,7 +47,9 @@ func New(b *link.Bot) (_ link.NewCarrier, err error) {
 	if r.greeting, err = mapping.NewCondition(b.Spec.Greeting); err != nil {
 		return nil, fmt.Errorf("greeting: %w", err)
 	}
-	return func(l *link.Link) link.Carrier { return &carrier{rules: r, link: l} }, nil
+	return func(conversation *bot.Conversation) bot.Protocol {
+		return &client{rules: r, conversation: conversation}
+	}, nil
 }
 
 type frame struct {
@@ -55,9 +57,9 @@ type frame struct {
 	at   time.Time
 }
 
-type carrier struct {
+type client struct {
 	*rules
-	link *link.Link
+	conversation *bot.Conversation
 
 	connection *websocket.Conn
 	// frames is closed when the connection is, and then ended says why.
@@ -72,12 +74,12 @@ type carrier struct {
 }
 
 // Open connects, and waits for the end of the greeting.
-func (c *carrier) Open(ctx context.Context) error {
-	request, err := c.link.Request()
+func (c *client) Open(ctx context.Context) error {
+	request, err := c.conversation.Request()
 	if err != nil {
 		return err
 	}
-	if err := c.link.Bot.Retry(ctx, func() error { return c.connect(ctx, request.WithoutBody()) }); err != nil {
+	if err := c.conversation.Bot.Retry(ctx, func() error { return c.connect(ctx, request.WithoutBody()) }); err != nil {
 		return err
 	}
 	c.frames, c.lastTextAt = make(chan frame, 64), time.Now()
@@ -85,7 +87,7 @@ func (c *carrier) Open(ctx context.Context) error {
 	var reading context.Context
 	reading, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	go c.read(reading)
-	if c.link.Bot.Spec.Greeting != nil {
+	if c.conversation.Bot.Spec.Greeting != nil {
 		if err := c.awaitGreeting(ctx, &request); err != nil {
 			return err
 		}
@@ -93,32 +95,32 @@ func (c *carrier) Open(ctx context.Context) error {
 	return c.skipUnasked(ctx, &request)
 }
 
-func (c *carrier) connect(ctx context.Context, request link.Request) error {
+func (c *client) connect(ctx context.Context, request bot.Request) error {
 	header := request.Header.Clone()
-	if err := c.link.AddHeaders(ctx, header); err != nil {
+	if err := c.conversation.AddHeaders(ctx, header); err != nil {
 		return err
 	}
-	options := &websocket.DialOptions{HTTPClient: c.link.Client(), HTTPHeader: header, Host: header.Get("Host")}
+	options := &websocket.DialOptions{HTTPClient: c.conversation.Client(), HTTPHeader: header, Host: header.Get("Host")}
 	for name := range strings.SplitSeq(header.Get("Sec-WebSocket-Protocol"), ",") {
 		if name = strings.TrimSpace(name); name != "" {
 			options.Subprotocols = append(options.Subprotocols, name)
 		}
 	}
-	try := transport.Begin(ctx, c.link.Bot.Timeout)
+	try := transport.Begin(ctx, c.conversation.Bot.Timeout)
 	err := try.Handshake(func(ctx context.Context) (response *http.Response, err error) {
 		c.connection, response, err = websocket.Dial(ctx, request.URL, options)
 		return response, err
 	})
 	try.Shown = request.Shown(header)
 	try.Shown.Method = http.MethodGet
-	err = try.End(err, c.link.Secrets())
-	c.link.Record(try.Exchange(err, c.link.Secrets(), ""))
-	c.link.Failed(err)
+	err = try.End(err, c.conversation.Secrets())
+	c.conversation.Record(try.Exchange(err, c.conversation.Secrets(), ""))
+	c.conversation.Failed(err)
 	return err
 }
 
 // read runs between turns too, as pings are answered only while reading.
-func (c *carrier) read(ctx context.Context) {
+func (c *client) read(ctx context.Context) {
 	defer close(c.frames)
 	for {
 		kind, data, err := c.connection.Read(ctx)
@@ -138,7 +140,7 @@ func (c *carrier) read(ctx context.Context) {
 }
 
 // Close says goodbye, but does not wait long for a bot that no longer listens.
-func (c *carrier) Close(context.Context) error {
+func (c *client) Close(context.Context) error {
 	if c.stop != nil {
 		defer time.AfterFunc(time.Second, c.stop).Stop()
 		go func() {
@@ -152,7 +154,7 @@ func (c *carrier) Close(context.Context) error {
 }
 
 // whyEnded is the failure of a connection that has closed.
-func (c *carrier) whyEnded() *transport.Failure {
+func (c *client) whyEnded() *transport.Failure {
 	failure := &transport.Failure{Cause: transport.CauseConnectionLost, Message: "the connection closed before the answer was complete", Detail: c.lastFrame}
 	if goodbye, said := errors.AsType[websocket.CloseError](c.ended); said {
 		failure.Message = fmt.Sprintf("the bot closed the connection with code %d", goodbye.Code)

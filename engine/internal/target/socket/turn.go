@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
 	"audition/internal/plain"
@@ -21,16 +21,16 @@ const quiet = 250 * time.Millisecond
 
 // frameReader reads the frames of one reply, or of the time between two.
 type frameReader struct {
-	*carrier
-	request  *link.Request
+	*client
+	request  *bot.Request
 	started  time.Time
 	received strings.Builder
 	// text is what the frames spell out.
 	text strings.Builder
 }
 
-func (c *carrier) newReader(request *link.Request) *frameReader {
-	return &frameReader{carrier: c, request: request, started: time.Now()}
+func (c *client) newReader(request *bot.Request) *frameReader {
+	return &frameReader{client: c, request: request, started: time.Now()}
 }
 
 // take notes a frame that came from the channel.
@@ -44,7 +44,7 @@ func (r *frameReader) take(f frame, open bool) (gjson.Result, error) {
 	r.lastFrame = string(f.data)
 	r.received.WriteString(r.lastFrame + "\n")
 	data := mapping.JSONOf(r.lastFrame)
-	r.link.Capture(r.request, data)
+	r.conversation.Capture(r.request, data)
 	return data, nil
 }
 
@@ -61,7 +61,7 @@ func (r *frameReader) holdsText(f frame) bool {
 
 // each passes on frames until one is the last, within the target's timeout.
 func (r *frameReader) each(ctx context.Context, awaited, hint string, isLast func(frame, gjson.Result) (bool, error)) error {
-	limit := time.NewTimer(r.link.Bot.Timeout - time.Since(r.started))
+	limit := time.NewTimer(r.conversation.Bot.Timeout - time.Since(r.started))
 	defer limit.Stop()
 	for {
 		select {
@@ -74,7 +74,7 @@ func (r *frameReader) each(ctx context.Context, awaited, hint string, isLast fun
 				return err
 			}
 		case <-limit.C:
-			failure := &transport.Failure{Cause: transport.CauseTimeout, Message: "no " + awaited + " within " + plain.Duration(r.link.Bot.Timeout), Hint: "raise timeout if it needs longer"}
+			failure := &transport.Failure{Cause: transport.CauseTimeout, Message: "no " + awaited + " within " + plain.Duration(r.conversation.Bot.Timeout), Hint: "raise timeout if it needs longer"}
 			if r.received.Len() > 0 {
 				failure.Message, failure.Detail, failure.Hint = failure.Message+"; the last frame was", r.lastFrame, hint+", or "+failure.Hint
 			}
@@ -87,7 +87,7 @@ func (r *frameReader) each(ctx context.Context, awaited, hint string, isLast fun
 
 // end records the frames, if there is anything to tell, and gives a failure its address.
 func (r *frameReader) end(method string, sent []byte, err error) error {
-	secrets := r.link.Secrets()
+	secrets := r.conversation.Secrets()
 	exchange := eval.Exchange{
 		Method: method, URL: secrets.Mask(r.request.Shown(r.request.Header).URL), Took: eval.MillisOf(time.Since(r.started)),
 		RequestBody: transport.Recorded(secrets.Mask(string(sent))), ResponseBody: transport.Recorded(secrets.Mask(r.received.String())),
@@ -104,12 +104,12 @@ func (r *frameReader) end(method string, sent []byte, err error) error {
 		exchange.Error = failure.Masked(secrets).Error()
 	}
 	if sent != nil || r.received.Len() > 0 || err != nil {
-		r.link.Record(exchange)
+		r.conversation.Record(exchange)
 	}
 	return err
 }
 
-func (c *carrier) awaitGreeting(ctx context.Context, request *link.Request) error {
+func (c *client) awaitGreeting(ctx context.Context, request *bot.Request) error {
 	r := c.newReader(request)
 	return r.end("RECEIVE", nil, r.each(ctx, "greeting", "check greeting", func(f frame, data gjson.Result) (bool, error) {
 		hasText := r.holdsText(f)
@@ -121,13 +121,13 @@ func (c *carrier) awaitGreeting(ctx context.Context, request *link.Request) erro
 }
 
 // skipUnasked sets aside what the bot sent unasked, such as a greeting or the late part of a reply.
-func (c *carrier) skipUnasked(ctx context.Context, request *link.Request) error {
+func (c *client) skipUnasked(ctx context.Context, request *bot.Request) error {
 	r := c.newReader(request)
 	return r.end("RECEIVE", nil, r.untilQuiet(ctx))
 }
 
 func (r *frameReader) untilQuiet(ctx context.Context) error {
-	for time.Since(r.started) < r.link.Bot.Timeout+quiet {
+	for time.Since(r.started) < r.conversation.Bot.Timeout+quiet {
 		select {
 		case f, open := <-r.frames:
 			if _, err := r.take(f, open); err != nil {
@@ -152,7 +152,7 @@ func (r *frameReader) untilQuiet(ctx context.Context) error {
 }
 
 // refuseLate fails for a frame after the reply that could have changed its verdict.
-func (c *carrier) refuseLate(f frame) error {
+func (c *client) refuseLate(f frame) error {
 	if c.endedByText == nil {
 		return nil
 	}
@@ -161,7 +161,7 @@ func (c *carrier) refuseLate(f frame) error {
 	late, _ := c.mapping.ReadParts([]mapping.Named{{Data: data}}) // it is no reply, so a part that does not fit is no fault
 	flagged := func(reply *eval.Reply) bool { return reply.Guardrail != nil && *reply.Guardrail }
 	switch failure := c.mapping.Stream(mapping.Frames, func(string) {}).Add(transport.Event{Data: f.data}); {
-	case len(late.ToolCalls) > 0 && c.link.Bot.Spec.Response.SourcesOf("tool_calls") != nil:
+	case len(late.ToolCalls) > 0 && c.conversation.Bot.Spec.Response.SourcesOf("tool_calls") != nil:
 		what = "called " + late.ToolCalls[0].Name
 	case flagged(&late) && !flagged(c.endedByText):
 		what = "raised its guardrail flag"
@@ -173,31 +173,31 @@ func (c *carrier) refuseLate(f frame) error {
 	return mapping.Failure("name the frame that ends a reply, as in until: {type: done}", "the bot %s after the text that ended its reply", what)
 }
 
-func (c *carrier) endsReply(f frame, data gjson.Result, hasText bool) bool {
+func (c *client) endsReply(f frame, data gjson.Result, hasText bool) bool {
 	if len(c.until) > 0 {
 		return c.until.Holds("", data) || string(f.data) == "[DONE]"
 	}
 	return hasText
 }
 
-// Carry sends the body as one frame, and reads frames up to the one that ends the reply. A turn is never sent twice.
-func (c *carrier) Carry(ctx context.Context, _ *eval.Request) (reply eval.Reply, err error) {
+// Send sends the body as one frame, and reads frames up to the one that ends the reply. A turn is never sent twice.
+func (c *client) Send(ctx context.Context, _ *eval.Request) (reply eval.Reply, err error) {
 	if c.stop == nil {
 		if err := c.Open(ctx); err != nil {
 			return reply, err
 		}
 	}
-	release, err := c.link.Bot.Acquire(ctx)
+	release, err := c.conversation.Bot.Acquire(ctx)
 	if err != nil {
 		return reply, err
 	}
 	defer release()
-	request, err := c.link.Request()
+	request, err := c.conversation.Request()
 	if err == nil {
 		err = c.skipUnasked(ctx, &request)
 	}
 	if err == nil {
-		request, err = c.link.Request() // with what those frames gave to capture
+		request, err = c.conversation.Request() // with what those frames gave to capture
 	}
 	if err != nil {
 		return reply, err
@@ -224,12 +224,12 @@ func payloadOf(body []byte) []byte {
 }
 
 func (r *frameReader) ask(ctx context.Context) (eval.Reply, error) {
-	writing, cancel := context.WithTimeout(ctx, r.link.Bot.Timeout)
+	writing, cancel := context.WithTimeout(ctx, r.conversation.Bot.Timeout)
 	defer cancel()
 	// A write fails only as the connection ends, and reading then tells why.
 	_ = r.connection.Write(writing, websocket.MessageText, payloadOf(r.request.Body))
 	var firstToken time.Duration
-	stream := r.mapping.Stream(mapping.Frames, r.link.Show)
+	stream := r.mapping.Stream(mapping.Frames, r.conversation.Show)
 	err := r.each(ctx, "complete answer", "check until and response", func(f frame, data gjson.Result) (bool, error) {
 		if f.at.Before(r.started) {
 			return false, nil
@@ -239,7 +239,7 @@ func (r *frameReader) ask(ctx context.Context) (eval.Reply, error) {
 			return false, &transport.Failure{Cause: mapping.CauseStreamError, Message: "the bot reports an error", Detail: transport.ErrorText(f.data)}
 		}
 		// With no path a frame is all text, but the mark of the end is not.
-		isMark := len(r.until) > 0 && r.endsReply(f, data, false) && (!data.Exists() || r.link.Bot.Spec.Response.Path("agent_reply") == "" && stream.HasText())
+		isMark := len(r.until) > 0 && r.endsReply(f, data, false) && (!data.Exists() || r.conversation.Bot.Spec.Response.Path("agent_reply") == "" && stream.HasText())
 		add := stream.Add
 		if isMark {
 			add = stream.AddLast
@@ -253,14 +253,14 @@ func (r *frameReader) ask(ctx context.Context) (eval.Reply, error) {
 		return r.endsReply(f, data, stream.HasText()), nil
 	})
 	r.text.WriteString(stream.Text())
-	if unshown := stream.Unshown(); r.link.Secrets().Mask(unshown) != unshown {
+	if unshown := stream.Unshown(); r.conversation.Secrets().Mask(unshown) != unshown {
 		r.text.WriteString("\n" + unshown)
 	}
 	if err != nil {
-		r.link.Spend(time.Since(r.started))
+		r.conversation.Spend(time.Since(r.started))
 		return stream.CallsSoFar(), err
 	}
-	r.link.Spend(r.lastTextAt.Sub(r.started))
+	r.conversation.Spend(r.lastTextAt.Sub(r.started))
 	reply, err := stream.Finish(true)
 	reply.FirstToken = eval.MillisOf(firstToken)
 	return reply, err

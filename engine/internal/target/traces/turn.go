@@ -14,7 +14,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/spans"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/transport"
 	"audition/internal/plain"
 )
@@ -38,16 +38,16 @@ type tracer struct {
 }
 
 // New wraps the turns of a target that has traces, and gives nil for any other. It listens from the first turn on.
-func New(b *link.Bot) (link.Wrapper, error) {
+func New(b *bot.Bot) (bot.Wrapper, error) {
 	spec := b.Spec.Traces
 	if spec == nil {
 		return nil, nil
 	}
 	t := &tracer{address: cmp.Or(spec.Listen, DefaultAddress), wait: cmp.Or(time.Duration(spec.Wait), defaultWait)}
 	b.OnShutdown(t.shutdown)
-	return func(l *link.Link, next link.Carrier) link.Carrier {
+	return func(talk *bot.Conversation, next bot.Protocol) bot.Protocol {
 		c := &conversation{tracer: t, next: next, said: map[int]*eval.Activity{}}
-		l.AddHook(link.Hook{Before: c.addParent, Failed: c.dropParent})
+		talk.AddHook(bot.Hook{Before: c.addParent, Failed: c.dropParent})
 		return c
 	}, nil
 }
@@ -77,7 +77,7 @@ func (t *tracer) shutdown(context.Context) (err error) {
 
 type conversation struct {
 	*tracer
-	next link.Carrier
+	next bot.Protocol
 	// traceID is empty between turns.
 	traceID string
 	// parents has an id for each request of the turn, so that the span of a refused try cannot end the wait.
@@ -108,7 +108,7 @@ func (c *conversation) dropParent(failure *transport.Failure) {
 	}
 }
 
-func (c *conversation) Carry(ctx context.Context, request *eval.Request) (eval.Reply, error) {
+func (c *conversation) Send(ctx context.Context, request *eval.Request) (eval.Reply, error) {
 	r, err := c.listening()
 	if err != nil {
 		return eval.Reply{}, err
@@ -123,7 +123,7 @@ func (c *conversation) Carry(ctx context.Context, request *eval.Request) (eval.R
 			request.History[place].Activity = activity
 		}
 	}
-	reply, err := c.next.Carry(ctx, request)
+	reply, err := c.next.Send(ctx, request)
 	c.traceID = ""
 	if failure, failed := errors.AsType[*transport.Failure](err); err != nil && (!failed || failure.Status != http.StatusInternalServerError) {
 		return reply, err

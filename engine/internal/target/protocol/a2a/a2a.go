@@ -11,29 +11,29 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
 	"audition/internal/plain"
 )
 
-// Protocol is an agent with a card. By design it shows nothing of its tools.
-var Protocol = &protocol.Protocol{
-	Start:    func(line *protocol.Line) link.Carrier { return &carrier{Line: line} },
+// Framework is an agent with a card. By design it shows nothing of its tools.
+var Framework = &protocol.Framework{
+	Start:    func(c *protocol.Conversation) bot.Protocol { return &client{Conversation: c} },
 	Observes: []eval.Observable{eval.ObserveMetadata}, HidesCalls: true, KeepsHistory: true,
 }
 
 const longestPollWait = time.Second
 
-type carrier struct {
-	*protocol.Line
+type client struct {
+	*protocol.Conversation
 	endpoint
 	contextID string
 	// waiting is the task that asked for input in the last turn, if one did.
 	waiting *task
 }
 
-func (c *carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
+func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
 	request, err := c.send(turn.Turn.UserMessage)
 	if err != nil {
 		return eval.Reply{}, err
@@ -67,7 +67,7 @@ func (c *carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, er
 	return t.Reply(), err
 }
 
-func (c *carrier) send(said string) (link.Request, error) {
+func (c *client) send(said string) (bot.Request, error) {
 	request, err := c.Request()
 	if err != nil {
 		return request, err
@@ -93,7 +93,7 @@ func (c *carrier) send(said string) (link.Request, error) {
 // method is one operation by its three names.
 type method struct{ current, legacy, route string }
 
-func (c *carrier) call(request link.Request, m method, params eval.Object) (link.Request, error) {
+func (c *client) call(request bot.Request, m method, params eval.Object) (bot.Request, error) {
 	request, name := request.WithPath(c.path), m.legacy
 	if !c.legacy {
 		request, name = request.WithHeader("A2A-Version", "1.0"), m.current
@@ -113,7 +113,7 @@ func (c *carrier) call(request link.Request, m method, params eval.Object) (link
 	return request.WithJSON(eval.Object{"jsonrpc": "2.0", "id": uuid.NewString(), "method": name, "params": params})
 }
 
-func (c *carrier) readWhole(try *transport.Try, request *link.Request, t *task) error {
+func (c *client) readWhole(try *transport.Try, request *bot.Request, t *task) error {
 	response, err := c.ReadWhole(try, request)
 	if err != nil {
 		return err
@@ -127,15 +127,15 @@ func (c *carrier) readWhole(try *transport.Try, request *link.Request, t *task) 
 	return err
 }
 
-func (c *carrier) add(t *task, event gjson.Result) error {
+func (c *client) add(t *task, event gjson.Result) error {
 	// A stream may open with the task as it stood, so only an update or a message ends it.
 	if err := c.take(t, event); err != nil || !t.ended {
 		return err
 	}
-	return link.ErrDone
+	return bot.ErrDone
 }
 
-func (c *carrier) take(t *task, payload gjson.Result) error {
+func (c *client) take(t *task, payload gjson.Result) error {
 	if reported := payload.Get("error"); reported.Type != gjson.Null {
 		return protocol.Reported(transport.ErrorText([]byte(payload.Raw)), reported.Get("data").Str)
 	}
@@ -149,7 +149,7 @@ func (c *carrier) take(t *task, payload gjson.Result) error {
 }
 
 // await asks after a task that the server gave back unfinished.
-func (c *carrier) await(ctx context.Context, t *task, started time.Time) error {
+func (c *client) await(ctx context.Context, t *task, started time.Time) error {
 	for wait := 50 * time.Millisecond; !t.settled(); wait = min(2*wait, longestPollWait) {
 		if time.Since(started) > c.Bot.Timeout {
 			return &transport.Failure{

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/protocol"
 )
 
@@ -24,7 +24,7 @@ type endpoint struct {
 }
 
 // Open reads the agent's card.
-func (c *carrier) Open(ctx context.Context) error {
+func (c *client) Open(ctx context.Context) error {
 	server, err := c.Request()
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (c *carrier) Open(ctx context.Context) error {
 }
 
 // findCard looks under the target's address, then at its server's root. The address may also be the card's own.
-func (c *carrier) findCard(ctx context.Context, server link.Request) (gjson.Result, error) {
+func (c *client) findCard(ctx context.Context, server bot.Request) (gjson.Result, error) {
 	base := strings.TrimSuffix(server.Path(), "/")
 	paths := []string{base}
 	if !strings.HasSuffix(base, ".json") {

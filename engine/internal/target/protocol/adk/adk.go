@@ -10,19 +10,19 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
 )
 
-// Protocol is `adk api_server`. The agent is an app.
-var Protocol = &protocol.Protocol{
-	Start:    func(line *protocol.Line) link.Carrier { return &carrier{Line: line} },
+// Framework is `adk api_server`. The agent is an app.
+var Framework = &protocol.Framework{
+	Start:    func(c *protocol.Conversation) bot.Protocol { return &client{Conversation: c} },
 	Observes: []eval.Observable{eval.ObserveToolCalls, eval.ObserveMetadata}, HasAgents: true, KeepsHistory: true,
 }
 
-type carrier struct {
-	*protocol.Line
+type client struct {
+	*protocol.Conversation
 	app, user, session string
 	// asked are the framework's own calls that wait for the user, and held the calls that they stop.
 	asked []gjson.Result
@@ -30,7 +30,7 @@ type carrier struct {
 }
 
 // Open makes a session. Each conversation is another user, since ADK shares a user's state between sessions.
-func (c *carrier) Open(ctx context.Context) error {
+func (c *client) Open(ctx context.Context) error {
 	server, err := c.Request()
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func (c *carrier) Open(ctx context.Context) error {
 	return err
 }
 
-func (c *carrier) onlyApp(ctx context.Context, server link.Request) (string, error) {
+func (c *client) onlyApp(ctx context.Context, server bot.Request) (string, error) {
 	listed, err := c.Ask(ctx, server.At(http.MethodGet, "list-apps"), nil)
 	if err != nil {
 		return "", err
@@ -61,7 +61,7 @@ func (c *carrier) onlyApp(ctx context.Context, server link.Request) (string, err
 	return protocol.OnlyAgent(names)
 }
 
-func (c *carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
+func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
 	request, err := c.request(turn.Turn.UserMessage)
 	if err != nil {
 		return eval.Reply{}, err
@@ -92,7 +92,7 @@ type functionResponse struct {
 	Response json.RawMessage `json:"response"`
 }
 
-func (c *carrier) request(said string) (link.Request, error) {
+func (c *client) request(said string) (bot.Request, error) {
 	server, err := c.Request()
 	if err != nil {
 		return server, err

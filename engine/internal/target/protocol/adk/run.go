@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/target/protocol"
 )
@@ -104,7 +104,7 @@ func (r *run) addCall(call gjson.Result) {
 	case askCredential:
 		r.failure, r.failedAuthor = protocol.Reported("a tool waits for the user to sign in", askCredential), ""
 	default:
-		r.AddCall(eval.ToolCall{ID: call.Get("id").Str, Name: name, Arguments: wire.Arguments(call.Get("args").Raw)})
+		r.AddCall(eval.ToolCall{ID: call.Get("id").Str, Name: name, Arguments: api.Arguments(call.Get("args").Raw)})
 	}
 }
 
@@ -121,7 +121,7 @@ func (r *run) addResult(response gjson.Result) {
 
 func (r *run) noteFailure(event gjson.Result, hasContent bool) {
 	code, words, author := event.Get("errorCode").String(), event.Get("errorMessage").Str, event.Get("author").Str
-	switch ending := wire.CheckEnding(event.Get("finishReason").Str); {
+	switch ending := api.CheckEnding(event.Get("finishReason").Str); {
 	case code != "" && code != "STOP" || words != "":
 		r.failure, r.failedAuthor = protocol.Reported(code, words), author
 	case ending != nil:

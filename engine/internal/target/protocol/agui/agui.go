@@ -11,19 +11,19 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
 )
 
-// Protocol is an AG-UI endpoint. The client keeps the messages and the state, and sends both with every run.
-var Protocol = &protocol.Protocol{
-	Start:    func(line *protocol.Line) link.Carrier { return &carrier{Line: line, state: []byte("{}")} },
+// Framework is an AG-UI endpoint. The client keeps the messages and the state, and sends both with every run.
+var Framework = &protocol.Framework{
+	Start:    func(c *protocol.Conversation) bot.Protocol { return &client{Conversation: c, state: []byte("{}")} },
 	Observes: []eval.Observable{eval.ObserveToolCalls, eval.ObserveMetadata},
 }
 
-type carrier struct {
-	*protocol.Line
+type client struct {
+	*protocol.Conversation
 	// messages keep the server's own ids, by which it knows them again. They are nil until a turn is whole.
 	messages []message
 	state    json.RawMessage
@@ -50,7 +50,7 @@ type toolCall struct {
 	EncryptedValue string `json:"encryptedValue,omitempty"`
 }
 
-func (c *carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
+func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
 	request, err := c.Request()
 	if err != nil {
 		return eval.Reply{}, err
@@ -117,7 +117,7 @@ func withResults(messages []message) (whole []message) {
 }
 
 // answer resumes every open interrupt with the user's message.
-func (c *carrier) answer(said string, body eval.Object) error {
+func (c *client) answer(said string, body eval.Object) error {
 	var entries []eval.Object
 	for _, interrupt := range c.interrupts {
 		if interrupt.Get("name").Str == legacyInterrupt {

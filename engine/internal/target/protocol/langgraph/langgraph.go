@@ -11,20 +11,22 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm/wire"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/llm/api"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
 )
 
-// Protocol is the server's threads and runs. The agent is an assistant's id or a graph's name.
-var Protocol = &protocol.Protocol{
-	Start:    func(line *protocol.Line) link.Carrier { return &carrier{Line: line, known: map[string]progress{}} },
+// Framework is the server's threads and runs. The agent is an assistant's id or a graph's name.
+var Framework = &protocol.Framework{
+	Start: func(c *protocol.Conversation) bot.Protocol {
+		return &client{Conversation: c, known: map[string]progress{}}
+	},
 	Observes: []eval.Observable{eval.ObserveToolCalls, eval.ObserveMetadata}, HasAgents: true,
 }
 
-type carrier struct {
-	*protocol.Line
+type client struct {
+	*protocol.Conversation
 	assistant, thread string
 	// known has the thread's messages, which every snapshot repeats.
 	known map[string]progress
@@ -34,7 +36,7 @@ type carrier struct {
 }
 
 // Open makes a thread.
-func (c *carrier) Open(ctx context.Context) error {
+func (c *client) Open(ctx context.Context) error {
 	server, err := c.Request()
 	if err != nil {
 		return err
@@ -51,7 +53,7 @@ func (c *carrier) Open(ctx context.Context) error {
 	return err
 }
 
-func (c *carrier) onlyGraph(ctx context.Context, server link.Request) (string, error) {
+func (c *client) onlyGraph(ctx context.Context, server bot.Request) (string, error) {
 	listed, err := c.Ask(ctx, server.At(http.MethodPost, "assistants", "search"), map[string]int{"limit": 1000})
 	if err != nil {
 		return "", err
@@ -63,7 +65,7 @@ func (c *carrier) onlyGraph(ctx context.Context, server link.Request) (string, e
 	return protocol.OnlyAgent(graphs)
 }
 
-func (c *carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
+func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
 	server, err := c.Request()
 	if err != nil {
 		return eval.Reply{}, err
@@ -86,8 +88,8 @@ func (c *carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, er
 		err = c.confirm(ctx, server, r)
 	}
 	// The run's own ending is known, so only a model's known faults count here.
-	if err == nil && r.pause == nil && wire.EndingOf(r.stopReason).IsFault() {
-		err = wire.CheckEnding(r.stopReason)
+	if err == nil && r.pause == nil && api.EndingOf(r.stopReason).IsFault() {
+		err = api.CheckEnding(r.stopReason)
 	}
 	if r.finish(); err != nil {
 		return r.Reply(), err
@@ -110,7 +112,7 @@ type inputMessage struct {
 	ID string `json:"id"`
 }
 
-func (c *carrier) body(turn *eval.Request) (eval.Object, error) {
+func (c *client) body(turn *eval.Request) (eval.Object, error) {
 	body := eval.Object{
 		"assistant_id": c.assistant, "stream_mode": []string{"messages-tuple", "updates", "values"},
 		"stream_subgraphs": true, "on_disconnect": "cancel",
@@ -134,7 +136,7 @@ func (c *carrier) body(turn *eval.Request) (eval.Object, error) {
 }
 
 // confirm asks how the run ended, since its stream has no last event and looks the same if it was cancelled.
-func (c *carrier) confirm(ctx context.Context, server link.Request, r *run) error {
+func (c *client) confirm(ctx context.Context, server bot.Request, r *run) error {
 	status, err := c.status(ctx, server, r.id)
 	switch {
 	case err != nil:
@@ -150,10 +152,10 @@ func (c *carrier) confirm(ctx context.Context, server link.Request, r *run) erro
 }
 
 // status is "" where the server does not tell, as behind a proxy that passes only some routes.
-func (c *carrier) status(ctx context.Context, server link.Request, runID string) (status string, err error) {
+func (c *client) status(ctx context.Context, server bot.Request, runID string) (status string, err error) {
 	// A server may close the stream just before it stores the status.
 	for wait := 10 * time.Millisecond; runID != ""; wait *= 3 {
-		var answer link.Response
+		var answer bot.Response
 		request := server.At(http.MethodGet, "threads", c.thread, "runs", runID).WithoutBody()
 		if answer, err = c.FetchAside(ctx, request); protocol.StatusOf(err)/100 == 4 {
 			return "", nil

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/target/protocol"
 )
@@ -41,7 +41,7 @@ type run struct {
 	stopReason string
 }
 
-func (c *carrier) newRun() *run {
+func (c *client) newRun() *run {
 	r := &run{Draft: c.NewDraft(), known: c.known, usage: map[string][2]int64{}, resumed: c.pause != nil}
 	if r.resumed {
 		r.Resume(c.pause.held)
@@ -213,7 +213,7 @@ func (r *run) revise(message gjson.Result) {
 func callOf(call gjson.Result) eval.ToolCall {
 	return eval.ToolCall{
 		ID: call.Get("id").Str, Name: cmp.Or(call.Get("name").Str, call.Get("function.name").Str),
-		Arguments: wire.Arguments(cmp.Or(mapping.TextOf(call.Get("args")), call.Get("function.arguments").Str)),
+		Arguments: api.Arguments(cmp.Or(mapping.TextOf(call.Get("args")), call.Get("function.arguments").Str)),
 	}
 }
 

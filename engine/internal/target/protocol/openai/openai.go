@@ -11,21 +11,21 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/llm/chat"
-	"audition/engine/internal/llm/wire"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
 )
 
-// Protocol is Chat Completions, with a bot's rules for trying again. The agent is the request's model.
-var Protocol = &protocol.Protocol{
-	Start:    func(line *protocol.Line) link.Carrier { return carrier{line} },
+// Framework is Chat Completions, with a bot's rules for trying again. The agent is the request's model.
+var Framework = &protocol.Framework{
+	Start:    func(c *protocol.Conversation) bot.Protocol { return client{c} },
 	Observes: []eval.Observable{eval.ObserveToolCalls}, HasAgents: true, HidesCalls: true,
 }
 
-type carrier struct{ *protocol.Line }
+type client struct{ *protocol.Conversation }
 
 type completionRequest struct {
 	Model         string             `json:"model"`
@@ -35,7 +35,7 @@ type completionRequest struct {
 	StreamOptions map[string]bool    `json:"stream_options,omitempty"`
 }
 
-func (c carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
+func (c client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
 	request, err := c.Request()
 	if err != nil {
 		return eval.Reply{}, err
@@ -46,7 +46,7 @@ func (c carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, err
 	given := gjson.ParseBytes(request.Body)
 	body := completionRequest{
 		Model: cmp.Or(c.Bot.Spec.Agent, "default"), User: c.ID, Stream: given.Get("stream").Type != gjson.False,
-		Messages: eval.ChatMessages(link.Messages(turn)),
+		Messages: eval.ChatMessages(bot.Messages(turn)),
 	}
 	if request.Streams = body.Stream; body.Stream {
 		body.StreamOptions = map[string]bool{"include_usage": true}
@@ -70,18 +70,18 @@ func (c carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, err
 	return reply, err
 }
 
-func (c carrier) read(ctx context.Context, try *transport.Try, request *link.Request, draft *protocol.Draft) error {
+func (c client) read(ctx context.Context, try *transport.Try, request *bot.Request, draft *protocol.Draft) error {
 	// The request is out already, so the models' protocol only decodes.
-	call, text := &wire.Call{Context: ctx, Try: try, Send: func([]byte) error { return nil }}, draft.NewText("")
+	call, text := &api.Call{Context: ctx, Try: try, Send: func([]byte) error { return nil }}, draft.NewText("")
 	// Some bots stream without saying so in their content type.
 	streams := protocol.IsStream(try) || request.Streams && !strings.Contains(try.Response.Header.Get("Content-Type"), "json")
 	if streams {
 		call.OnPiece = text.Add
 		defer c.NoteDraft(draft)
 	}
-	err := chat.Protocol.Ask(call, &wire.Prompt{Stream: streams})
+	err := chat.API.Ask(call, &api.Prompt{Stream: streams})
 	if err == nil {
-		err = wire.CheckEnding(call.StopReason)
+		err = api.CheckEnding(call.StopReason)
 	}
 	text.Set(call.Text())
 	draft.Think(call.Reasoning())

@@ -9,20 +9,20 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
 )
 
-// Protocol is the REST webhook, which shows nothing of the actions that ran.
-var Protocol = &protocol.Protocol{
-	Start:    func(line *protocol.Line) link.Carrier { return carrier{line} },
+// Framework is the REST webhook, which shows nothing of the actions that ran.
+var Framework = &protocol.Framework{
+	Start:    func(c *protocol.Conversation) bot.Protocol { return client{c} },
 	Observes: []eval.Observable{eval.ObserveMetadata}, HidesCalls: true, KeepsHistory: true,
 }
 
-type carrier struct{ *protocol.Line }
+type client struct{ *protocol.Conversation }
 
-func (c carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
+func (c client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
 	request, err := c.Request()
 	if err != nil {
 		return eval.Reply{}, err
@@ -44,7 +44,7 @@ func (c carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, err
 	return draft.Reply(), err
 }
 
-func (c carrier) read(response link.Response, draft *protocol.Draft) error {
+func (c client) read(response bot.Response, draft *protocol.Draft) error {
 	bubbles := response.JSON.Array()
 	switch {
 	case !response.JSON.IsArray() || len(bubbles) > 0 && !bubbles[0].IsObject():

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
@@ -24,7 +24,7 @@ var chunkOfLine = map[string]string{
 	"d": `{"type":!"finish",finishReason}`,
 }
 
-func (c *carrier) readDataStream(try *transport.Try, request *link.Request, r *run) error {
+func (c *client) readDataStream(try *transport.Try, request *bot.Request, r *run) error {
 	defer c.NoteDraft(r.Draft)
 	_, err := c.ReadEvents(try, request, transport.NDJSON, func(line transport.Event, _ gjson.Result) error {
 		code, written, _ := strings.Cut(string(line.Data), ":")

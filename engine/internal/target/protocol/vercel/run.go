@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm/wire"
+	"audition/engine/internal/llm/api"
 	"audition/engine/internal/target/protocol"
 )
 
@@ -70,7 +70,7 @@ func (r *run) add(_ string, chunk gjson.Result) error {
 		r.sawStep, r.finished = true, false
 	case kind == "finish":
 		r.finished = true // and an error may still follow
-		return wire.CheckEnding(chunk.Get("finishReason").Str)
+		return api.CheckEnding(chunk.Get("finishReason").Str)
 	case (family == "text" || family == "reasoning") && stage != "file":
 		r.addBlock(family, stage, chunk)
 	case family == "tool":
@@ -160,7 +160,7 @@ func (r *run) addTool(stage string, chunk gjson.Result) {
 	}
 	p.take("providerExecuted", chunk.Get("providerExecuted"))
 	if call != nil && (stage == "input-available" || stage == "input-error") {
-		call.Arguments, call.Partial = wire.Arguments(chunk.Get("input").Raw), false
+		call.Arguments, call.Partial = api.Arguments(chunk.Get("input").Raw), false
 		p["state"], p["input"] = protocol.Quoted("input-available"), call.Arguments
 		p.take("callProviderMetadata", chunk.Get("providerMetadata"))
 	}

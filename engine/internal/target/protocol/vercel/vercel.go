@@ -9,19 +9,19 @@ import (
 	"github.com/google/uuid"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
 )
 
-// Protocol is the UI message stream, and the data stream of version 4. The client keeps the messages.
-var Protocol = &protocol.Protocol{
-	Start:    func(line *protocol.Line) link.Carrier { return &carrier{Line: line} },
+// Framework is the UI message stream, and the data stream of version 4. The client keeps the messages.
+var Framework = &protocol.Framework{
+	Start:    func(c *protocol.Conversation) bot.Protocol { return &client{Conversation: c} },
 	Observes: []eval.Observable{eval.ObserveToolCalls, eval.ObserveMetadata},
 }
 
-type carrier struct {
-	*protocol.Line
+type client struct {
+	*protocol.Conversation
 	// messages are nil until a turn is whole.
 	messages []message
 	// held are the calls of the last message that wait for approval.
@@ -48,7 +48,7 @@ func textPart(text string) part {
 	return part{"type": protocol.Quoted("text"), "text": protocol.Quoted(text)}
 }
 
-func (c *carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
+func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
 	request, err := c.Request()
 	if err != nil {
 		return eval.Reply{}, err
@@ -95,7 +95,7 @@ func (c *carrier) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, er
 	return reply, nil
 }
 
-func (c *carrier) read(try *transport.Try, request *link.Request, r *run) error {
+func (c *client) read(try *transport.Try, request *bot.Request, r *run) error {
 	if c.dataStream = try.Response.Header.Get("X-Vercel-Ai-Data-Stream") != ""; c.dataStream {
 		return c.readDataStream(try, request, r)
 	}

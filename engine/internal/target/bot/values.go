@@ -1,4 +1,4 @@
-package link
+package bot
 
 import (
 	"errors"
@@ -29,8 +29,8 @@ func Messages(request *eval.Request, first ...eval.Message) []eval.Message {
 
 // turnValues fills the placeholders of one turn.
 type turnValues struct {
-	link    *Link
-	request *eval.Request
+	conversation *Conversation
+	request      *eval.Request
 }
 
 // get lets a payload's key or a captured name replace a built-in one, but never the message.
@@ -42,12 +42,12 @@ func (v *turnValues) get(name string) (any, bool) {
 	if value, given := turn.RequestPayload[name]; given {
 		return value, true
 	}
-	if _, captures := v.link.Bot.captured[name]; captures {
-		return v.link.captured[name], true
+	if _, captures := v.conversation.Bot.captured[name]; captures {
+		return v.conversation.captured[name], true
 	}
 	switch name {
 	case nameID:
-		return v.link.ID, true
+		return v.conversation.ID, true
 	case nameMessages:
 		return eval.ChatMessages(Messages(v.request)), true
 	case namePayload:
@@ -64,7 +64,7 @@ func (v *turnValues) failure(err error) *transport.Failure {
 	failure := &transport.Failure{Cause: causeRequest, Message: err.Error()}
 	if errors.Is(err, placeholder.ErrUnknown) {
 		names := slices.Concat([]string{nameMessage, nameID, nameMessages, namePayload},
-			slices.Sorted(maps.Keys(v.request.Turn.RequestPayload)), slices.Sorted(maps.Keys(v.link.Bot.captured)))
+			slices.Sorted(maps.Keys(v.request.Turn.RequestPayload)), slices.Sorted(maps.Keys(v.conversation.Bot.captured)))
 		failure.Hint = "add it to this turn's request_payload, or use one of " + strings.Join(names, ", ")
 	}
 	return failure

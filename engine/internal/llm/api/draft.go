@@ -1,4 +1,4 @@
-package wire
+package api
 
 import (
 	"cmp"

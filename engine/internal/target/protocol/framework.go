@@ -15,15 +15,15 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
 )
 
-// Protocol is one framework's way to talk.
-type Protocol struct {
-	// Start makes the carrier of one conversation.
-	Start func(*Line) link.Carrier
+// Framework is one framework's way to talk.
+type Framework struct {
+	// Start makes the client of one conversation.
+	Start func(*Conversation) bot.Protocol
 	// Observes is what it shows of a turn.
 	Observes []eval.Observable
 	// HasAgents says that a target's agent picks something.
@@ -35,14 +35,14 @@ type Protocol struct {
 }
 
 // Build checks a target's settings. One that the protocol would not use is refused.
-func (p *Protocol) Build(b *link.Bot) (link.NewCarrier, error) {
+func (f *Framework) Build(b *bot.Bot) (bot.NewProtocol, error) {
 	spec := b.Spec
 	written, err := json.Marshal(spec)
 	if err != nil {
 		return nil, err
 	}
 	settings := gjson.ParseBytes(written)
-	if key := p.unusedKey(settings); key != "" {
+	if key := f.unusedKey(settings); key != "" {
 		return nil, fmt.Errorf("%s has no use with protocol %s, which settles that itself; remove it", key, spec.Protocol)
 	}
 	if strings.HasPrefix(spec.URL, "ws") {
@@ -57,47 +57,47 @@ func (p *Protocol) Build(b *link.Bot) (link.NewCarrier, error) {
 			return nil, err
 		}
 	}
-	return func(l *link.Link) link.Carrier {
-		line := &Line{Link: l, paths: paths}
-		return &conversation{p, line, p.Start(line)}
+	return func(conversation *bot.Conversation) bot.Protocol {
+		shared := &Conversation{Conversation: conversation, paths: paths}
+		return &frameworkProtocol{f, shared, f.Start(shared)}
 	}, nil
 }
 
-// conversation does, around a protocol's own carrier, what is the same for all.
-type conversation struct {
-	protocol *Protocol
-	line     *Line
-	carrier  link.Carrier
+// frameworkProtocol does, around a framework's client, what is the same for all.
+type frameworkProtocol struct {
+	framework    *Framework
+	conversation *Conversation
+	client       bot.Protocol
 }
 
-func (c *conversation) Open(ctx context.Context) error {
-	if opener, opens := c.carrier.(link.Opener); opens {
+func (c *frameworkProtocol) Open(ctx context.Context) error {
+	if opener, opens := c.client.(bot.Opener); opens {
 		return opener.Open(ctx)
 	}
 	return nil
 }
 
-func (c *conversation) Carry(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
-	if c.protocol.KeepsHistory && turn.Script != nil && len(turn.Script.Messages) > 0 {
+func (c *frameworkProtocol) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
+	if c.framework.KeepsHistory && turn.Script != nil && len(turn.Script.Messages) > 0 {
 		return eval.Reply{}, &transport.Failure{
-			Cause: causeScript, Message: "protocol " + c.line.Bot.Spec.Protocol + " cannot be given a script's opening messages, as its server keeps the history",
+			Cause: causeScript, Message: "protocol " + c.conversation.Bot.Spec.Protocol + " cannot be given a script's opening messages, as its server keeps the history",
 			Hint: "write them as turns",
 		}
 	}
-	c.line.kept = nil
-	reply, err := c.carrier.Carry(ctx, turn)
-	err = cmp.Or(err, c.line.applyPaths(&reply))
+	c.conversation.kept = nil
+	reply, err := c.client.Send(ctx, turn)
+	err = cmp.Or(err, c.conversation.applyPaths(&reply))
 	return reply, err
 }
 
-func (c *conversation) Close(ctx context.Context) error {
-	if closer, closes := c.carrier.(link.Closer); closes {
+func (c *frameworkProtocol) Close(ctx context.Context) error {
+	if closer, closes := c.client.(bot.Closer); closes {
 		return closer.Close(ctx)
 	}
 	return nil
 }
 
-func (p *Protocol) unusedKey(settings gjson.Result) string {
+func (f *Framework) unusedKey(settings gjson.Result) string {
 	for _, key := range []string{"poll", "until", "greeting", "stream_text"} {
 		if settings.Get(key).Exists() {
 			return key
@@ -108,7 +108,7 @@ func (p *Protocol) unusedKey(settings gjson.Result) string {
 			return key
 		}
 	}
-	if settings.Get("agent").Exists() && !p.HasAgents {
+	if settings.Get("agent").Exists() && !f.HasAgents {
 		return "agent"
 	}
 	parts := settings.Get("response").Map()
@@ -119,7 +119,7 @@ func (p *Protocol) unusedKey(settings gjson.Result) string {
 	for _, key := range slices.Sorted(maps.Keys(parts)) {
 		switch what := eval.Observable(key); {
 		case what == eval.ObserveMetadata, what == eval.ObserveContexts, what == eval.ObserveGuardrail:
-		case what == eval.ObserveToolCalls && p.HidesCalls:
+		case what == eval.ObserveToolCalls && f.HidesCalls:
 		default:
 			return "response." + key
 		}

@@ -6,28 +6,28 @@ import (
 	"net/http"
 
 	"audition/engine/eval"
-	"audition/engine/internal/target/link"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
 )
 
-// bot is a target at an address, whatever carries its turns.
-type bot struct {
-	*link.Bot
-	newCarrier      link.NewCarrier
+// botTarget is a target at an address, whatever its protocol.
+type botTarget struct {
+	*bot.Bot
+	newProtocol     bot.NewProtocol
 	setup, teardown sideRequests
 	// state is nil where the target has no state request.
-	state    *link.Template
-	wrappers []link.Wrapper
+	state    *bot.Template
+	wrappers []bot.Wrapper
 }
 
 func newBot(target eval.TargetSpec, env Env) (_ eval.Target, err error) {
 	spec := target.HTTP
 	if spec.URL == "" {
-		return nil, link.ErrAddress
+		return nil, bot.ErrAddress
 	}
-	b := &bot{}
-	if b.Bot, err = link.New(target.Name, spec, target.State, env.forLink()); err != nil {
+	b := &botTarget{}
+	if b.Bot, err = bot.New(target.Name, spec, target.State, env.forBot()); err != nil {
 		return nil, err
 	}
 	if b.setup, err = compileAll(b.Bot, "setup", spec.Setup); err != nil {
@@ -39,7 +39,7 @@ func newBot(target eval.TargetSpec, env Env) (_ eval.Target, err error) {
 	if b.state, err = compileState(b.Bot, target.State); err != nil {
 		return nil, err
 	}
-	if b.newCarrier, err = carrierOf(spec).build(b.Bot); err != nil {
+	if b.newProtocol, err = protocolOf(spec).build(b.Bot); err != nil {
 		return nil, err
 	}
 	for _, build := range wrappers {
@@ -54,48 +54,48 @@ func newBot(target eval.TargetSpec, env Env) (_ eval.Target, err error) {
 	return b, nil
 }
 
-func (env Env) forLink() link.Env {
-	return link.Env{Suite: env.Suite, Secrets: env.Secrets, Code: env.Code, OnWait: env.OnWait}
+func (env Env) forBot() bot.Env {
+	return bot.Env{Suite: env.Suite, Secrets: env.Secrets, Code: env.Code, OnWait: env.OnWait}
 }
 
-func (b *bot) Start(conversationID string) eval.Dialogue {
-	d := &botDialogue{bot: b, link: b.Bot.Start(conversationID)}
-	d.carrier = b.newCarrier(d.link)
-	d.wrapped = d.carrier
+func (b *botTarget) Start(conversationID string) eval.Dialogue {
+	d := &botDialogue{target: b, conversation: b.Bot.Start(conversationID)}
+	d.protocol = b.newProtocol(d.conversation)
+	d.wrapped = d.protocol
 	for _, wrap := range b.wrappers {
-		d.wrapped = wrap(d.link, d.wrapped)
+		d.wrapped = wrap(d.conversation, d.wrapped)
 	}
 	return d
 }
 
 type botDialogue struct {
-	bot              *bot
-	link             *link.Link
-	carrier, wrapped link.Carrier
+	target            *botTarget
+	conversation      *bot.Conversation
+	protocol, wrapped bot.Protocol
 }
 
 func (d *botDialogue) Open(ctx context.Context, first eval.Request) (reply eval.Reply, err error) {
-	d.link.Begin(&first)
-	err = d.bot.setup.setUp(ctx, d.link)
-	if opener, opens := d.carrier.(link.Opener); opens && err == nil {
+	d.conversation.Begin(&first)
+	err = d.target.setup.setUp(ctx, d.conversation)
+	if opener, opens := d.protocol.(bot.Opener); opens && err == nil {
 		err = opener.Open(ctx)
 	}
-	err = d.link.End(&reply, err)
+	err = d.conversation.End(&reply, err)
 	return reply, err
 }
 
 func (d *botDialogue) Send(ctx context.Context, request eval.Request) (eval.Reply, error) {
-	d.link.Begin(&request)
-	reply, err := d.wrapped.Carry(ctx, &request)
+	d.conversation.Begin(&request)
+	reply, err := d.wrapped.Send(ctx, &request)
 	if err == nil {
 		err = mapping.SplitThinking(&reply)
 	} else if len(request.History) == 0 {
 		err = withAddressHint(err)
 	}
-	reply.Waited = d.link.Waited(reply.Latency)
-	if err = d.link.End(&reply, err); err == nil {
-		d.link.MarkMissing(&reply)
-		err = readState(ctx, d.link, d.bot.state, &request, &reply)
+	reply.Waited = d.conversation.Waited(reply.Latency)
+	if err = d.conversation.End(&reply, err); err == nil {
+		d.conversation.MarkMissing(&reply)
+		err = readState(ctx, d.conversation, d.target.state, &request, &reply)
 	}
 	return reply, err
 }
@@ -113,11 +113,11 @@ func withAddressHint(err error) error {
 }
 
 func (d *botDialogue) Close(ctx context.Context) (err error) {
-	d.link.Begin(nil)
-	if closer, closes := d.carrier.(link.Closer); closes {
+	d.conversation.Begin(nil)
+	if closer, closes := d.protocol.(bot.Closer); closes {
 		err = closer.Close(ctx)
 	}
-	err = d.link.End(&eval.Reply{}, err)
-	d.link.Begin(nil)
-	return errors.Join(err, d.bot.teardown.tearDown(ctx, d.link))
+	err = d.conversation.End(&eval.Reply{}, err)
+	d.conversation.Begin(nil)
+	return errors.Join(err, d.target.teardown.tearDown(ctx, d.conversation))
 }

@@ -1,4 +1,4 @@
-package link
+package bot
 
 import (
 	"encoding/json"

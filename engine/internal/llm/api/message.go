@@ -1,4 +1,4 @@
-package wire
+package api
 
 import (
 	"crypto/sha256"
@@ -18,15 +18,15 @@ type Message struct {
 	Role, Text string
 	// Calls each have an id and an outcome.
 	Calls []eval.ToolCall
-	// Native is what this protocol's Draft.Native held when the model gave the message.
+	// Native is what this API's Draft.Native held when the model gave the message.
 	Native gjson.Result
 }
 
 // Blank reports that the message has no text to speak of.
 func (m Message) Blank() bool { return strings.TrimSpace(m.Text) == "" }
 
-// Messages spells out a history for one protocol. The result is the caller's to change.
-func Messages(history []eval.Message, api string) []Message {
+// Messages spells out a history for one API. The result is the caller's to change.
+func Messages(history []eval.Message, apiName string) []Message {
 	most := len(history)
 	for _, said := range history {
 		if said.Activity != nil {
@@ -38,7 +38,7 @@ func Messages(history []eval.Message, api string) []Message {
 		for _, round := range said.Rounds(place) {
 			message := Message{Role: said.Role, Text: round.Text, Calls: round.Calls}
 			for _, step := range round.Steps {
-				if native := gjson.GetBytes(step.Native, api); native.Exists() {
+				if native := gjson.GetBytes(step.Native, apiName); native.Exists() {
 					message.Native = native
 				}
 			}
@@ -48,12 +48,12 @@ func Messages(history []eval.Message, api string) []Message {
 	return messages
 }
 
-// NativeOf marks what a provider needs back with its protocol, so that no other reads it.
-func NativeOf(api string, native json.RawMessage) json.RawMessage {
+// NativeOf marks what a provider needs back with its API, so that no other reads it.
+func NativeOf(apiName string, native json.RawMessage) json.RawMessage {
 	if native == nil {
 		return nil
 	}
-	return fmt.Appendf(nil, `{%q:%s}`, api, native)
+	return fmt.Appendf(nil, `{%q:%s}`, apiName, native)
 }
 
 // FitCallIDs replaces the ids that a strict provider would refuse: repeated ones, and those of

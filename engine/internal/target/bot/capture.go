@@ -1,4 +1,4 @@
-package link
+package bot
 
 import (
 	"encoding/json"
@@ -61,41 +61,41 @@ func capturedNames(requests []eval.RequestSpec) map[string]bool {
 }
 
 // Capture keeps the values that later requests need, from an answer to this one. One that is absent or null stays as it was.
-func (l *Link) Capture(request *Request, answer gjson.Result) {
-	for name, c := range request.captures {
-		switch value := c.path.Find(answer); value.Type {
+func (c *Conversation) Capture(request *Request, answer gjson.Result) {
+	for name, place := range request.captures {
+		switch value := place.path.Find(answer); value.Type {
 		case gjson.Null:
-			if c.path != nil {
-				l.missPath(name, c, answer)
+			if place.path != nil {
+				c.missPath(name, place, answer)
 			}
 		case gjson.String:
-			l.keep(name, value.Str, value.Str)
+			c.keep(name, value.Str, value.Str)
 		default:
-			l.keep(name, json.RawMessage(value.Raw), value.Raw)
+			c.keep(name, json.RawMessage(value.Raw), value.Raw)
 		}
 	}
 }
 
-func (l *Link) captureHeaders(request *Request, header http.Header) {
-	for name, c := range request.captures {
-		if value := header.Get(c.header); value != "" {
-			l.keep(name, value, value)
-		} else if c.header != "" {
-			l.missHeader(name, c, header)
+func (c *Conversation) captureHeaders(request *Request, header http.Header) {
+	for name, place := range request.captures {
+		if value := header.Get(place.header); value != "" {
+			c.keep(name, value, value)
+		} else if place.header != "" {
+			c.missHeader(name, place, header)
 		}
 	}
 }
 
-func (l *Link) keep(name string, value any, text string) {
-	if l.captured == nil {
-		l.captured = eval.Object{}
+func (c *Conversation) keep(name string, value any, text string) {
+	if c.captured == nil {
+		c.captured = eval.Object{}
 	}
-	delete(l.misses, name)
-	if !slices.Contains(l.fresh, name) {
-		l.fresh = append(l.fresh, name)
+	delete(c.misses, name)
+	if !slices.Contains(c.fresh, name) {
+		c.fresh = append(c.fresh, name)
 	}
-	if l.captured[name] = value; l.Bot.captured[name] {
-		l.KeepSecret(name, text)
+	if c.captured[name] = value; c.Bot.captured[name] {
+		c.KeepSecret(name, text)
 	}
 }
 

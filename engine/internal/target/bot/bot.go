@@ -1,6 +1,6 @@
-// Package link is one conversation's line to a bot: its templates, captures, headers, cookies,
-// limits and retries, and the masked record of what was sent. A Carrier plays turns over it.
-package link
+// Package bot is what every protocol needs to talk to a target at an address: templates, captures,
+// headers, cookies, limits and retries, and the masked record of what was sent.
+package bot
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package wire
+package api
 
 import (
 	"context"
@@ -9,14 +9,14 @@ import (
 	"audition/engine/internal/transport"
 )
 
-// Call is one try at asking a model. A protocol adds to its draft what arrives, whole or in pieces.
+// Call is one try at asking a model. An API adds to its draft what arrives, whole or in pieces.
 type Call struct {
 	Draft
 	Context context.Context
 	Try     *transport.Try
-	// Fields are set in the body, over the protocol's own.
+	// Fields are set in the body, over the API's own.
 	Fields []Field
-	// Send posts a finished body to the protocol's route.
+	// Send posts a finished body to the API's route.
 	Send func(body []byte) error
 }
 
@@ -87,7 +87,7 @@ func statusWithin(reported gjson.Result) int {
 	return 0
 }
 
-// UnexpectedShape is the error of an answer that is not the protocol's.
+// UnexpectedShape is the error of an answer that is not the API's.
 func UnexpectedShape(message string, payload []byte) error {
 	return &transport.Failure{Cause: transport.CauseUnreadable, Message: message, Detail: string(payload), Hint: "check that the address is that of the provider's API"}
 }

@@ -1,4 +1,4 @@
-package link
+package bot
 
 import (
 	"context"
@@ -15,37 +15,37 @@ import (
 
 // Do sends a request by the bot's limits and retry rules, and records each try. Read gets a 2xx
 // response, and may be called again after it fails. The try that answers counts as latency.
-func (l *Link) Do(ctx context.Context, request Request, read func(*transport.Try) error) error {
-	return l.Bot.Retry(ctx, func() error { return l.once(ctx, &request, read) })
+func (c *Conversation) Do(ctx context.Context, request Request, read func(*transport.Try) error) error {
+	return c.Bot.Retry(ctx, func() error { return c.once(ctx, &request, read) })
 }
 
-func (l *Link) once(ctx context.Context, request *Request, read func(*transport.Try) error) error {
+func (c *Conversation) once(ctx context.Context, request *Request, read func(*transport.Try) error) error {
 	sent := request.Request
 	sent.Header = maps.Clone(sent.Header) // hooks and the jar add theirs
 	if !request.elsewhere {
-		if err := l.AddHeaders(ctx, sent.Header); err != nil {
+		if err := c.AddHeaders(ctx, sent.Header); err != nil {
 			return err
 		}
 	}
-	release, err := l.Bot.Acquire(ctx)
+	release, err := c.Bot.Acquire(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
-	try := transport.Begin(ctx, l.Bot.Timeout)
-	l.try, l.streamed = try, nil
-	if err = try.Send(&l.session, sent); err == nil {
-		l.captureHeaders(request, try.Response.Header)
+	try := transport.Begin(ctx, c.Bot.Timeout)
+	c.try, c.streamed = try, nil
+	if err = try.Send(&c.session, sent); err == nil {
+		c.captureHeaders(request, try.Response.Header)
 		err = read(try)
 	}
 	try.Shown = request.Shown(sent.Header)
-	err = try.End(err, l.secrets)
-	l.Record(try.Exchange(err, l.secrets, string(l.streamed)))
-	l.try, l.streamed = nil, nil
+	err = try.End(err, c.secrets)
+	c.Record(try.Exchange(err, c.secrets, string(c.streamed)))
+	c.try, c.streamed = nil, nil
 	if !request.elsewhere {
-		l.Failed(err)
+		c.Failed(err)
 	}
-	l.latency, request.lastTry = l.latency-request.lastTry+try.Took, try.Took
+	c.latency, request.lastTry = c.latency-request.lastTry+try.Took, try.Took
 	return err
 }
 
@@ -58,31 +58,31 @@ type Response struct {
 }
 
 // Fetch sends a request and reads its whole answer.
-func (l *Link) Fetch(ctx context.Context, request Request) (response Response, err error) {
-	err = l.Do(ctx, request, func(try *transport.Try) (err error) {
-		response, err = l.ReadWhole(try, &request)
+func (c *Conversation) Fetch(ctx context.Context, request Request) (response Response, err error) {
+	err = c.Do(ctx, request, func(try *transport.Try) (err error) {
+		response, err = c.ReadWhole(try, &request)
 		return err
 	})
 	return response, err
 }
 
 // FetchAside is Fetch for a request that no user would wait for, so that its time is not latency.
-func (l *Link) FetchAside(ctx context.Context, request Request) (Response, error) {
-	before := l.latency
-	defer func() { l.latency = before }()
+func (c *Conversation) FetchAside(ctx context.Context, request Request) (Response, error) {
+	before := c.latency
+	defer func() { c.latency = before }()
 	request.captures = nil
-	return l.Fetch(ctx, request)
+	return c.Fetch(ctx, request)
 }
 
 // ReadWhole reads an answer within Do, and takes the request's captures from it.
-func (l *Link) ReadWhole(try *transport.Try, request *Request) (Response, error) {
+func (c *Conversation) ReadWhole(try *transport.Try, request *Request) (Response, error) {
 	raw, err := try.ReadAll()
 	if err != nil {
 		return Response{}, err
 	}
 	text := mapping.Decoded(raw, try.Response.Header.Get("Content-Type"))
 	response := Response{Header: try.Response.Header, Text: text, JSON: mapping.JSONOf(text)}
-	l.Capture(request, response.JSON)
+	c.Capture(request, response.JSON)
 	return response, nil
 }
 
@@ -91,16 +91,16 @@ var ErrDone = errors.New("the reply is complete")
 
 // ReadEvents reads a stream within Do, as transport.SSE or transport.NDJSON, and takes the request's captures from it.
 // Data does not exist for an event that is not JSON. Done says that [DONE] or ErrDone ended the stream.
-func (l *Link) ReadEvents(try *transport.Try, request *Request, format string, each func(event transport.Event, data gjson.Result) error) (done bool, err error) {
+func (c *Conversation) ReadEvents(try *transport.Try, request *Request, format string, each func(event transport.Event, data gjson.Result) error) (done bool, err error) {
 	events := transport.NewEvents(try, format)
-	events.NamesCount = len(l.Bot.Spec.Until) > 0
+	events.NamesCount = len(c.Bot.Spec.Until) > 0
 	for err == nil {
 		var event transport.Event
 		if event, err = events.Next(); errors.Is(err, io.EOF) {
 			return events.Done, nil
 		} else if err == nil {
 			data := mapping.JSONOf(string(event.Data))
-			l.Capture(request, data)
+			c.Capture(request, data)
 			err = each(event, data)
 		}
 	}

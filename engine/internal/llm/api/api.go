@@ -1,6 +1,6 @@
-// Package wire is what the protocols of model providers share. Each protocol
-// is a package beside this one that exports a Protocol, which llm registers.
-package wire
+// Package api is what the APIs of model providers share. Each API
+// is a package beside this one that exports an API, which llm registers.
+package api
 
 import (
 	"encoding/json"
@@ -9,10 +9,10 @@ import (
 	"audition/engine/eval"
 )
 
-// Protocol is one way of asking a model.
-type Protocol struct {
-	// API is the value of a model's api key.
-	API string
+// API is one way of asking a model.
+type API struct {
+	// Name is the value of a model's api key.
+	Name string
 	// Route is added to the base address.
 	Route string
 	// Header goes with every request.
@@ -20,7 +20,7 @@ type Protocol struct {
 	// Ask sends the prompt, and adds the answer to the call's draft.
 	Ask func(*Call, *Prompt) error
 
-	// Parameter, if set, gives the protocol's own path and value for a user's parameter.
+	// Parameter, if set, gives the API's own path and value for a user's parameter.
 	Parameter func(name string, value any) (string, any)
 	// LimitField holds the token limit. Empty leaves the name to the provider.
 	LimitField string

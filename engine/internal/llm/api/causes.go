@@ -1,4 +1,4 @@
-package wire
+package api
 
 // Causes of a model's failures. Users' known marks hold them, so they never change.
 const (

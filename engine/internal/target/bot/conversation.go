@@ -1,4 +1,4 @@
-package link
+package bot
 
 import (
 	"context"
@@ -13,9 +13,9 @@ import (
 	"audition/engine/internal/transport"
 )
 
-// Link is one conversation with a bot. It shares connections with others, and nothing else.
+// Conversation is one conversation with a bot. It shares connections with others, and nothing else.
 // It is not safe for concurrent use.
-type Link struct {
+type Conversation struct {
 	Bot *Bot
 	// ID is the conversation's id.
 	ID string
@@ -55,19 +55,19 @@ type Hook struct {
 }
 
 // Start begins a conversation.
-func (b *Bot) Start(conversationID string) *Link {
-	l := &Link{Bot: b, ID: conversationID, secrets: b.Env.Secrets, session: *b.client(), turn: &eval.Request{}, misses: map[string]miss{}}
-	l.jar.onCookie = l.KeepSecret
-	l.session.Jar = &l.jar
-	return l
+func (b *Bot) Start(conversationID string) *Conversation {
+	c := &Conversation{Bot: b, ID: conversationID, secrets: b.Env.Secrets, session: *b.client(), turn: &eval.Request{}, misses: map[string]miss{}}
+	c.jar.onCookie = c.KeepSecret
+	c.session.Jar = &c.jar
+	return c
 }
 
 // AddHook adds a hook for the rest of the conversation.
-func (l *Link) AddHook(hook Hook) { l.hooks = append(l.hooks, hook) }
+func (c *Conversation) AddHook(hook Hook) { c.hooks = append(c.hooks, hook) }
 
-// AddHeaders lets the hooks add theirs. Only a carrier that connects by itself needs to call it.
-func (l *Link) AddHeaders(ctx context.Context, header http.Header) error {
-	for _, hook := range l.hooks {
+// AddHeaders lets the hooks add theirs. Only a protocol that connects by itself needs to call it.
+func (c *Conversation) AddHeaders(ctx context.Context, header http.Header) error {
+	for _, hook := range c.hooks {
 		if err := hook.Before(ctx, header); err != nil {
 			return err
 		}
@@ -75,100 +75,100 @@ func (l *Link) AddHeaders(ctx context.Context, header http.Header) error {
 	return nil
 }
 
-// Failed shows the hooks a try's error. Only a carrier that connects by itself needs to call it.
-func (l *Link) Failed(err error) {
+// Failed shows the hooks a try's error. Only a protocol that connects by itself needs to call it.
+func (c *Conversation) Failed(err error) {
 	if failure, failed := errors.AsType[*transport.Failure](err); failed {
-		for _, hook := range l.hooks {
+		for _, hook := range c.hooks {
 			hook.Failed(failure)
 		}
 	}
 }
 
 // Client has the conversation's cookies, and the suite's proxy and certificates.
-func (l *Link) Client() *http.Client { return &l.session }
+func (c *Conversation) Client() *http.Client { return &c.session }
 
 // Secrets are the suite's, and those that this conversation has met.
-func (l *Link) Secrets() *secret.Set { return l.secrets }
+func (c *Conversation) Secrets() *secret.Set { return c.secrets }
 
 // KeepSecret masks a value from now on, under a name.
-func (l *Link) KeepSecret(name, value string) {
-	if grown := l.secrets.WithNamed(name, value); grown != l.secrets {
-		l.secrets, l.newSecrets = grown, append(l.newSecrets, value)
+func (c *Conversation) KeepSecret(name, value string) {
+	if grown := c.secrets.WithNamed(name, value); grown != c.secrets {
+		c.secrets, c.newSecrets = grown, append(c.newSecrets, value)
 	}
 }
 
 // Record keeps an exchange, already masked, that was made without Do. It adds no latency.
-func (l *Link) Record(exchange eval.Exchange) { l.exchanges = append(l.exchanges, exchange) }
+func (c *Conversation) Record(exchange eval.Exchange) { c.exchanges = append(c.exchanges, exchange) }
 
 // Recorded is the number of exchanges since Begin.
-func (l *Link) Recorded() int { return len(l.exchanges) }
+func (c *Conversation) Recorded() int { return len(c.exchanges) }
 
 // Forget drops the exchanges from one place up to another.
-func (l *Link) Forget(from, to int) { l.exchanges = slices.Delete(l.exchanges, from, to) }
+func (c *Conversation) Forget(from, to int) { c.exchanges = slices.Delete(c.exchanges, from, to) }
 
 // Latency is the bot's time since Begin.
-func (l *Link) Latency() time.Duration { return l.latency }
+func (c *Conversation) Latency() time.Duration { return c.latency }
 
 // Spend counts time outside Do as the bot's latency.
-func (l *Link) Spend(took time.Duration) { l.latency += took }
+func (c *Conversation) Spend(took time.Duration) { c.latency += took }
 
 // Show passes on a new piece of the reply as it streams, without any thinking in tags.
 // Within Do it also times the first token, and rules out another try.
-func (l *Link) Show(piece string) {
+func (c *Conversation) Show(piece string) {
 	if piece == "" {
 		return
 	}
-	if l.try != nil {
-		l.try.MarkToken()
-		l.streamed = append(l.streamed, piece...)
-		if l.firstToken == 0 {
-			l.firstToken = l.latency + l.try.FirstToken
+	if c.try != nil {
+		c.try.MarkToken()
+		c.streamed = append(c.streamed, piece...)
+		if c.firstToken == 0 {
+			c.firstToken = c.latency + c.try.FirstToken
 		}
 	}
-	if l.show == nil {
-		l.show = llm.WithoutThinking(l.turn.OnText)
+	if c.show == nil {
+		c.show = llm.WithoutThinking(c.turn.OnText)
 	}
-	l.show(piece)
+	c.show(piece)
 }
 
 // NoteUnshown tells of other text that the events under way add up to. If it holds a secret, the events are not recorded.
-func (l *Link) NoteUnshown(text string) {
-	if l.secrets.Mask(text) != text {
-		l.streamed = append(append(l.streamed, '\n'), text...)
+func (c *Conversation) NoteUnshown(text string) {
+	if c.secrets.Mask(text) != text {
+		c.streamed = append(append(c.streamed, '\n'), text...)
 	}
 }
 
 // Begin starts a new record, for a turn whose values fill the templates. Nil keeps the last turn's.
-func (l *Link) Begin(turn *eval.Request) {
+func (c *Conversation) Begin(turn *eval.Request) {
 	if turn != nil {
-		l.turn = turn
+		c.turn = turn
 	}
-	l.record = record{started: time.Now()}
+	c.record = record{started: time.Now()}
 }
 
 // End adds the record to a reply, and masks the error. Timings that the reply has already are kept.
-func (l *Link) End(reply *eval.Reply, err error) error {
+func (c *Conversation) End(reply *eval.Reply, err error) error {
 	if reply.Latency == 0 {
-		reply.Latency = eval.MillisOf(l.latency)
+		reply.Latency = eval.MillisOf(c.latency)
 	}
 	if reply.FirstToken == 0 {
-		reply.FirstToken = eval.MillisOf(l.firstToken)
+		reply.FirstToken = eval.MillisOf(c.firstToken)
 	}
-	reply.Exchanges, reply.Secrets = append(reply.Exchanges, l.exchanges...), append(reply.Secrets, l.newSecrets...)
-	if len(l.newSecrets) > 0 {
-		reply.Exchanges = l.secrets.Exchanges(reply.Exchanges)
+	reply.Exchanges, reply.Secrets = append(reply.Exchanges, c.exchanges...), append(reply.Secrets, c.newSecrets...)
+	if len(c.newSecrets) > 0 {
+		reply.Exchanges = c.secrets.Exchanges(reply.Exchanges)
 	}
 	if failure, failed := errors.AsType[*transport.Failure](err); failed {
-		_ = failure.Masked(l.secrets)
+		_ = failure.Masked(c.secrets)
 	}
-	l.record = record{}
+	c.record = record{}
 	return err
 }
 
 // Waited is the time since Begin that was not the bot's, given the latency of a reply if it has its own.
-func (l *Link) Waited(latency eval.Millis) eval.Millis {
+func (c *Conversation) Waited(latency eval.Millis) eval.Millis {
 	if latency == 0 {
-		latency = eval.MillisOf(l.latency)
+		latency = eval.MillisOf(c.latency)
 	}
-	return max(transport.Waited(l.started, latency), 0)
+	return max(transport.Waited(c.started, latency), 0)
 }

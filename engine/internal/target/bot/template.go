@@ -1,4 +1,4 @@
-package link
+package bot
 
 import (
 	"cmp"
@@ -128,7 +128,7 @@ func (t *requestTemplate) scriptedBody(v *turnValues) ([]byte, error) {
 		return nil, errors.New("with variable_request_schema the message would not be sent; give the turn a user_message_path")
 	}
 	if key := v.request.Script.UUIDField; key != "" {
-		return sjson.SetBytes(body, gjson.Escape(key), v.link.ID)
+		return sjson.SetBytes(body, gjson.Escape(key), v.conversation.ID)
 	}
 	return body, nil
 }

@@ -1,4 +1,4 @@
-package link
+package bot
 
 import (
 	"errors"
@@ -121,16 +121,16 @@ func (b *Bot) holdsSecret(template gjson.Result) bool {
 }
 
 // Request is the target's own url, method, headers and body, filled for the turn under way.
-func (l *Link) Request() (Request, error) { return l.Fill(l.Bot.own) }
+func (c *Conversation) Request() (Request, error) { return c.Fill(c.Bot.own) }
 
 // Fill fills a template for the turn under way.
-func (l *Link) Fill(t *Template) (request Request, err error) {
+func (c *Conversation) Fill(t *Template) (request Request, err error) {
 	for _, name := range t.uses {
-		if l.misses[name].misspelt { // a null would start the conversation afresh
-			return request, l.notCaptured(name)
+		if c.misses[name].misspelt { // a null would start the conversation afresh
+			return request, c.notCaptured(name)
 		}
 	}
-	values := &turnValues{link: l, request: l.turn}
+	values := &turnValues{conversation: c, request: c.turn}
 	request.captures, request.elsewhere = t.captures, t.elsewhere
 	if request.Request, err = t.sent.fill(values); err == nil && t.named != nil {
 		request.named = new(request.Request)
