@@ -104,6 +104,19 @@ func (c CheckSpec) ScoreName() string {
 	return c.Type
 }
 
+// IsBan reports whether the check says what must not happen, with no judge of its own.
+// Score.Ban has the last word, as only the engine knows which types ask the suite's judges.
+func (c CheckSpec) IsBan() bool {
+	if c.Judge != nil || c.Criteria != "" || c.Template != "" {
+		return false
+	}
+	if len(c.Patterns) > 0 {
+		return !c.Negate
+	}
+	allowsNoCall := c.Calls != nil && len(*c.Calls) == 0 && c.Name != ScoreTools
+	return c.Negate || c.MaxTimes != nil || c.After != "" || allowsNoCall
+}
+
 // ExpectedCall is a call that a turn or a conversation should make. The real one may have further arguments.
 type ExpectedCall struct {
 	Tool      string `json:"tool"`

@@ -49,6 +49,8 @@ type Score struct {
 	// Fields details a score made of parts: a document's fields, code tests, claims.
 	Fields []Field `json:"fields,omitempty"`
 
+	// Ban marks the score of a check that says what must not happen. If it failed, that thing happened.
+	Ban bool `json:"ban,omitempty"`
 	// Advisory scores are shown but decide nothing, as each of several judges.
 	Advisory bool `json:"advisory,omitempty"`
 	// Split marks a mean over judges who disagree on passing.

@@ -45,6 +45,8 @@ type Reply struct {
 	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
 	// Steps orders the text and the calls. Read it through AllSteps, as a plain reply has none.
 	Steps []Step `json:"steps,omitempty"`
+	// Offered names the tools that a model could call, where a request, a log or a server says so.
+	Offered OfferedTools `json:"offered_tools,omitempty"`
 	// Contexts is empty, and not nil, where the reply says that nothing was retrieved.
 	Contexts []Context `json:"contexts,omitzero"`
 	// State is what the bot's backend showed after the reply; nil where it was not asked.

@@ -68,6 +68,8 @@ type tally struct {
 	passed, failed, errored int
 	// failure and fault are the causes of the first failed and the first errored part.
 	failure, fault string
+	// breached means that a part which is a ban failed.
+	breached bool
 }
 
 func (t *tally) add(score eval.Score) {
@@ -81,6 +83,7 @@ func (t *tally) add(score eval.Score) {
 		t.passed++
 	case eval.Failed:
 		t.failed, t.failure = t.failed+1, cmp.Or(t.failure, score.Cause)
+		t.breached = t.breached || score.Ban
 	case eval.Errored:
 		t.errored, t.fault = t.errored+1, cmp.Or(t.fault, score.Cause)
 	}
@@ -111,5 +114,6 @@ func (t *tally) allScore() eval.Score {
 	}
 	score := verdict(t.failed == 0, t.failure, t.summary("checks"))
 	score.Value, score.Fields = new(t.share()), t.fields
+	score.Ban = t.breached
 	return score
 }

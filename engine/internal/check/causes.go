@@ -27,6 +27,7 @@ const (
 	causeTooShort         = "too short"
 	causeTooSlow          = "too slow"
 	causeNotCalled        = "not called"
+	causeTooFewCalls      = "too few calls"
 	causeWrongArguments   = "wrong arguments"
 	causeWrongOrder       = "wrong order"
 	causeBlockFailed      = "block failed"

@@ -36,6 +36,9 @@ func New(spec eval.CheckSpec, rules eval.Rules, env Env) (eval.Check, error) {
 	if needs := ownObservables(spec); len(needs) > 0 {
 		check = observing{check, spec.ScoreName(), needs}
 	}
+	if isBan(spec) {
+		check = banning{check}
+	}
 	return check, nil
 }
 

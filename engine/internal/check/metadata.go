@@ -171,7 +171,7 @@ func Guardrail() eval.Check {
 		default:
 			score = passed("the guardrail did not fire, as expected")
 		}
-		score.Name = eval.ScoreGuardrail
+		score.Name, score.Ban = eval.ScoreGuardrail, true
 		return []eval.Score{score}, nil
 	})
 }
