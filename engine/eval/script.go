@@ -17,6 +17,8 @@ type Script struct {
 
 	// ToolResults answer a model's calls, by the tool's name, before the target's own sources.
 	ToolResults map[string][]ToolResult `json:"tool_results,omitempty" holds:"text"`
+	// ReplaceResults are what a tapped agent's model is told in place of what its tools gave.
+	ReplaceResults map[string][]ToolResult `json:"replace_results,omitempty" holds:"text"`
 
 	// Checks apply to every turn, ConversationChecks once to the whole transcript.
 	Checks             []CheckSpec `json:"checks,omitempty"`

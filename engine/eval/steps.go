@@ -15,6 +15,12 @@ type ToolCall struct {
 	Result json.RawMessage `json:"result,omitempty"`
 	// Error is set if the call failed.
 	Error string `json:"error,omitempty"`
+	// Depth is 0 for the agent's own calls. A sub-agent's follow the call that started it, one deeper.
+	Depth int `json:"depth,omitempty"`
+	// Unconfirmed means that a model asked for the call, and nothing shows whether it ran.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// Replaced is set where Result or Error comes from the script's replace_results.
+	Replaced *Replacement `json:"replaced,omitempty"`
 }
 
 // Answered reports whether the call has a result or an error.
@@ -75,7 +81,7 @@ type Step struct {
 	Text string   `json:"text,omitempty"`
 	// Call is a tool step's place in the turn's tool calls.
 	Call *int `json:"call,omitempty"`
-	// Parallel marks a call that was made together with the one before it.
+	// Parallel marks a call that was made together with the one before it at the same depth.
 	Parallel bool `json:"parallel,omitempty"`
 	// Native is what the target needs back as it came, such as signed thinking. Only its own protocol reads it.
 	Native json.RawMessage `json:"native,omitempty"`

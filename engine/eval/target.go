@@ -33,6 +33,10 @@ type Request struct {
 	OnText func(piece string)
 	// WantState asks for Reply.State, as the turn has a reference for it.
 	WantState bool
+	// Stepping means that a person sends the turns, so the conversation may stay open for long.
+	Stepping bool
+	// Replay holds the exchanges of an earlier play of this turn. A tap answers the same questions from them.
+	Replay []Exchange
 }
 
 // Reply is a target's answer to one turn.
@@ -64,6 +68,9 @@ type Reply struct {
 	Waited     Millis `json:"waited_ms,omitempty"`
 	Usage      Usage  `json:"usage,omitzero"`
 
+	// Notice tells the user how the turn was played, where that is not as usual.
+	Notice string `json:"notice,omitempty"`
+
 	// Exchanges holds every try, in order.
 	Exchanges []Exchange `json:"exchanges,omitempty"`
 	// Secrets are values first seen in this turn, such as cookies, to be masked from now on.
@@ -82,6 +89,8 @@ type Exchange struct {
 	ResponseBody    string            `json:"response_body,omitempty"`
 	Error           string            `json:"error,omitempty"`
 	Took            Millis            `json:"took_ms,omitempty"`
+	// ModelCall is set for a request that a tapped agent made to its model.
+	ModelCall *ModelCall `json:"model_call,omitempty"`
 }
 
 // Wait announces a pause before a request is tried again.
@@ -107,6 +116,8 @@ type TargetSpec struct {
 
 	// State asks the backend what a turn has done, where the turn has a reference for it.
 	State *RequestSpec `json:"state,omitempty"`
+	// Tap watches an agent's traffic with its model.
+	Tap *TapSpec `json:"tap,omitempty"`
 
 	Source Position `json:"source,omitzero" holds:"place"`
 }

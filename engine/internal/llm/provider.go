@@ -107,9 +107,12 @@ func Parse(ref string) (eval.Model, error) {
 	return eval.Model{Name: name + "/" + model, Provider: name, Model: model}, nil
 }
 
+// Providers lists the providers' names.
+func Providers() []string { return slices.Sorted(maps.Keys(providers())) }
+
 func unknownProvider(ref string) error {
 	return fmt.Errorf("%q names no provider; write provider/model with one of %s, or give a base_url for any OpenAI-compatible server",
-		ref, strings.Join(slices.Sorted(maps.Keys(providers())), ", "))
+		ref, strings.Join(Providers(), ", "))
 }
 
 // Resolve fills in the provider, model and name. It needs no key.

@@ -35,6 +35,11 @@ func Of(s *eval.Suite) *Set {
 	}
 	walk.Settings(s, c.setting)
 	walk.Each(s, func(_ walk.Field, m *eval.Model) { c.provider(m.Provider) })
+	walk.Each(s, func(_ walk.Field, tap *eval.TapSpec) {
+		for _, provider := range tap.Providers {
+			c.provider(provider)
+		}
+	})
 	c.ambient()
 	return c.set
 }

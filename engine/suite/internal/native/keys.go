@@ -35,7 +35,7 @@ func KeyNames() map[string][]string {
 		"repository": repositoryKeys, "response": responseKeys, "tool": toolKeys, "script": scriptKeyNames, "turn": turnKeyNames,
 		"request": requestKeys, "setupRequest": setupKeys, "poll": pollKeys, "pathWhere": sourceKeys,
 		"mcpServer": toolServerKeys, "toolResult": toolResultKeys,
-		"auth": authKeys, "oauth2": oauth2Keys, "traces": tracesKeys,
+		"auth": authKeys, "oauth2": oauth2Keys, "traces": tracesKeys, "tapSettings": tapKeys,
 		"message": messageKeys, "simulate": simulateKeys, "checkSettings": checkKeys,
 	}
 	names["matrixTarget"] = []string{"matrix"}

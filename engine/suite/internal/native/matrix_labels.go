@@ -50,7 +50,7 @@ func labelStyles(key string, values []*doc.Node) []func(*doc.Node) string {
 	file := func(n *doc.Node) string { return filepath.ToSlash(n.Text) }
 	stem := func(n *doc.Node) string { return strings.TrimSuffix(file(n), path.Ext(file(n))) }
 	switch key {
-	case "model":
+	case "model", "use_model":
 		return []func(*doc.Node) string{func(n *doc.Node) string { return path.Base(n.Text) }, whole}
 	case "system_file":
 		return []func(*doc.Node) string{

@@ -39,6 +39,7 @@ var scriptKeys = []key[eval.Script]{
 	{"conversation_checks", func(f File, n *doc.Node, s *eval.Script) { s.ConversationChecks = f.Checks(n, InScript) }},
 	{"messages", func(f File, n *doc.Node, s *eval.Script) { s.Messages = f.Messages(n) }},
 	{"tool_results", func(f File, n *doc.Node, s *eval.Script) { s.ToolResults = f.resultsByTool(n) }},
+	{"replace_results", func(f File, n *doc.Node, s *eval.Script) { s.ReplaceResults = f.resultsByTool(n) }},
 	{"simulate", func(f File, n *doc.Node, s *eval.Script) { s.Simulate = f.simulation(n) }},
 	{"details", func(f File, n *doc.Node, s *eval.Script) { s.Details = f.Object(n) }},
 	{"domain_context", func(f File, n *doc.Node, s *eval.Script) { s.DomainContext = f.Text(n) }},

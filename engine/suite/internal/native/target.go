@@ -70,6 +70,7 @@ func (f File) target(n *doc.Node) eval.TargetSpec {
 			target := kind.read(f, n)
 			target.Name = cmp.Or(f.Text(n.Get("name")), target.Name)
 			target.State = f.stateRequest(n.Get("state"))
+			target.Tap = f.tap(n)
 			return target
 		}
 		known = append(known, kind.keys...)

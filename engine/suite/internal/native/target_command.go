@@ -17,6 +17,8 @@ var commandKeys = []key[eval.CommandSpec]{
 	{"command", nil},
 	{"dir", nil},
 	{"timeout", nil},
+	{"tap", nil},
+	{"use_model", nil},
 	{"keep_alive", func(f File, n *doc.Node, s *eval.CommandSpec) { s.KeepAlive = f.Flag(n) }},
 }
 

@@ -38,6 +38,8 @@ var httpKeys = []key[eval.HTTPSpec]{
 	{"setup", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Setup = f.requests(n, setupKeys) }},
 	{"teardown", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Teardown = f.requests(n, requestKeys) }},
 	{"state", nil},
+	{"tap", nil},
+	{"use_model", nil},
 	{"timeout", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Timeout = f.Duration(n) }},
 	{"retries", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Retries = f.Count(n, 0) }},
 	{"retry_backoff", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.RetryBackoff = f.Duration(n) }},

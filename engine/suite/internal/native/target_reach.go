@@ -59,20 +59,28 @@ func (f File) traces(n *doc.Node) *eval.TracesSpec {
 	f.Mapping(n, tracesKeys)
 	spec.Wait = f.Duration(n.Get("wait"))
 	if at := n.Get("listen"); at != nil {
-		written := strings.TrimPrefix(f.Text(at), "http://")
-		if !strings.Contains(written, ":") {
-			written = ":" + written
-		}
-		host, port, err := net.SplitHostPort(written)
-		if number, _ := strconv.ParseUint(port, 10, 64); err != nil || number == 0 || number > 65535 {
-			f.FailAt(at, "listen is not a host and a port; write it like 127.0.0.1:4318")
-		}
-		if host == "" || host == "localhost" { // other machines may send only if the file says so, as by 0.0.0.0
-			host = "127.0.0.1"
-		}
-		spec.Listen = net.JoinHostPort(host, port)
+		spec.Listen = f.listenAddress(at, "127.0.0.1:4318")
 	}
 	return spec
+}
+
+// listenAddress reads a host and a port. Other machines may connect only if the file says so, as by 0.0.0.0.
+func (f File) listenAddress(n *doc.Node, example string) string {
+	if n == nil {
+		return ""
+	}
+	written := strings.TrimPrefix(f.Text(n), "http://")
+	if !strings.Contains(written, ":") {
+		written = ":" + written
+	}
+	host, port, err := net.SplitHostPort(written)
+	if number, _ := strconv.ParseUint(port, 10, 64); err != nil || number == 0 || number > 65535 {
+		f.FailAt(n, "listen is not a host and a port; write it like %s", example)
+	}
+	if host == "" || host == "localhost" {
+		host = "127.0.0.1"
+	}
+	return net.JoinHostPort(host, port)
 }
 
 // greeting is true for one that ends as a reply does, or else the frame that ends it.

@@ -141,6 +141,7 @@ func (e Edits) withScript(a, b *eval.Script) Edits {
 func sameSetting(a, b *eval.Script) bool {
 	return sameList(a.Messages, b.Messages) && sameObject(a.Details, b.Details) &&
 		(len(a.ToolResults)+len(b.ToolResults) == 0 || values.SameJSON(a.ToolResults, b.ToolResults)) &&
+		(len(a.ReplaceResults)+len(b.ReplaceResults) == 0 || values.SameJSON(a.ReplaceResults, b.ReplaceResults)) &&
 		a.VariableRequestSchema == b.VariableRequestSchema && a.UUIDField == b.UUIDField
 }
 

@@ -1,0 +1,90 @@
+package eval
+
+import (
+	"encoding/json"
+	"iter"
+)
+
+// TapSpec puts a loopback proxy between an agent and its model provider.
+type TapSpec struct {
+	// Providers are those that the agent calls.
+	Providers []string `json:"providers" holds:"keyword"`
+	// BaseURL replaces the address of the one provider. It may hold ${VARIABLES}.
+	BaseURL string `json:"base_url,omitempty" holds:"address"`
+	// Price is that of the agent's own models, where it is not listed.
+	Price *Price `json:"price,omitempty"`
+	// Listen is a fixed host and port, for an agent that Audition does not start.
+	Listen string `json:"listen,omitempty" holds:"listen"`
+	// UseModel answers the agent's requests in place of the model that they name.
+	UseModel *Model `json:"use_model,omitempty" role:"target"`
+	// Edits rewrite the agent's requests. Blame sets them, and they are never stored.
+	Edits []SetupEdit `json:"-"`
+}
+
+// Setup is what a model is given beside the conversation. Each agent and sub-agent has its own.
+type Setup struct {
+	// ID is the same for equal setups.
+	ID     string `json:"id" holds:"keyword"`
+	Model  string `json:"model,omitempty"`
+	Prompt string `json:"prompt,omitempty"`
+	Tools  []Tool `json:"tools,omitempty"`
+}
+
+// SetupEdit changes the requests of one agent or sub-agent.
+type SetupEdit struct {
+	// From is the setup that the agent sends, and To the one that the model gets.
+	From, To Setup
+}
+
+// ModelCall describes an exchange between an agent and its model. So that a conversation is stored once,
+// the exchange's request leaves out the setup and the messages that an earlier request had.
+type ModelCall struct {
+	// SetupID names the setup. Only the first call of a conversation that uses it has Setup.
+	SetupID string `json:"setup_id" holds:"keyword"`
+	Setup   *Setup `json:"setup,omitempty"`
+	// Depth is 0 for the agent itself, 1 for a sub-agent, and so on.
+	Depth int `json:"depth,omitempty"`
+
+	Text      string     `json:"text,omitempty"`
+	Reasoning string     `json:"reasoning,omitempty"`
+	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	// Usage is zero for a call that failed or was replayed.
+	Usage Usage `json:"usage,omitzero"`
+
+	// Question is the same for requests that ask the same. It is empty if the answer cannot be replayed.
+	Question string `json:"question,omitempty" holds:"keyword"`
+	// Replayed means that the answer was a stored one, and no model was called.
+	Replayed bool `json:"replayed,omitempty"`
+}
+
+// Replacement records that a model was told a script's result in place of the tool's own.
+type Replacement struct {
+	// Entry is a place in the script's list for that tool.
+	Entry int `json:"entry"`
+	// Result and Error are what the tool really gave.
+	Result json.RawMessage `json:"result,omitempty"`
+	Error  string          `json:"error,omitempty"`
+}
+
+// Setups yields the setups that a tap saw, in the order of their first use. It needs the conversation's traces.
+func (c *Conversation) Setups() iter.Seq[*Setup] {
+	return func(yield func(*Setup) bool) {
+		for t := range c.Turns {
+			for _, exchange := range c.Turns[t].Exchanges {
+				if call := exchange.ModelCall; call != nil && call.Setup != nil && !yield(call.Setup) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// SetupOf finds the setup of one of the conversation's model calls, or returns an empty one.
+func (c *Conversation) SetupOf(call *ModelCall) *Setup {
+	for setup := range c.Setups() {
+		if setup.ID == call.SetupID {
+			return setup
+		}
+	}
+	return &Setup{}
+}
