@@ -40,8 +40,7 @@ func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, eval.U
 
 // embed appends the vectors of texts, or returns vectors unchanged with an error.
 func (a *attempt) embed(texts []string, vectors [][]float32) ([][]float32, error) {
-	bridge := &goopenai.Bridge{Call: &a.Call}
-	answer, err := bridge.Client().CreateEmbeddings(a.Context, openai.EmbeddingRequest{Input: texts, Model: openai.EmbeddingModel(a.client.model.Model)})
+	answer, err := goopenai.Poster(&a.Call).CreateEmbeddings(a.Context, openai.EmbeddingRequest{Input: texts, Model: openai.EmbeddingModel(a.client.model.Model)})
 	if err != nil {
 		return vectors, err
 	}

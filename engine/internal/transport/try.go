@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -11,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"time"
+	"unicode"
 
 	"audition/engine/eval"
 	"audition/engine/internal/secret"
@@ -56,6 +58,12 @@ func Begin(ctx context.Context, timeout time.Duration) *Try {
 	t := &Try{parent: ctx, timeout: timeout, started: time.Now()}
 	t.ctx, t.cancel = context.WithTimeout(ctx, timeout)
 	return t
+}
+
+// Finished is a try whose response is at hand, to be read as one that arrives.
+func Finished(body []byte) *Try {
+	response := &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(body))}
+	return &Try{Response: response, ctx: context.Background()}
 }
 
 // Send returns once the headers of a successful response are in. It takes over r.Header.
@@ -135,6 +143,28 @@ func (t *Try) afterRead(err error) error {
 		return t.explain(err)
 	}
 	return nil
+}
+
+// IsJSON waits for the first byte of the response's body, and reports whether it opens a JSON value, as no server-sent event does.
+// Content-Type cannot tell: servers stream under JSON's type, and ignore a request for a stream.
+func (t *Try) IsJSON() bool {
+	body := bufio.NewReaderSize(t.Response.Body, 16)
+	t.Response.Body = peekedBody{body, t.Response.Body}
+	for {
+		first, _, err := body.ReadRune()
+		if err != nil {
+			return false // the next read meets it again
+		}
+		if !unicode.IsSpace(first) && first != '\uFEFF' {
+			_ = body.UnreadRune() // it was just read
+			return first == '{' || first == '['
+		}
+	}
+}
+
+type peekedBody struct {
+	io.Reader
+	io.Closer
 }
 
 // ReadAll returns the response's whole body.

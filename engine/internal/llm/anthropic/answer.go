@@ -3,20 +3,22 @@ package anthropic
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"io"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"audition/engine/eval"
 	"audition/engine/internal/llm/api"
 	"audition/engine/internal/transport"
 )
 
 const typeToolUse = "tool_use"
 
-// answer reads a message or a stream into the call's draft.
+// maxBlocks leaves room for a result and a text beside each call.
+const maxBlocks = 3 * transport.MaxCalls
+
+// answer reads a message or a stream into the call's answer.
 type answer struct {
 	*api.Call
 	blocks []*blockDraft
@@ -29,7 +31,8 @@ type blockDraft struct {
 	pieces  map[string]*strings.Builder
 }
 
-func (a *answer) read() error {
+func readWhole(call *api.Call) error {
+	a := &answer{Call: call}
 	body, err := a.ReadJSON()
 	if err != nil {
 		return err
@@ -47,28 +50,13 @@ func (a *answer) read() error {
 	return a.keepBlocks()
 }
 
-func (a *answer) stream() error {
-	events := transport.NewEvents(a.Try, transport.SSE)
-	for begun := false; ; begun = true {
-		event, err := events.Next()
-		switch {
-		case !begun && errors.Is(err, io.EOF):
-			return a.NoEvents()
-		case errors.Is(err, io.EOF):
-			return transport.BrokenStream("the stream ended before message_stop")
-		case err != nil:
-			return err
-		}
-		if err := api.CheckEvent(event); err != nil {
-			return err
-		}
-		if last := a.addEvent(gjson.ParseBytes(event.Data)); last {
-			return a.keepBlocks()
-		}
-	}
+func readStream(call *api.Call) error {
+	a := &answer{Call: call}
+	err := a.EachEvent("message_stop", a.addEvent)
+	return cmp.Or(err, a.keepBlocks())
 }
 
-func (a *answer) addEvent(event gjson.Result) (last bool) {
+func (a *answer) addEvent(event gjson.Result) (last bool, err error) {
 	switch index := int(event.Get("index").Int()); event.Get("type").Str {
 	case "message_start":
 		a.addUsage(event.Get("message.usage"))
@@ -80,9 +68,12 @@ func (a *answer) addEvent(event gjson.Result) (last bool) {
 		a.StopReason = cmp.Or(event.Get("delta.stop_reason").Str, a.StopReason)
 		a.addUsage(event.Get("usage"))
 	case "message_stop":
-		return true
+		return true, nil
 	}
-	return false
+	if len(a.blocks) > maxBlocks {
+		return false, transport.TooManyCalls()
+	}
+	return false, nil
 }
 
 func (a *answer) open(index int, block gjson.Result) {
@@ -173,6 +164,7 @@ func (a *answer) keepBlocks() error {
 			}
 		default:
 			needed = true
+			a.addProviderBlock(gjson.Parse(raw))
 		}
 		kept = append(kept, raw)
 	}
@@ -180,6 +172,15 @@ func (a *answer) keepBlocks() error {
 		a.Native = json.RawMessage("[" + strings.Join(kept, ",") + "]")
 	}
 	return nil
+}
+
+// addProviderBlock takes the call or the result of a tool that Anthropic runs, such as its web search or an MCP server's.
+func (a *answer) addProviderBlock(block gjson.Result) {
+	kind := block.Get("type").Str
+	if strings.HasSuffix(kind, "_tool_use") {
+		call := eval.ToolCall{ID: block.Get("id").Str, Name: block.Get("name").Str, Arguments: api.Arguments(block.Get("input").Raw)}
+		a.ProviderCalls = append(a.ProviderCalls, call)
+	}
 }
 
 // addUsage takes running totals. Cached input is counted apart there.

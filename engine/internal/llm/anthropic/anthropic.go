@@ -14,7 +14,8 @@ import (
 
 // API is the Messages API.
 var API = &api.API{
-	Name: "messages", Route: "/messages", Ask: ask, Header: http.Header{"Anthropic-Version": {"2023-06-01"}},
+	Name: "messages", Route: "/messages", Encode: encode, ReadWhole: readWhole, ReadStream: readStream,
+	Header:    http.Header{"Anthropic-Version": {"2023-06-01"}},
 	Parameter: parameter, LimitField: "max_tokens", DefaultLimit: 4096,
 	FormatField: "output_config.format", Formats: []func(json.RawMessage) []byte{schemaFormat},
 }
@@ -93,19 +94,9 @@ type toolChoice struct {
 	Name string `json:"name,omitempty"`
 }
 
-func ask(call *api.Call, prompt *api.Prompt) error {
+func encode(prompt *api.Prompt) ([]byte, []api.Field, error) {
 	body, err := json.Marshal(newRequest(prompt))
-	if err != nil {
-		return err
-	}
-	if err := call.Post(body); err != nil {
-		return err
-	}
-	a := &answer{Call: call}
-	if prompt.Stream {
-		return a.stream()
-	}
-	return a.read()
+	return body, nil, err
 }
 
 func newRequest(prompt *api.Prompt) *request {

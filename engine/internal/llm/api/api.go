@@ -3,10 +3,12 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 
 	"audition/engine/eval"
+	"audition/engine/internal/transport"
 )
 
 // API is one way of asking a model.
@@ -17,8 +19,10 @@ type API struct {
 	Route string
 	// Header goes with every request.
 	Header http.Header
-	// Ask sends the prompt, and adds the answer to the call's draft.
-	Ask func(*Call, *Prompt) error
+	// Encode gives the body of a request, and any fields that are still to be set in it.
+	Encode func(*Prompt) ([]byte, []Field, error)
+	// ReadWhole and ReadStream add a response to the call's answer.
+	ReadWhole, ReadStream func(*Call) error
 
 	// Parameter, if set, gives the API's own path and value for a user's parameter.
 	Parameter func(name string, value any) (string, any)
@@ -31,6 +35,39 @@ type API struct {
 	Formats     []func(schema json.RawMessage) []byte
 	// Extras are fields that help, but that a request can do without.
 	Extras []Extra
+}
+
+// Ask sends a prompt, and reads the response.
+func (a *API) Ask(call *Call, prompt *Prompt) error {
+	body, fields, err := a.Encode(prompt)
+	if err != nil {
+		return err
+	}
+	call.Fields = append(fields, call.Fields...)
+	if err := call.Post(body); err != nil {
+		return err
+	}
+	if !prompt.Stream {
+		return a.ReadWhole(call)
+	}
+	return a.Read(call)
+}
+
+// Read adds a response to the call's answer, whether it comes whole or as a stream.
+func (a *API) Read(call *Call) error {
+	if call.Try.IsJSON() {
+		return a.ReadWhole(call)
+	}
+	call.InEvents = true
+	return a.ReadStream(call)
+}
+
+// Decode reads a response that is at hand, whole or as a stream. Beside an error, the answer holds what came before it.
+// The caller checks the answer's StopReason.
+func (a *API) Decode(ctx context.Context, body []byte) (*Answer, error) {
+	call := &Call{Context: ctx, Try: transport.Finished(body)}
+	err := a.Read(call)
+	return &call.Answer, err
 }
 
 // Extra is a field that is added until a server refuses it.

@@ -2,6 +2,8 @@ package api
 
 import (
 	"context"
+	"errors"
+	"io"
 	"net/http"
 
 	"github.com/tidwall/gjson"
@@ -9,15 +11,19 @@ import (
 	"audition/engine/internal/transport"
 )
 
-// Call is one try at asking a model. An API adds to its draft what arrives, whole or in pieces.
+// Call is one try at asking a model. An API adds to its answer what arrives, whole or in pieces.
 type Call struct {
-	Draft
+	Answer
 	Context context.Context
 	Try     *transport.Try
 	// Fields are set in the body, over the API's own.
 	Fields []Field
 	// Send posts a finished body to the API's route.
 	Send func(body []byte) error
+	// OnPayload, if set, sees the response's JSON as it came: the whole, or each event with its name.
+	OnPayload func(name string, payload []byte)
+
+	events *transport.Events
 }
 
 // Post sends a body with the call's fields.
@@ -35,7 +41,55 @@ func (c *Call) ReadJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.OnPayload != nil {
+		c.OnPayload("", body)
+	}
 	return body, CheckPayload(body)
+}
+
+// NextEvent returns the JSON of a stream's next event, or io.EOF at a clean end.
+func (c *Call) NextEvent() ([]byte, error) {
+	if c.events == nil {
+		c.events = transport.NewEvents(c.Try, transport.SSE)
+	}
+	for {
+		if len(c.calls) > transport.MaxCalls {
+			return nil, transport.TooManyCalls()
+		}
+		event, err := c.events.Next()
+		if err != nil {
+			return nil, err
+		}
+		if len(event.Data) == 0 {
+			continue
+		}
+		if c.OnPayload != nil {
+			c.OnPayload(event.Name, event.Data)
+		}
+		return event.Data, checkEvent(event)
+	}
+}
+
+// SawDone reports that the stream ended with [DONE].
+func (c *Call) SawDone() bool { return c.events != nil && c.events.Done }
+
+// EachEvent passes on a stream's events until one is the last. Closing names the event that must end it.
+func (c *Call) EachEvent(closing string, add func(event gjson.Result) (last bool, err error)) error {
+	for begun := false; ; begun = true {
+		data, err := c.NextEvent()
+		switch {
+		case !begun && errors.Is(err, io.EOF):
+			return c.NoEvents()
+		case errors.Is(err, io.EOF):
+			return transport.BrokenStream("the stream ended before " + closing)
+		case err != nil:
+			return err
+		}
+		last, err := add(gjson.ParseBytes(data))
+		if last || err != nil {
+			return err
+		}
+	}
 }
 
 // NoEvents is the error of a response that should have been a stream.
@@ -92,8 +146,8 @@ func UnexpectedShape(message string, payload []byte) error {
 	return &transport.Failure{Cause: transport.CauseUnreadable, Message: message, Detail: string(payload), Hint: "check that the address is that of the provider's API"}
 }
 
-// CheckEvent is CheckPayload for an event, whose name alone may say that it is an error.
-func CheckEvent(event transport.Event) error {
+// checkEvent is CheckPayload for an event, whose name alone may say that it is an error.
+func checkEvent(event transport.Event) error {
 	if event.Name != "error" {
 		return CheckPayload(event.Data)
 	}

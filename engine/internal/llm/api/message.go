@@ -18,7 +18,7 @@ type Message struct {
 	Role, Text string
 	// Calls each have an id and an outcome.
 	Calls []eval.ToolCall
-	// Native is what this API's Draft.Native held when the model gave the message.
+	// Native is what this API's Answer.Native held when the model gave the message.
 	Native gjson.Result
 }
 

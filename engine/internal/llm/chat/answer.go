@@ -14,21 +14,18 @@ import (
 	"audition/engine/internal/transport"
 )
 
-// answer reads a completion or a stream into the call's draft.
+// answer reads a completion or a stream into the call's answer.
 type answer struct {
 	*api.Call
-	bridge goopenai.Bridge
 	// choice is the latest first choice as it came, for the fields that the library lacks.
 	choice     gjson.Result
 	sawMessage bool
 	native     native
 }
 
-// complete reads a whole answer into the library's types. Its client would decode the message three times over.
-func (a *answer) complete() error {
-	if err := a.Post(a.bridge.Body); err != nil {
-		return err
-	}
+// readWhole reads into the library's types. Its client would decode the message three times over.
+func readWhole(call *api.Call) error {
+	a := &answer{Call: call}
 	payload, err := a.ReadJSON()
 	if err == nil {
 		payload, err = a.standardize(payload)
@@ -48,6 +45,9 @@ func (a *answer) complete() error {
 	if err := json.Unmarshal([]byte(gjson.GetBytes(payload, "choices.0.message").Raw), &message); err != nil {
 		return err
 	}
+	if len(message.ToolCalls) > transport.MaxCalls {
+		return transport.TooManyCalls()
+	}
 	for i := range message.ToolCalls {
 		message.ToolCalls[i].Index = nil // some servers give whole calls the same index
 	}
@@ -56,8 +56,9 @@ func (a *answer) complete() error {
 	return nil
 }
 
-func (a *answer) stream() error {
-	stream, err := a.bridge.Client().CreateChatCompletionStream(a.Context, openai.ChatCompletionRequest{})
+func readStream(call *api.Call) error {
+	a := &answer{Call: call}
+	stream, err := goopenai.StreamReader(call, a.standardize).CreateChatCompletionStream(a.Context, openai.ChatCompletionRequest{})
 	if err != nil {
 		return err
 	}
@@ -79,7 +80,7 @@ func (a *answer) stream() error {
 	switch {
 	case !a.sawMessage && !api.EndingOf(a.StopReason).IsFault():
 		return a.NoEvents()
-	case a.StopReason == "" && !a.bridge.SawDone():
+	case a.StopReason == "" && !a.SawDone():
 		return transport.BrokenStream("the stream ended before the reply was finished")
 	}
 	a.Native = a.native.encode(len(a.ToolCalls()) > 0)
@@ -94,7 +95,7 @@ func (a *answer) add(message *openai.ChatCompletionStreamChoiceDelta, finish ope
 	raw := a.choice.Get(a.messageKey())
 	a.AddReasoning(message.ReasoningContent)
 	a.AddText(cmp.Or(message.Content, message.Refusal))
-	a.native.addMessage(raw)
+	a.native.addMessage(raw, a.InEvents)
 	for i, call := range message.ToolCalls {
 		index := i
 		if call.Index != nil {
@@ -116,7 +117,7 @@ func (a *answer) add(message *openai.ChatCompletionStreamChoiceDelta, finish ope
 }
 
 func (a *answer) messageKey() string {
-	if a.Streams() {
+	if a.InEvents {
 		return "delta"
 	}
 	return "message"

@@ -15,7 +15,7 @@ import (
 
 // API is Chat Completions.
 var API = &api.API{
-	Name: "chat", Route: "/chat/completions", Ask: ask,
+	Name: "chat", Route: "/chat/completions", Encode: encode, ReadWhole: readWhole, ReadStream: readStream,
 	FormatField: "response_format", Formats: []func(json.RawMessage) []byte{schemaFormat, goopenai.AnyJSON},
 	Extras: []api.Extra{{
 		Field:  api.Field{Path: FieldStreamOptions, Value: []byte(`{"include_usage":true}`)},
@@ -30,7 +30,7 @@ func schemaFormat(schema json.RawMessage) []byte {
 	return []byte(`{"type":"json_schema","json_schema":{` + goopenai.SchemaMembers(schema) + `}}`)
 }
 
-func ask(call *api.Call, prompt *api.Prompt) error {
+func encode(prompt *api.Prompt) ([]byte, []api.Field, error) {
 	r := request{Model: prompt.Model, Messages: make([]message, 0, 2*len(prompt.Messages)), Stream: prompt.Stream}
 	for i := range prompt.Messages {
 		r.addMessage(&prompt.Messages[i])
@@ -43,16 +43,7 @@ func ask(call *api.Call, prompt *api.Prompt) error {
 		r.ToolChoice = toolChoice(prompt.ToolChoice)
 	}
 	body, err := json.Marshal(&r)
-	if err != nil {
-		return err
-	}
-	call.Fields = append(r.fields, call.Fields...)
-	a := &answer{Call: call}
-	a.bridge = goopenai.Bridge{Call: call, Body: body, Rewrite: a.standardize}
-	if prompt.Stream {
-		return a.stream()
-	}
-	return a.complete()
+	return body, r.fields, err
 }
 
 // request stands in for the library's, which refuses some requests by the model's name alone,

@@ -26,7 +26,7 @@ func (n *native) set(path string, value json.RawMessage) {
 	n.fields[path] = value
 }
 
-func (n *native) addMessage(message gjson.Result) {
+func (n *native) addMessage(message gjson.Result, streamed bool) {
 	if extra := message.Get("extra_content"); strings.Contains(extra.Raw, "thought_signature") {
 		n.set("extra_content", json.RawMessage(extra.Raw))
 	}
@@ -34,18 +34,17 @@ func (n *native) addMessage(message gjson.Result) {
 	for _, raw := range message.Get("reasoning_details").Array() {
 		var detail eval.Object
 		if json.Unmarshal([]byte(raw.Raw), &detail) == nil && detail != nil {
-			n.addDetail(detail)
+			n.addDetail(detail, streamed)
 		}
 	}
 }
 
 // addDetail joins the pieces in which a stream gives one block of thinking.
-func (n *native) addDetail(piece eval.Object) {
+func (n *native) addDetail(piece eval.Object, streamed bool) {
 	kind, _ := piece["type"].(string)
 	key := strings.TrimPrefix(kind, "reasoning.")
 	last := len(n.details) - 1
-	index, _ := piece["index"].(json.Number)
-	if last < 0 || key != "text" && key != "summary" || n.details[last]["type"] != kind || n.details[last]["index"] != index {
+	if last < 0 || key != "text" && key != "summary" || n.details[last]["type"] != kind || indexOf(n.details[last]) != indexOf(piece) || !streamed {
 		n.details = append(n.details, piece)
 		return
 	}
@@ -57,6 +56,12 @@ func (n *native) addDetail(piece eval.Object) {
 		}
 	}
 	n.details[last][key] = before + after
+}
+
+// indexOf is empty where a server does not number its blocks.
+func indexOf(detail eval.Object) json.Number {
+	index, _ := detail["index"].(json.Number)
+	return index
 }
 
 // addCall takes the i-th call of a message or a piece of one, which is the reply's call at place.

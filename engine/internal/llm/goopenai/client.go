@@ -12,86 +12,69 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/internal/llm/api"
-	"audition/engine/internal/transport"
 )
 
-// Bridge is the HTTP client of go-openai for one call. On the way out it sets the fields that
-// the library would drop or lacks; on the way back it takes over errors, limits and SSE.
-type Bridge struct {
-	Call *api.Call
-	// Body, if set, is sent in place of the library's.
-	Body []byte
-	// Rewrite, if set, sees the body or each event before the library does.
-	Rewrite func(payload []byte) ([]byte, error)
+// Poster returns a client that posts as the call's try. It sets the fields that the library
+// would drop or lacks, and takes over errors and limits.
+func Poster(call *api.Call) *openai.Client { return clientOver(poster{call}) }
 
-	events  *transport.Events
-	pending bytes.Buffer
-}
+type poster struct{ call *api.Call }
 
-// Client returns a client that makes its request through the bridge.
-func (b *Bridge) Client() *openai.Client {
-	return openai.NewClientWithConfig(openai.ClientConfig{HTTPClient: b, EmptyMessagesLimit: 1})
-}
-
-// SawDone reports that the stream ended with [DONE].
-func (b *Bridge) SawDone() bool { return b.events.Done }
-
-// Do sends the library's request as the call's try.
-func (b *Bridge) Do(request *http.Request) (*http.Response, error) {
-	body := b.Body
-	if body == nil {
-		body = make([]byte, request.ContentLength)
-		if _, err := io.ReadFull(request.Body, body); err != nil {
-			return nil, err
-		}
-	}
-	if err := b.Call.Post(body); err != nil {
-		return nil, err
-	}
-	if b.Call.Streams() {
-		b.events = transport.NewEvents(b.Call.Try, transport.SSE)
-		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(b)}, nil
-	}
-	body, err := b.Call.ReadJSON()
-	if err == nil {
-		body, err = b.rewrite(body)
-	}
+func (p poster) Do(request *http.Request) (*http.Response, error) {
+	body, err := io.ReadAll(request.Body)
 	if err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(body))}, nil
+	if err := p.call.Post(body); err != nil {
+		return nil, err
+	}
+	body, err = p.call.ReadJSON()
+	if err != nil {
+		return nil, err
+	}
+	return success(bytes.NewReader(body)), nil
 }
 
-func (b *Bridge) rewrite(payload []byte) ([]byte, error) {
-	if b.Rewrite == nil {
-		return payload, nil
-	}
-	return b.Rewrite(payload)
+// StreamReader returns a client that reads the stream of a call that is already posted.
+// Rewrite sees each event before the library does.
+func StreamReader(call *api.Call, rewrite func(event []byte) ([]byte, error)) *openai.Client {
+	return clientOver(&stream{call: call, rewrite: rewrite})
 }
+
+type stream struct {
+	call    *api.Call
+	rewrite func(event []byte) ([]byte, error)
+	pending bytes.Buffer
+}
+
+func (s *stream) Do(*http.Request) (*http.Response, error) { return success(s), nil }
 
 // Read passes the stream on with each event on one line, the only form that go-openai reads.
-func (b *Bridge) Read(p []byte) (int, error) {
-	for b.pending.Len() == 0 {
-		event, err := b.events.Next()
-		if err != nil {
-			return 0, err
-		}
-		if len(event.Data) == 0 {
-			continue
-		}
-		if err := api.CheckEvent(event); err != nil {
-			return 0, err
-		}
-		data, err := b.rewrite(event.Data)
-		if err != nil {
-			return 0, err
-		}
-		// The library takes an event that opens with {"error": for one, even if that is null; a space prevents it.
-		b.pending.WriteString("data: ")
-		b.pending.Write(bytes.Replace(bytes.ReplaceAll(data, []byte("\n"), nil), []byte("{"), []byte("{ "), 1))
-		b.pending.WriteByte('\n')
+func (s *stream) Read(p []byte) (int, error) {
+	if s.pending.Len() > 0 {
+		return s.pending.Read(p)
 	}
-	return b.pending.Read(p)
+	data, err := s.call.NextEvent()
+	if err != nil {
+		return 0, err
+	}
+	data, err = s.rewrite(data)
+	if err != nil {
+		return 0, err
+	}
+	data = bytes.ReplaceAll(data, []byte("\n"), nil)
+	s.pending.WriteString("data: ")
+	s.pending.Write(data)
+	s.pending.WriteByte('\n')
+	return s.pending.Read(p)
+}
+
+func clientOver(doer openai.HTTPDoer) *openai.Client {
+	return openai.NewClientWithConfig(openai.ClientConfig{HTTPClient: doer, EmptyMessagesLimit: 1})
+}
+
+func success(body io.Reader) *http.Response {
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(body)}
 }
 
 // SchemaMembers gives the members that describe a reply's JSON Schema, in both of OpenAI's APIs.

@@ -3,9 +3,7 @@ package responses
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -16,50 +14,32 @@ import (
 	"audition/engine/internal/transport"
 )
 
-// answer reads a response or a stream into the call's draft. It reads the items as
+// answer reads a response or a stream into the call's answer. It reads the items as
 // they came, since the library's type for them drops what must go back.
 type answer struct {
 	*api.Call
-	bridge goopenai.Bridge
 	// done holds a stream's finished items, and callsBegun counts the calls that it announced.
 	done       []gjson.Result
 	callsBegun int
 }
 
-func (a *answer) complete(request openai.CreateResponseRequest) error {
-	_, err := a.bridge.Client().CreateResponse(a.Context, request)
-	// A field of another type than the library expects does no harm, as its result is not used.
-	if mismatch, odd := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!odd || mismatch.Field == "") {
+func readWhole(call *api.Call) error {
+	body, err := call.ReadJSON()
+	if err != nil {
 		return err
 	}
-	response := gjson.ParseBytes(a.Try.Received())
+	response := gjson.ParseBytes(body)
 	if !response.Get("output").IsArray() {
-		return api.UnexpectedShape("the answer has no list of output", a.Try.Received())
+		return api.UnexpectedShape("the answer has no list of output", body)
 	}
+	a := &answer{Call: call}
 	a.finish(response, "")
 	return nil
 }
 
-func (a *answer) stream(request openai.CreateResponseRequest) error {
-	stream, err := a.bridge.Client().CreateResponseStream(a.Context, request)
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	for begun := false; ; begun = true {
-		data, err := stream.RecvRaw()
-		switch {
-		case !begun && errors.Is(err, io.EOF):
-			return a.NoEvents()
-		case errors.Is(err, io.EOF):
-			return transport.BrokenStream("the stream ended before response.completed")
-		case err != nil:
-			return err
-		}
-		if last, err := a.addEvent(gjson.ParseBytes(data)); last {
-			return err
-		}
-	}
+func readStream(call *api.Call) error {
+	a := &answer{Call: call}
+	return a.EachEvent("response.completed", a.addEvent)
 }
 
 func (a *answer) addEvent(event gjson.Result) (last bool, err error) {

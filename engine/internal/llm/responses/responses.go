@@ -17,7 +17,8 @@ import (
 
 // API is the Responses API.
 var API = &api.API{
-	Name: "responses", Route: "/responses", Ask: ask, Parameter: parameter, LimitField: "max_output_tokens",
+	Name: "responses", Route: "/responses", Encode: encode, ReadWhole: readWhole, ReadStream: readStream,
+	Parameter: parameter, LimitField: "max_output_tokens",
 	FormatField: "text.format", Formats: []func(json.RawMessage) []byte{schemaFormat, goopenai.AnyJSON},
 	Extras: []api.Extra{{
 		// Reasoning that is not stored can only go back in this form. A verdict is never sent back.
@@ -63,12 +64,12 @@ type functionCall struct {
 	Arguments string `json:"arguments"`
 }
 
-func ask(call *api.Call, prompt *api.Prompt) error {
+func encode(prompt *api.Prompt) ([]byte, []api.Field, error) {
 	input := []any{}
 	for _, message := range prompt.Messages {
 		input = append(input, itemsOf(message)...)
 	}
-	request := openai.CreateResponseRequest{Model: prompt.Model, Input: input, Store: new(false)}
+	request := openai.CreateResponseRequest{Model: prompt.Model, Input: input, Store: new(false), Stream: prompt.Stream}
 	for _, tool := range prompt.Tools {
 		function := openai.NewResponseFunctionTool(openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: api.ParametersOf(tool)})
 		function.Parameters["strict"] = false // left out, it would make every optional argument required
@@ -77,11 +78,8 @@ func ask(call *api.Call, prompt *api.Prompt) error {
 	if len(prompt.Tools) > 0 && prompt.ToolChoice != "" {
 		request.ToolChoice = toolChoice(prompt.ToolChoice)
 	}
-	a := &answer{Call: call, bridge: goopenai.Bridge{Call: call}}
-	if prompt.Stream {
-		return a.stream(request)
-	}
-	return a.complete(request)
+	body, err := json.Marshal(request)
+	return body, nil, err
 }
 
 // itemsOf follows the items that were kept with the message, in which a function_call stands for the next call.

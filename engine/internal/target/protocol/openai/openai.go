@@ -2,7 +2,6 @@
 package openai
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"net/http"
@@ -71,15 +70,22 @@ func (c client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error
 }
 
 func (c client) read(ctx context.Context, try *transport.Try, request *bot.Request, draft *protocol.Draft) error {
-	// The request is out already, so the models' protocol only decodes.
-	call, text := &api.Call{Context: ctx, Try: try, Send: func([]byte) error { return nil }}, draft.NewText("")
-	// Some bots stream without saying so in their content type.
-	streams := protocol.IsStream(try) || request.Streams && !strings.Contains(try.Response.Header.Get("Content-Type"), "json")
-	if streams {
-		call.OnPiece = text.Add
+	text := draft.NewText("")
+	call := &api.Call{Context: ctx, Try: try}
+	call.OnPiece = func(piece string) {
+		if call.InEvents {
+			text.Add(piece)
+		}
+	}
+	call.OnPayload = func(name string, payload []byte) {
+		data := mapping.JSONOf(string(payload))
+		c.Capture(request, data)
+		c.KeepForPaths(name, data)
+	}
+	err := chat.API.Read(call)
+	if call.InEvents {
 		defer c.NoteDraft(draft)
 	}
-	err := chat.API.Ask(call, &api.Prompt{Stream: streams})
 	if err == nil {
 		err = api.CheckEnding(call.StopReason)
 	}
@@ -90,24 +96,5 @@ func (c client) read(ctx context.Context, try *transport.Try, request *bot.Reque
 	for i := range calls {
 		draft.AddCall(calls[i]).Partial = err != nil && i == len(calls)-1
 	}
-	if err != nil {
-		return err
-	}
-	for _, payload := range payloads(try.Received(), streams) {
-		c.Capture(request, payload.Data)
-		c.KeepForPaths(payload.Name, payload.Data)
-	}
-	return nil
-}
-
-// payloads are the JSON values of a response that was read without fault.
-func payloads(received []byte, streams bool) (all []mapping.Named) {
-	if !streams {
-		return []mapping.Named{{Data: mapping.JSONOf(string(received))}}
-	}
-	events := transport.NewEvents(bytes.NewReader(received), transport.SSE)
-	for event, err := events.Next(); err == nil; event, err = events.Next() {
-		all = append(all, mapping.Named{Name: event.Name, Data: mapping.JSONOf(string(event.Data))})
-	}
-	return all
+	return err
 }
