@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
 	"audition/engine/report/internal/analysis/labels"
-	"audition/engine/report/internal/analysis/stats"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
+	"audition/internal/attempts"
+	"audition/internal/gate/stats"
 	"audition/internal/plain"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 // agreementOf compares the judges who answered the same question about the same turn.

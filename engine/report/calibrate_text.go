@@ -5,9 +5,9 @@ import (
 	"io"
 	"strconv"
 
-	"audition/engine/report/internal/render/console"
-	"audition/engine/report/internal/render/wording"
+	"audition/internal/console"
 	"audition/internal/plain"
+	"audition/internal/wording"
 )
 
 // disagreementsListed bounds the text; the JSON and the screen have more.

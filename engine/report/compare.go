@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
 	"audition/engine/report/internal/analysis/compare"
 	"audition/engine/report/internal/analysis/gate"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
+	"audition/internal/attempts"
 	"audition/internal/plain"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 // maxBlind is the share of conversations, or of scripts, that may be beyond comparing in a verdict other than "regressed".

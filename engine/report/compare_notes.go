@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"audition/engine/report/internal/analysis/compare"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
 	"audition/internal/plain"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 func comparisonNotes(c *Comparison, paired []*compare.Pairing) []string {

@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
 	"audition/engine/report/internal/analysis/compare"
-	"audition/engine/report/internal/values"
+	"audition/internal/attempts"
+	"audition/internal/values"
 )
 
 func scriptChangeOf(m *compare.Pairing) ScriptChange {

@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/render/console"
 	"audition/engine/report/internal/render/export"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
+	"audition/internal/console"
 	"audition/internal/plain"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 // String names the session, and the target if one was chosen.

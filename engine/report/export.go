@@ -6,7 +6,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/report/internal/render/export"
-	"audition/engine/report/internal/values"
+	"audition/internal/values"
 )
 
 // Curl writes a request as a shell command. A masked secret in the address or

@@ -4,11 +4,11 @@ import (
 	"io"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/scoreboard"
-	"audition/engine/report/internal/render/console"
 	"audition/engine/report/internal/render/export"
 	"audition/engine/report/internal/render/leaderboard"
-	"audition/engine/report/internal/values"
+	"audition/internal/console"
+	"audition/internal/scoreboard"
+	"audition/internal/values"
 )
 
 // Leaderboard sets a session's targets against each other, in harmless text.

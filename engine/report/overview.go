@@ -2,10 +2,10 @@ package report
 
 import (
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/scoreboard"
 	"audition/engine/report/internal/render/export"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
+	"audition/internal/scoreboard"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 func (o ExportOptions) overview(s *eval.Session) export.Overview {

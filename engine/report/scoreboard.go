@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
-	"audition/engine/report/internal/analysis/scoreboard"
-	"audition/engine/report/internal/analysis/stats"
-	"audition/engine/report/internal/values"
+	"audition/internal/attempts"
+	"audition/internal/gate/stats"
+	"audition/internal/scoreboard"
+	"audition/internal/values"
 )
 
 const confidence = scoreboard.Confidence

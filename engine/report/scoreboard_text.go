@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"audition/engine/report/internal/render/wording"
 	"audition/internal/plain"
+	"audition/internal/wording"
 )
 
 // scoreboardTable has a column for each target and a row for each figure that any of them has.

@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
 	"audition/engine/report/internal/analysis/compare"
 	"audition/engine/report/internal/analysis/triage"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
+	"audition/engine/report/internal/render/export"
+	"audition/internal/attempts"
 	"audition/internal/plain"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 // Signature is the kind of a failure without its literal values, such as "metadata:time: missing".
@@ -20,7 +21,7 @@ func Signature(score *eval.Score) string { return triage.Signature(score) }
 
 // MissesTheObvious reports whether a score is a judge's that failed a copy of the reference, or passed an empty reply.
 func MissesTheObvious(turn *eval.Turn, score *eval.Score) bool {
-	return wording.MissesTheObvious(turn, score)
+	return export.MissesTheObvious(turn, score)
 }
 
 // TriageResult is a session's faults by cause, largest group first.

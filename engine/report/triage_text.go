@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/render/console"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
+	"audition/internal/console"
 	"audition/internal/plain"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 // listedPerGroup bounds the lines under one cause; the JSON has every conversation.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 )
 
 // SameCalls compares tools, arguments and whether each call failed. Ids differ in every attempt, and results are not the bot's doing.

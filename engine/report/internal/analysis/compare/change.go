@@ -1,7 +1,7 @@
 package compare
 
 import (
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 )
 
 // What became of a script. These are the values of report.Change.

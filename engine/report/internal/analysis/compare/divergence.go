@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
-	"audition/engine/report/internal/values"
+	"audition/internal/attempts"
+	"audition/internal/values"
 )
 
 // Divergence is where an attempt of each side part ways.

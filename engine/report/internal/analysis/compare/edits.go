@@ -7,8 +7,8 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/portable"
-	"audition/engine/report/internal/analysis/attempts"
-	"audition/engine/report/internal/values"
+	"audition/internal/attempts"
+	"audition/internal/values"
 )
 
 // Edits is how a script's two definitions differ. Scores that an edit touches

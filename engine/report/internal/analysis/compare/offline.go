@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 )
 
 // offlineDigestPrefix begins the version of its rules that the offline judge puts in a score's digest.

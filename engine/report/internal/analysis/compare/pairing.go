@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
 	"audition/engine/report/internal/analysis/gate"
+	"audition/internal/attempts"
 )
 
 // Pairing is one script on two paired targets. One side is nil for an added or removed script.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
-	"audition/engine/report/internal/analysis/stats"
+	"audition/internal/attempts"
+	"audition/internal/gate/stats"
 )
 
 // part is the smallest thing in a conversation that passes or fails: one check, or one of its fields.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 )
 
 // passes stands in for attempts of which nothing but the verdict is still needed. It is never written.

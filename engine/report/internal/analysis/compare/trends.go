@@ -3,10 +3,10 @@ package compare
 import (
 	"slices"
 
-	"audition/engine/report/internal/analysis/attempts"
 	"audition/engine/report/internal/analysis/gate"
-	"audition/engine/report/internal/analysis/scoreboard"
-	"audition/engine/report/internal/analysis/stats"
+	"audition/internal/attempts"
+	"audition/internal/gate/stats"
+	"audition/internal/scoreboard"
 )
 
 // Trend is how a target's pass rate moved, over the scripts that both sides played.

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
 	"audition/engine/report/internal/analysis/gate"
-	"audition/engine/report/internal/analysis/stats"
+	"audition/internal/attempts"
+	"audition/internal/gate/stats"
 )
 
 // CheckChange is a check, at a turn of the later side, that a baseline does not excuse.

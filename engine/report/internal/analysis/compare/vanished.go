@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 )
 
 // findVanished finds the scores that were mostly measured and are now never given, though the suite still asks for them.

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
 	"audition/engine/report/internal/analysis/gate"
-	"audition/engine/report/internal/analysis/stats"
+	"audition/internal/attempts"
+	"audition/internal/gate/stats"
 )
 
 // Confirmations lists the next attempt at each script whose new failure is not yet settled.

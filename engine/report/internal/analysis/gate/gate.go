@@ -10,7 +10,7 @@ import (
 	"math"
 	"slices"
 
-	"audition/engine/report/internal/analysis/stats"
+	"audition/internal/gate/stats"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 )
 
 // areRivals reports whether two verdicts are parts of one mean, as judge:a and judge:b are.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 )
 
 // Pick chooses turns, as report.Pick describes.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 	"audition/internal/plain"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/callcause"
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 )
 
 var listIndex = regexp.MustCompile(`\[\d+\]`)

@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
 	"audition/internal/plain"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 const csvHeader = "script,target,attempt,status,turn,user_message,agent_reply,reference_reply,latency_ms," +

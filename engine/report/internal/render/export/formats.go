@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 // Source is what a format draws on. The analyses are functions, so that a format pays only for those that it shows.

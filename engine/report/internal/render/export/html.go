@@ -10,9 +10,9 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report/internal/analysis/triage"
 	"audition/engine/report/internal/render/worddiff"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
 	"audition/internal/plain"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 //go:embed page/page.html page/style.css
@@ -36,7 +36,7 @@ func writeHTML(w io.Writer, from Source) error {
 	summary := eval.Summarize(s.Conversations)
 	page := htmlPage{
 		Title: wording.SessionTitle(s.Name, s.ID), Counts: plain.Count(summary.Total, "conversation") + ": " + wording.Counts(summary),
-		Notes: wording.SessionNotes(s, summary), View: from.Overview(),
+		Notes: SessionNotes(s, summary), View: from.Overview(),
 	}
 	anchors := page.listTranscripts(s)
 	layout, err := template.New("page.html").Funcs(pageFunctions(anchors)).ParseFS(pageFiles, "page/*")
@@ -77,9 +77,9 @@ func pageFunctions(anchors map[eval.Key]int) template.FuncMap {
 		"text":       plain.Text,
 		"diff":       worddiff.Diff,
 		"mark":       plain.Sign,
-		"grade":      func(score eval.Score) string { return wording.GradeText(&score) },
+		"grade":      func(score eval.Score) string { return GradeText(&score) },
 		"place":      wording.Place,
-		"fieldLines": wording.FieldLines,
+		"fieldLines": FieldLines,
 		"jsonText":   values.JSONText[eval.Object],
 		"duration":   func(m eval.Millis) string { return plain.Duration(m.Duration()) },
 		"percent":    func(share float64) float64 { return wording.Rounded(share*100, 1) },

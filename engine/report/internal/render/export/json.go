@@ -10,8 +10,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
+	"audition/internal/values"
 )
 
 // sessionHead is a session's JSON up to its conversations.
@@ -29,7 +28,7 @@ func writeSessionJSON(w io.Writer, from Source) error {
 	if err != nil {
 		return err
 	}
-	head := sessionHead{Header: s.Header, Warnings: wording.Warnings(s), Targets: targets, Comparison: comparison}
+	head := sessionHead{Header: s.Header, Warnings: Warnings(s), Targets: targets, Comparison: comparison}
 	head.Summary = eval.Summarize(s.Conversations)
 	out := &jsonStream{Writer: bufio.NewWriterSize(w, 64<<10)}
 	leaveOpen(out, head)

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
 	"audition/engine/report/internal/analysis/triage"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
+	"audition/internal/attempts"
 	"audition/internal/plain"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 type (
@@ -78,7 +78,7 @@ func writeJUnit(w io.Writer, from Source) error {
 				suite.Cases = append(suite.Cases, testCase)
 			}
 		}
-		suite.Warnings = strings.Join(wording.WarningsOf(s, target), "\n")
+		suite.Warnings = strings.Join(WarningsOf(s, target), "\n")
 		report.Suites = append(report.Suites, suite)
 	}
 	document, err := xml.MarshalIndent(report, "", "  ")
@@ -113,8 +113,8 @@ func junitCaseOf(c *eval.Conversation, repeated bool) junitCase {
 func junitFaultOf(c *eval.Conversation) *junitFault {
 	o := triage.FirstFault(c)
 	return &junitFault{
-		Message: wording.Place(o.Turn) + ": " + wording.ScoreText(o.Blamed.Score),
+		Message: wording.Place(o.Turn) + ": " + ScoreText(o.Blamed.Score),
 		Type:    plain.Line(o.Blamed.Signature),
-		Details: strings.Join(wording.Explain(c), "\n"),
+		Details: strings.Join(Explain(c), "\n"),
 	}
 }

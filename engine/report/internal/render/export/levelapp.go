@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
-	"audition/engine/report/internal/render/wording"
-	"audition/engine/report/internal/values"
+	"audition/internal/attempts"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 const topMatchLevel = 5

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
-	"audition/engine/report/internal/render/console"
-	"audition/engine/report/internal/render/wording"
+	"audition/internal/attempts"
+	"audition/internal/console"
 	"audition/internal/plain"
+	"audition/internal/wording"
 )
 
 // writeMarkdown puts the answers first, as the end is what gets cut.
@@ -18,7 +18,7 @@ func writeMarkdown(w io.Writer, from Source) error {
 	summary, view := eval.Summarize(s.Conversations), from.Overview()
 	page.Paragraph("## Audition: %s", plain.CodeSpan(wording.SessionTitle(s.Name, s.ID)))
 	page.Paragraph("**%s: %s**", plain.Count(summary.Total, "conversation"), wording.Counts(summary))
-	notes := wording.SessionNotes(s, summary)
+	notes := SessionNotes(s, summary)
 	comparison := view.Baseline
 	if comparison != nil {
 		page.Paragraph("**Against the baseline** %s: %s", plain.CodeSpan(comparison.Name), plain.CodeSpan(comparison.Headline))
@@ -50,8 +50,8 @@ func writeMarkdown(w io.Writer, from Source) error {
 	oneBlock(&page, "Causes", causes)
 	oneBlock(&page, "Flaky scripts", flakyLines(view.Targets))
 	sets := attempts.ByScript(s)
-	writeMarkdownFaults(&page, "Failures", wording.Faults(sets, eval.Failed))
-	writeMarkdownFaults(&page, "Errors", wording.Faults(sets, eval.Errored))
+	writeMarkdownFaults(&page, "Failures", Faults(sets, eval.Failed))
+	writeMarkdownFaults(&page, "Errors", Faults(sets, eval.Errored))
 	return page.Finish(w)
 }
 
@@ -70,7 +70,7 @@ func writeMarkdownChanges(page *console.Comment, c *Baseline) {
 	}
 }
 
-func writeMarkdownFaults(page *console.Comment, heading string, faults []wording.Fault) {
+func writeMarkdownFaults(page *console.Comment, heading string, faults []Fault) {
 	page.Blocks(heading, len(faults), func(i int) []string {
 		return append([]string{faults[i].Title()}, faults[i].Lines...)
 	})

@@ -2,7 +2,7 @@ package export
 
 import (
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/scoreboard"
+	"audition/internal/scoreboard"
 )
 
 // Overview is a session's analyses in words, for the formats that people read.

@@ -5,18 +5,18 @@ import (
 	"io"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
-	"audition/engine/report/internal/render/console"
-	"audition/engine/report/internal/render/wording"
+	"audition/internal/attempts"
+	"audition/internal/console"
 	"audition/internal/plain"
+	"audition/internal/wording"
 )
 
 // WriteText writes the report of a run for a terminal or a CI log.
 func WriteText(w io.Writer, s *eval.Session, view Overview) error {
 	out := console.New(w)
 	sets := attempts.ByScript(s)
-	writeFaults(out, "FAIL", wording.Faults(sets, eval.Failed))
-	writeFaults(out, "ERROR", wording.Faults(sets, eval.Errored))
+	writeFaults(out, "FAIL", Faults(sets, eval.Failed))
+	writeFaults(out, "ERROR", Faults(sets, eval.Errored))
 
 	out.Line("Scoreboard")
 	for _, table := range view.narrowScoreboards() {
@@ -35,7 +35,7 @@ func WriteText(w io.Writer, s *eval.Session, view Overview) error {
 		out.Blank()
 	}
 	summary := eval.Summarize(s.Conversations)
-	for _, note := range wording.SessionNotes(s, summary) {
+	for _, note := range SessionNotes(s, summary) {
 		out.Line("Note: %s", note)
 	}
 	out.Line("Session %s: %s: %s", wording.SessionTitle(s.Name, s.ID), plain.Count(summary.Total, "conversation"), wording.Counts(summary))
@@ -51,7 +51,7 @@ func WriteLeaderboard(out *console.Printer, board *Leaderboard) {
 	}
 }
 
-func writeFaults(out *console.Printer, label string, faults []wording.Fault) {
+func writeFaults(out *console.Printer, label string, faults []Fault) {
 	for i := range faults {
 		out.Line("%s %s", label, faults[i].Title())
 		for _, line := range faults[i].Lines {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"audition/engine/report/internal/analysis/scoreboard"
-	"audition/engine/report/internal/render/wording"
 	"audition/internal/plain"
+	"audition/internal/scoreboard"
+	"audition/internal/wording"
 )
 
 // Legend explains the marks and the figures that the table has.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/scoreboard"
-	"audition/engine/report/internal/render/wording"
 	"audition/internal/plain"
+	"audition/internal/scoreboard"
+	"audition/internal/wording"
 )
 
 // The marks beside a target's place.

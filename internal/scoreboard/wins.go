@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/stats"
+	"audition/internal/gate/stats"
 )
 
 // Wins adds up one target's pairs.

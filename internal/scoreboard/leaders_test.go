@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 )
 
 // target plays one script for each letter: passed, failed or errored. A negative cost is an unknown price.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/stats"
+	"audition/internal/gate/stats"
 )
 
 // Confidence is that of every interval, and of telling targets apart.

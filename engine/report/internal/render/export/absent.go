@@ -1,8 +1,8 @@
-package wording
+package export
 
 import (
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
+	"audition/internal/attempts"
 	"audition/internal/plain"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
-	"audition/engine/report/internal/analysis/stats"
+	"audition/internal/attempts"
+	"audition/internal/gate/stats"
 )
 
 // Target adds up one target's conversations, and keeps none of their transcripts.

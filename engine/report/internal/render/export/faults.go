@@ -1,15 +1,17 @@
-package wording
+package export
 
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/attempts"
 	"audition/engine/report/internal/analysis/triage"
-	"audition/engine/report/internal/values"
+	"audition/internal/attempts"
 	"audition/internal/plain"
+	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 // Fault is the attempts at a script that went wrong in the very same way.
@@ -46,7 +48,7 @@ func Faults(sets []*attempts.Set, status eval.Status) []Fault {
 
 // Title names the script, the target and the attempts.
 func (f *Fault) Title() string {
-	title := ScriptTitle(f.script, f.target)
+	title := wording.ScriptTitle(f.script, f.target)
 	switch {
 	case f.played == 1:
 		return title
@@ -55,7 +57,7 @@ func (f *Fault) Title() string {
 	case len(f.attempts) == 1:
 		return fmt.Sprintf("%s · attempt %d of %d", title, f.attempts[0], f.played)
 	}
-	return fmt.Sprintf("%s · attempts %s of %d", title, JoinNumbers(f.attempts), f.played)
+	return fmt.Sprintf("%s · attempts %s of %d", title, wording.JoinNumbers(f.attempts), f.played)
 }
 
 // Explain says, in harmless lines, why a conversation failed or errored.
@@ -64,17 +66,17 @@ func Explain(c *eval.Conversation) []string {
 	for i := range c.Turns {
 		turn := &c.Turns[i]
 		if scores := faultLines(turn.Scores); len(scores) > 0 {
-			lines = append(lines, Place(i+1), "  user      "+Quote(turn.UserMessage))
+			lines = append(lines, wording.Place(i+1), "  user      "+wording.Quote(turn.UserMessage))
 			lines = append(lines, replyLines(turn)...)
 			if turn.ReferenceReply != nil {
-				lines = append(lines, "  expected  "+Quote(*turn.ReferenceReply))
+				lines = append(lines, "  expected  "+wording.Quote(*turn.ReferenceReply))
 			}
 			lines = append(lines, scores...)
 		}
 	}
 	if scores := faultLines(c.Scores); len(scores) > 0 {
-		lines = append(lines, Place(eval.WholeConversation))
-		for _, call := range Bounded(values.Map(attempts.Calls(c), Call)) {
+		lines = append(lines, wording.Place(eval.WholeConversation))
+		for _, call := range wording.Bounded(values.Map(attempts.Calls(c), wording.Call)) {
 			lines = append(lines, "  call      "+call)
 		}
 		lines = append(lines, scores...)
@@ -116,22 +118,22 @@ func FieldLines(score eval.Score) []string {
 		if why == "" && field.Expected+field.Actual != "" {
 			why = fmt.Sprintf("expected %s, got %s", cmp.Or(field.Expected, "nothing"), cmp.Or(field.Actual, "nothing"))
 		}
-		lines = append(lines, fmt.Sprintf("      - %s: %s", plain.Excerpt(field.Path, NameLimit), Quote(cmp.Or(why, field.Status))))
+		lines = append(lines, fmt.Sprintf("      - %s: %s", plain.Excerpt(field.Path, wording.NameLimit), wording.Quote(cmp.Or(why, field.Status))))
 	}
-	if more := len(lines) - FieldLimit; more > 0 {
-		lines = append(lines[:FieldLimit], fmt.Sprintf("      and %d more", more))
+	if more := len(lines) - wording.FieldLimit; more > 0 {
+		lines = append(lines[:wording.FieldLimit], fmt.Sprintf("      and %d more", more))
 	}
 	return lines
 }
 
 // ScoreText is a score's name, grade and reason on one line.
 func ScoreText(score *eval.Score) string {
-	text := plain.Excerpt(score.Name, NameLimit)
+	text := plain.Excerpt(score.Name, wording.NameLimit)
 	if grade := GradeText(score); grade != "" {
 		text += " (" + grade + ")"
 	}
 	if score.Reason != "" {
-		text += ": " + plain.Excerpt(score.Reason, QuoteLimit)
+		text += ": " + plain.Excerpt(score.Reason, wording.QuoteLimit)
 	}
 	return text
 }
@@ -141,13 +143,45 @@ func GradeText(score *eval.Score) string {
 	if score.Value == nil || score.Threshold == nil {
 		return ""
 	}
-	value, threshold := Number(*score.Value, 2), Number(*score.Threshold, 4)
+	value, threshold := wording.Number(*score.Value, 2), wording.Number(*score.Threshold, 4)
 	if value == threshold && score.Status == eval.Failed {
-		value = Number(*score.Value, 8)
+		value = wording.Number(*score.Value, 8)
 	}
 	text := fmt.Sprintf("%s on a scale of 0 to 1, pass mark %s", value, threshold)
 	if score.Split {
 		text += ", judges split"
+	}
+	return text
+}
+
+// replyLines tell what the agent said and did in a turn, in order, and what its backend then showed.
+func replyLines(turn *eval.Turn) []string {
+	var lines []string
+	if len(turn.ToolCalls) > 0 {
+		for _, step := range turn.AllSteps() {
+			if step.Type == eval.StepTool {
+				lines = append(lines, "  call      "+wording.Call(turn.ToolCalls[*step.Call]))
+			} else if step.Text != "" {
+				lines = append(lines, "  reply     "+wording.Quote(step.Text))
+			}
+		}
+		// The last step is usually the answer.
+		if more := len(lines) - wording.FieldLimit - 1; more > 1 {
+			lines = slices.Replace(lines, wording.FieldLimit, len(lines)-1, fmt.Sprintf("            and %d more steps", more))
+		}
+	} else if turn.Answered || turn.Text != "" {
+		lines = append(lines, "  reply     "+wording.Quote(turn.Text))
+	}
+	if turn.State != nil {
+		lines = append(lines, "  state     "+wording.Quote(values.JSONText(turn.State)))
+	}
+	return lines
+}
+
+// withoutIDs lets attempts that differ only in the ids of their calls read alike.
+func withoutIDs(text string, c *eval.Conversation) string {
+	for _, call := range attempts.Calls(c) {
+		text = strings.Replace(text, wording.CallID(call), "", 1)
 	}
 	return text
 }

@@ -1,4 +1,4 @@
-package wording
+package export
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/plain"
+	"audition/internal/wording"
 )
 
 // SessionNotes are what a reader must know to take the figures rightly.
@@ -16,7 +17,7 @@ func SessionNotes(s *eval.Session, summary eval.Summary) []string {
 	if s.Status == eval.Interrupted {
 		why := ""
 		if s.StopReason != "" {
-			why = " (" + Quote(s.StopReason) + ")"
+			why = " (" + wording.Quote(s.StopReason) + ")"
 		}
 		notes = append(notes, fmt.Sprintf("the run stopped early%s; `audition resume` finishes it.", why))
 	}
@@ -66,7 +67,7 @@ func notesOnJudges(s *eval.Session) []string {
 	var notes []string
 	for _, judge := range slices.Sorted(maps.Keys(slips)) {
 		notes = append(notes, fmt.Sprintf("the judge %s failed a copy of the reference, or passed an empty reply, on %s; `audition calibrate` shows how far to trust it.",
-			plain.Excerpt(judge, NameLimit), plain.Count(slips[judge], "turn")))
+			plain.Excerpt(judge, wording.NameLimit), plain.Count(slips[judge], "turn")))
 	}
 	return notes
 }
