@@ -141,7 +141,7 @@ func TestErrorsNeverRepeatASecret(t *testing.T) {
 		".env":   "KEY=\"canary\n",
 	}.enter(t)
 	text := mustRefuse(t, Options{}, "s.yaml")
-	wantText(t, text, ".env: cannot be read", "not a valid address", "must be the name of a variable")
+	wantText(t, text, ".env:1: cannot be read", "not a valid address", "must be the name of a variable")
 	if strings.Contains(text, "canary") {
 		t.Errorf("a secret is in %s", text)
 	}

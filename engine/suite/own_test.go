@@ -130,7 +130,7 @@ func TestBadSuitesAreRefusedWithPlaceAndFix(t *testing.T) {
 		"no embedder for field":  {botTarget + oneScript + "metrics: {a: EMBEDDED}", "s.yaml:3: the embedding metric needs an embedding model"},
 		"no embedder for check":  {botTarget + oneScript + "checks: [embedding]", "s.yaml:3: embedding needs an embedding model"},
 		"no user model":          {botTarget + "scripts: [{simulate: {goal: g}, checks: json_valid}]", "add user_model"},
-		"unknown check":          {botTarget + oneScript + "checks: [{type: cntains, value: a}]", "did you mean contains?"},
+		"unknown check":          {botTarget + oneScript + "checks: [{type: cntains, value: a}]", `did you mean "contains"?`},
 		"comment as value":       {botTarget + oneScript + "checks:\n- type: contains\n  value: #1", "s.yaml:5: value is empty"},
 		"threshold on 0 to 5":    {botTarget + oneScript + "threshold: 3", `s.yaml:3: threshold must be a number from 0 to 1, not "3"`},
 		"no attempts":            {botTarget + oneScript + "attempts: 0", "attempts must be a whole number from 1"},

@@ -17,6 +17,7 @@ import (
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/engine/suite"
+	"audition/internal/files"
 	"audition/internal/starter"
 )
 
@@ -89,11 +90,11 @@ func namesFiles(name string) bool {
 // away, the bot gets a hello in a conversation of its own, once for the whole chat.
 func (c *Chat) targetAt(ctx context.Context, url string) (target eval.Object, err error) {
 	if c.found[url] == nil {
-		env, err := starter.Env(".")
+		env, err := files.EnvFor(".")
 		if err != nil {
 			return nil, err
 		}
-		bot, err := engine.Discover(ctx, &starter.Lead{URL: url, Env: c.withSecrets(env), Quietly: true})
+		bot, err := engine.Discover(ctx, &starter.Lead{URL: url, Env: c.withSecrets(env.Lookup), Quietly: true})
 		if err != nil {
 			return nil, cmp.Or(ctx.Err(), CouldNotMeasure(fmt.Errorf("%w\nWhere a bot needs more than its address, write a suite with `audition init`, and chat on that", err)))
 		}

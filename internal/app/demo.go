@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"audition/examples/demo"
+	"audition/internal/files"
 	"audition/internal/shopdemo"
 )
 
@@ -29,23 +30,23 @@ func (a *App) DemoJob(ctx context.Context, choices *Choices, gate *Gate) (Job, e
 
 // AgentDemoJob runs the suite of the shop's agent.
 func (a *App) AgentDemoJob(ctx context.Context, choices *Choices, gate *Gate) (Job, error) {
-	files := map[string]string{}
+	contents := map[string]string{}
 	for _, name := range []string{"shop.yaml", "v1.md", "v2.md"} {
 		content, err := demo.AgentFiles.ReadFile("agent/" + name)
 		if err != nil {
 			return Job{}, err
 		}
-		files[name] = string(content)
+		contents[name] = string(content)
 	}
-	return a.demoJob(ctx, "shop.yaml", files, choices, gate)
+	return a.demoJob(ctx, "shop.yaml", contents, choices, gate)
 }
 
 // demoJob runs a copy of a suite in the data folder, so that editing, accepting and saving can be tried.
 // The copy keeps the user's edits; another version of the suite gets another name.
-func (a *App) demoJob(ctx context.Context, suite string, files map[string]string, choices *Choices, gate *Gate) (Job, error) {
-	folder := filepath.Join(a.store.Dir(), fmt.Sprintf("demo-%04x", uint16(crc32.ChecksumIEEE([]byte(files[suite])))))
-	for name, content := range files {
-		if err := createFile(filepath.Join(folder, name), textContent(content)); err != nil && !errors.Is(err, fs.ErrExist) {
+func (a *App) demoJob(ctx context.Context, suite string, contents map[string]string, choices *Choices, gate *Gate) (Job, error) {
+	folder := filepath.Join(a.store.Dir(), fmt.Sprintf("demo-%04x", uint16(crc32.ChecksumIEEE([]byte(contents[suite])))))
+	for name, content := range contents {
+		if err := files.Create(filepath.Join(folder, name), files.Holding(content)); err != nil && !errors.Is(err, fs.ErrExist) {
 			return Job{}, fmt.Errorf("%w; choose a folder that can be written with --dir", err)
 		}
 	}

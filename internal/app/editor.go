@@ -15,6 +15,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"audition/engine/eval"
+	"audition/internal/files"
 	"audition/store"
 )
 
@@ -77,7 +78,7 @@ func lineOfTurn(script eval.Source, turn int) int {
 		return 0
 	}
 	var root yaml.Node
-	if text, err := os.ReadFile(script.File); err != nil || yaml.Unmarshal(text, &root) != nil || len(root.Content) == 0 {
+	if text, err := files.ReadText(script.File); err != nil || yaml.Unmarshal([]byte(text), &root) != nil || len(root.Content) == 0 {
 		return 0
 	}
 	node := root.Content[0]

@@ -9,6 +9,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/report"
+	"audition/internal/files"
 	"audition/store"
 )
 
@@ -83,11 +84,11 @@ func (a *App) ExportFile(path string, export Export) error {
 	if err != nil {
 		return err
 	}
-	if isSameFile(path, stored.Path()) {
+	if files.Same(path, stored.Path()) {
 		return fmt.Errorf("%s is the session itself; give -o another name", path)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return WriteFile(path, func(w io.Writer) error { return a.ExportTo(w, export) })
+	return files.Write(path, func(w io.Writer) error { return a.ExportTo(w, export) })
 }

@@ -12,6 +12,7 @@ import (
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/engine/report"
+	"audition/internal/files"
 	"audition/store"
 )
 
@@ -167,7 +168,7 @@ func (g *Gate) writeReports(stored *store.Session) error {
 			break
 		}
 		format, _ := report.FormatFor(path) // checked before the run
-		err = WriteFile(path, func(w io.Writer) error {
+		err = files.Write(path, func(w io.Writer) error {
 			return report.Export(w, format, &session, report.ExportOptions{Baseline: baselineFor(g.loadedBaseline, &session), Stored: stored})
 		})
 	}

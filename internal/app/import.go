@@ -9,6 +9,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/suite"
+	"audition/internal/files"
 	"audition/store"
 )
 
@@ -22,12 +23,12 @@ func (a *App) Import(ctx context.Context, paths []string, options suite.ImportOp
 	switch {
 	case err != nil:
 		return imported, cmp.Or(ctx.Err(), err)
-	case slices.ContainsFunc(imported.Logs, func(log string) bool { return isSameFile(log, options.File) }):
+	case slices.ContainsFunc(imported.Logs, func(log string) bool { return files.Same(log, options.File) }):
 		return imported, fmt.Errorf("%s is one of the logs; name another file for the scripts", options.File)
 	case !overwrite:
-		return imported, createFile(options.File, textContent(imported.Content))
+		return imported, files.Create(options.File, files.Holding(imported.Content))
 	}
-	return imported, WriteFile(options.File, textContent(imported.Content))
+	return imported, files.Write(options.File, files.Holding(imported.Content))
 }
 
 // ScriptFromConversation makes a script of a stored conversation, and says near which other it belongs.

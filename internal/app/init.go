@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"audition/engine"
+	"audition/internal/files"
 	"audition/internal/starter"
 )
 
@@ -19,11 +20,11 @@ const StarterFile = "audition.yaml"
 
 // Init writes a starter suite. It never replaces a file.
 func (a *App) Init(path string) error {
-	env, err := starter.Env(filepath.Dir(path))
+	env, err := files.EnvFor(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	return createSuite(path, starter.ForDemo(starter.Judge(env)))
+	return createSuite(path, starter.ForDemo(starter.Judge(env.Lookup)))
 }
 
 // InitResult describes the suite that was written for a running bot.
@@ -43,9 +44,11 @@ func (a *App) InitFor(ctx context.Context, path string, lead starter.Lead) (resu
 	if _, err := os.Lstat(path); err == nil {
 		return nil, alreadyExists(path)
 	}
-	if lead.Env, err = starter.Env(filepath.Dir(path)); err != nil {
+	env, err := files.EnvFor(filepath.Dir(path))
+	if err != nil {
 		return nil, err
 	}
+	lead.Env = env.Lookup
 	bot, err := engine.Discover(ctx, &lead)
 	if err != nil {
 		return nil, err
@@ -60,7 +63,7 @@ func (a *App) InitFor(ctx context.Context, path string, lead starter.Lead) (resu
 	}
 	if len(bot.Secrets) > 0 {
 		result.EnvFile, result.Variables = filepath.Join(filepath.Dir(path), ".env"), slices.Sorted(maps.Keys(bot.Secrets))
-		if err := starter.AddToEnvFile(result.EnvFile, bot.Secrets); err != nil {
+		if err := files.AddToEnv(result.EnvFile, bot.Secrets); err != nil {
 			return nil, errors.Join(err, os.Remove(path))
 		}
 	}
@@ -68,7 +71,7 @@ func (a *App) InitFor(ctx context.Context, path string, lead starter.Lead) (resu
 }
 
 func createSuite(path, text string) error {
-	err := createFile(path, textContent(text))
+	err := files.Create(path, files.Holding(text))
 	if errors.Is(err, fs.ErrExist) {
 		return alreadyExists(path)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/internal/files"
 	"audition/store"
 )
 
@@ -174,7 +175,11 @@ func firstNames(pairings []Pairing) string {
 
 // HasSuite reports whether this folder has a suite that runs without being named.
 func HasSuite() bool {
-	return slices.ContainsFunc([]string{StarterFile, "audition.yml", os.Getenv("WORKFLOW_CONFIG_PATH")}, func(path string) bool {
+	var named string
+	if env, err := files.EnvFor("."); err == nil {
+		named, _ = env.Lookup("WORKFLOW_CONFIG_PATH")
+	}
+	return slices.ContainsFunc([]string{StarterFile, "audition.yml", named}, func(path string) bool {
 		_, err := os.Stat(path)
 		return err == nil
 	})

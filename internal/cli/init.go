@@ -10,6 +10,7 @@ import (
 
 	"audition/internal/app"
 	"audition/internal/curl"
+	"audition/internal/files"
 	"audition/internal/plain"
 	"audition/internal/starter"
 )
@@ -83,7 +84,7 @@ func (p *program) readCurl(file string) (*starter.Request, error) {
 		file = "standard input"
 		command, err = p.readPasted()
 	default:
-		command, err = starter.ReadText(file)
+		command, err = files.ReadText(file)
 	}
 	if err != nil {
 		return nil, err
@@ -99,7 +100,10 @@ func (p *program) readPasted() (string, error) {
 	if isTerminal(p.stdin) {
 		p.notice("Paste the command, then press Enter and Ctrl-D.")
 	}
-	return p.untilInterrupted(func() (string, error) { return starter.TextOf(p.stdin) })
+	return p.untilInterrupted(func() (string, error) {
+		text, err := io.ReadAll(files.Text(p.stdin))
+		return string(text), err
+	})
 }
 
 func (p *program) askWhich(question string) string {

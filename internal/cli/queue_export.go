@@ -14,7 +14,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/suite"
-	"audition/internal/app"
+	"audition/internal/files"
 	"audition/internal/plain"
 	"audition/store"
 )
@@ -42,7 +42,7 @@ func (p *program) queueExportCommand() *cobra.Command {
 		if path == "" {
 			return p.write(content)
 		}
-		if err := app.WriteFile(path, content); err != nil {
+		if err := files.Write(path, content); err != nil {
 			return err
 		}
 		return output(p, struct {

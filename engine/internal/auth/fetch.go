@@ -18,6 +18,7 @@ import (
 	"audition/engine/internal/program"
 	"audition/engine/internal/sandbox"
 	"audition/engine/internal/transport"
+	"audition/internal/files"
 )
 
 func byOAuth2(spec *eval.OAuth2Spec, suite *eval.Suite) (fetcher, error) {
@@ -72,6 +73,6 @@ func byCommand(spec eval.CommandSpec, suite *eval.Suite, code eval.CodePolicy) (
 		case result.ExitCode != 0:
 			return "", time.Time{}, &transport.Failure{Message: fmt.Sprintf("%s ended with exit code %d", shown, result.ExitCode), Detail: string(result.Stderr)}
 		}
-		return strings.TrimPrefix(strings.TrimSpace(string(result.Stdout)), "Bearer "), time.Time{}, nil
+		return strings.TrimPrefix(strings.TrimSpace(files.Decode(result.Stdout, "")), "Bearer "), time.Time{}, nil
 	}, nil
 }

@@ -73,7 +73,7 @@ func try(t *testing.T, env Env, trials []trial) {
 
 func TestValidateNamesTheFaultAndTheFix(t *testing.T) {
 	for spec, want := range map[string]string{
-		`{"type":"contaisn"}`: "did you mean contains?",
+		`{"type":"contaisn"}`: `did you mean "contains"?`,
 		`{}`:                  "has no type",
 		`{"type":"contains","value":"a","pattern":"b"}`:                        "pattern does not apply",
 		`{"type":"contains","value":""}`:                                       "every reply contains that",
@@ -88,7 +88,7 @@ func TestValidateNamesTheFaultAndTheFix(t *testing.T) {
 		`{"type":"number","value":"many"}`:                                     "not one number",
 		`{"type":"date","value":"01/02/2024"}`:                                 "ambiguous",
 		`{"type":"token_f1","negate":true}`:                                    "add a threshold",
-		`{"type":"equals","data_path":"respons.a"}`:                            "did you mean response?",
+		`{"type":"equals","data_path":"respons.a"}`:                            `did you mean "response"?`,
 		`{"type":"equals","data_path":"response[a"}`:                           "a step is",
 		`{"type":"token_f1","data_paths":{"ideal":"input"}}`:                   "no argument",
 		`{"type":"all","checks":[{"type":"regex"}]}`:                           "part 1",

@@ -10,6 +10,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/metric"
 	"audition/engine/internal/sandbox"
+	"audition/internal/files"
 )
 
 const typeCommand = "command"
@@ -75,9 +76,10 @@ func runCommand(ctx context.Context, command eval.CommandSpec, in *checkInput) (
 		lastLine := string(complaint[bytes.LastIndexByte(complaint, '\n')+1:])
 		return answer, fmt.Errorf("%s ended with code %d: %s", templates[0], result.ExitCode, metric.Brief(lastLine, detailLength))
 	}
-	if json.Unmarshal(result.Stdout, &answer) != nil || (answer.Passed == nil && answer.Score == nil) {
+	output := files.Decode(result.Stdout, "")
+	if json.Unmarshal([]byte(output), &answer) != nil || (answer.Passed == nil && answer.Score == nil) {
 		return answer, fmt.Errorf(`%s printed %s; it must print one JSON object, such as {"passed": true} or {"score": 0.9, "reason": "..."}`,
-			templates[0], metric.Shown(string(result.Stdout)))
+			templates[0], metric.Shown(output))
 	}
 	return answer, nil
 }

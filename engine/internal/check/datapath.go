@@ -16,6 +16,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/jsonpath"
 	"audition/engine/internal/metric"
+	"audition/internal/suggest"
 )
 
 const (
@@ -59,7 +60,7 @@ func parseDataPath(written string) (dataPath, error) {
 	case len(steps) == 0 && path.Plural():
 		err = fmt.Errorf("data_path %q must start with a name; choose from %s", written, strings.Join(roots, ", "))
 	case len(steps) > 0 && !slices.Contains(roots, steps[0]):
-		err = fmt.Errorf("data_path %q starts with an unknown name; %s", written, metric.Suggest(steps[0], roots))
+		err = fmt.Errorf("data_path %q starts with an unknown name; %s", written, suggest.Advice(steps[0], roots))
 	}
 	return dataPath{written: written, path: path, steps: steps}, err
 }

@@ -11,6 +11,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/metric"
 	"audition/engine/internal/sandbox"
+	"audition/internal/suggest"
 )
 
 // Names in a data_path mapping that stand for the two values compared.
@@ -38,7 +39,7 @@ func parsePaths(spec eval.CheckSpec, k *kind) (map[string]dataPath, error) {
 	written := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(spec.DataPaths)) {
 		if k.Name != typeLambda && k.Name != typeCommand && !slices.Contains(known, name) {
-			return nil, fmt.Errorf("a %s check has no argument %q for data_path to fill; %s", k.Name, name, metric.Suggest(name, known))
+			return nil, fmt.Errorf("a %s check has no argument %q for data_path to fill; %s", k.Name, name, suggest.Advice(name, known))
 		}
 		written[name] = spec.DataPaths[name]
 	}

@@ -72,7 +72,7 @@ func unknownType(name string) error {
 		names = append(names, info.Name)
 	}
 	if nearest := suggest.Nearest(name, names); nearest != "" {
-		return fmt.Errorf("unknown check type %q; did you mean %s?", name, nearest)
+		return fmt.Errorf("unknown check type %q; did you mean %q?", name, nearest)
 	}
 	return fmt.Errorf("unknown check type %q; `audition evaluators` lists them", name)
 }

@@ -96,7 +96,7 @@ type Rule struct {
 func NewRule(m eval.FieldMetric) (Rule, error) {
 	name, ok := Canonical(m.Metric)
 	if !ok {
-		return Rule{}, fmt.Errorf("unknown metric %q; %s", m.Metric, Suggest(name, Names()))
+		return Rule{}, fmt.Errorf("unknown metric %q; %s", m.Metric, suggest.Advice(name, Names()))
 	}
 	rule := Rule{name: name, threshold: DefaultThreshold, tolerance: m.Tolerance}
 	rule.text, _ = textNamed(name)
@@ -118,14 +118,6 @@ func ValidateThreshold(threshold *float64) error {
 		return fmt.Errorf("threshold %v is out of range; values run from 0 to 1, so write 0.8 for 80%%", *threshold)
 	}
 	return nil
-}
-
-// Suggest names the choice that was probably meant, or else all of them.
-func Suggest(name string, choices []string) string {
-	if nearest := suggest.Nearest(name, choices); nearest != "" {
-		return "did you mean " + nearest + "?"
-	}
-	return "choose from " + strings.Join(choices, ", ")
 }
 
 // Reply compares a whole reply, as it was written, with what is expected.

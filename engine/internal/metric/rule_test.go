@@ -129,10 +129,10 @@ func TestDates(t *testing.T) {
 
 func TestBadMetricsAreRefusedWithTheFix(t *testing.T) {
 	for want, m := range map[string]eval.FieldMetric{
-		"did you mean levenshtein?": {Metric: "LEVENSTEIN"},
-		"write 0.8 for 80%":         {Metric: "wratio", Threshold: new(80.0)},
-		"use the number metric":     {Metric: "date", Tolerance: 1},
-		"write 0 or more":           {Metric: "number", Tolerance: -1},
+		`did you mean "levenshtein"?`: {Metric: "LEVENSTEIN"},
+		"write 0.8 for 80%":           {Metric: "wratio", Threshold: new(80.0)},
+		"use the number metric":       {Metric: "date", Tolerance: 1},
+		"write 0 or more":             {Metric: "number", Tolerance: -1},
 	} {
 		if _, err := NewRule(m); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: %v, want %q", m, err, want)

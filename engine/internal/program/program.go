@@ -13,6 +13,7 @@ import (
 	"audition/engine/internal/sandbox"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/transport"
+	"audition/internal/files"
 )
 
 // Prepare fills in a command's variables, if the user allows programs. Shown is its line with their names.
@@ -35,7 +36,7 @@ func Exchange(shown string, input []byte, result sandbox.Result, took time.Durat
 	exchange := eval.Exchange{
 		Method: "EXEC", URL: secrets.Mask(shown), Status: result.ExitCode, Took: eval.MillisOf(took),
 		RequestBody:  transport.Recorded(secrets.Mask(string(input))),
-		ResponseBody: transport.Recorded(secrets.MaskUnfinished(string(result.Stdout))),
+		ResponseBody: transport.Recorded(secrets.MaskUnfinished(files.Decode(result.Stdout, ""))),
 	}
 	if len(result.Stderr) > 0 {
 		exchange.ResponseHeaders = map[string]string{"stderr": secrets.MaskUnfinished(string(result.Stderr))}

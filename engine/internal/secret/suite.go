@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joho/godotenv"
-
 	"audition/engine/eval"
 	"audition/engine/internal/placeholder"
 	"audition/engine/internal/walk"
+	"audition/internal/files"
 )
 
 // ambientLength is the shortest value masked for a variable that the suite does not use.
@@ -142,7 +141,7 @@ func (c collector) ambient() {
 		take(name, value)
 	}
 	for _, file := range c.suite.Origin.EnvFiles {
-		values, _ := godotenv.Read(file) // the loader reports bad files
+		values, _ := files.ReadEnv(file, c.suite.Lookup) // the loader reports bad files
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			take(name, values[name])
 		}

@@ -18,6 +18,7 @@ import (
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/target/worker"
 	"audition/engine/internal/transport"
+	"audition/internal/files"
 )
 
 const commandHint = `print one JSON object, such as {"agent_reply": "Hello"}, and send logs to standard error`
@@ -115,7 +116,7 @@ func (d *commandDialogue) read(result sandbox.Result, err error) (eval.Reply, er
 		cause := fmt.Sprintf(causeExitCode, result.ExitCode)
 		return eval.Reply{}, &transport.Failure{Cause: cause, Message: d.shown + " ended with " + cause, Detail: program.LastLine(result.Stderr, d.secrets)}
 	}
-	output := mapping.Decoded(result.Stdout, "")
+	output := files.Decode(result.Stdout, "")
 	reply, err := d.mapping.Read(output)
 	if failure, failed := errors.AsType[*transport.Failure](err); failed && failure.Cause == transport.CauseMapping {
 		failure.Hint = commandHint

@@ -17,6 +17,7 @@ import (
 	"audition/engine/internal/program"
 	"audition/engine/internal/sandbox"
 	"audition/engine/internal/transport"
+	"audition/internal/files"
 )
 
 // post sends the arguments to the tool's URL.
@@ -28,7 +29,7 @@ func (s *server) post(ctx context.Context, call *eval.ToolCall) (eval.Exchange, 
 	if err == nil {
 		var body []byte
 		if body, err = try.ReadAll(); err == nil {
-			call.Result = eval.JSONOrText(string(body))
+			call.Result = eval.JSONOrText(files.Decode(body, try.Response.Header.Get("Content-Type")))
 		}
 	} else if failure, failed := errors.AsType[*transport.Failure](err); failed && refusesCall(failure.Status) {
 		if reason := strings.TrimSpace(failure.Detail); strings.HasPrefix(reason, "<") || failure.Status == http.StatusNotFound && noSuchRoute.MatchString(reason) {
@@ -60,7 +61,8 @@ func (s *server) exec(ctx context.Context, call *eval.ToolCall) (eval.Exchange, 
 	result, err := sandbox.Exec(ctx, *s.command, fmt.Appendf(nil, "%s\n", call.Arguments))
 	exchange := program.Exchange(s.shown, call.Arguments, result, time.Since(started), s.secrets)
 	failure := &transport.Failure{Cause: CauseBroken}
-	switch output := strings.TrimSpace(string(result.Stdout)); {
+	output := strings.TrimSpace(files.Decode(result.Stdout, ""))
+	switch {
 	case errors.Is(err, sandbox.ErrTimeout):
 		failure.Cause, failure.Message = CauseTimeout, err.Error()
 	case err != nil:
@@ -68,7 +70,7 @@ func (s *server) exec(ctx context.Context, call *eval.ToolCall) (eval.Exchange, 
 	case result.ExitCode == 0:
 		call.Result = eval.JSONOrText(output)
 		return exchange, nil
-	case result.ExitCode > 0 && output != "" && (len(bytes.TrimSpace(result.Stderr)) == 0 || json.Valid(result.Stdout)):
+	case result.ExitCode > 0 && output != "" && (len(bytes.TrimSpace(result.Stderr)) == 0 || json.Valid([]byte(output))):
 		call.Error = transport.ErrorText([]byte(output))
 		return exchange, nil
 	default:

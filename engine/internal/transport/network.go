@@ -11,12 +11,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/joho/godotenv"
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/http/httpproxy"
 
 	"audition/engine/eval"
 	"audition/engine/internal/placeholder"
+	"audition/internal/files"
 )
 
 const certificateVariable = "SSL_CERT_FILE"
@@ -71,7 +71,7 @@ func trustedRoots(s *eval.Suite) (*x509.CertPool, error) {
 // envFileDir is the folder of the .env that sets a variable, which a path in it follows.
 func envFileDir(s *eval.Suite, name string) string {
 	for _, file := range s.Origin.EnvFiles {
-		if values, _ := godotenv.Read(file); values[name] != "" { // the loader reports bad files
+		if values, _ := files.ReadEnv(file, s.Lookup); values[name] != "" { // the loader reports bad files
 			return filepath.Dir(file)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/secret"
+	"audition/internal/files"
 	"audition/internal/plain"
 )
 
@@ -112,7 +113,7 @@ func (t *Try) do(client *http.Client, request *http.Request) *Failure {
 		_ = connection.SetWriteDeadline(time.Now())
 	}
 	body, _ := t.ReadAll() // the status is the news, even if the body breaks off
-	return statusFailure(t.Response, body)
+	return statusFailure(t.Response, []byte(files.Decode(body, t.Response.Header.Get("Content-Type"))))
 }
 
 func (t *Try) explain(err error) *Failure {
@@ -252,7 +253,7 @@ func (t *Try) maskedBody(secrets *secret.Set, streamed string, finished bool) st
 	if masked := mask(streamed); masked != streamed {
 		return "[the events spell out a secret, so only their text is kept]\n" + masked
 	}
-	return mask(t.received.String())
+	return mask(files.Decode(t.received.Bytes(), t.Response.Header.Get("Content-Type")))
 }
 
 // Recorded cuts an already masked body to the size that an exchange keeps.

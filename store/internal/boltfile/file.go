@@ -4,19 +4,19 @@ package boltfile
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"audition/internal/files"
 )
 
 const (
@@ -72,26 +72,20 @@ func (f File) Update(write func(*Tx) error) error {
 // Create makes the file appear whole or not at all, replacing any other at its path.
 // fill gets the draft, which it may update several times.
 func (f File) Create(fill func(draft File) error) error {
-	if err := os.MkdirAll(filepath.Dir(f.Path), 0o777); err != nil {
+	var fillErr error
+	err := files.Replace(f.Path, func(path string) error {
+		draft := f
+		draft.Path = path
+		if err := draft.initialize(); err != nil {
+			return err
+		}
+		fillErr = fill(draft)
+		return fillErr
+	})
+	if err != nil && fillErr == nil {
 		return fmt.Errorf("cannot write %s: %w", f.Path, err)
 	}
-	draft := f
-	draft.Path = filepath.Join(filepath.Dir(f.Path), ".draft-"+rand.Text())
-	defer os.Remove(draft.Path)
-	if err := draft.initialize(); err != nil {
-		return fmt.Errorf("cannot write %s: %w", f.Path, err)
-	}
-	if err := fill(draft); err != nil {
-		return err
-	}
-	if err := os.Rename(draft.Path, f.Path); err != nil {
-		return fmt.Errorf("cannot write %s: %w", f.Path, err)
-	}
-	if dir, err := os.Open(filepath.Dir(f.Path)); err == nil {
-		_ = dir.Sync() // not every system can sync a folder
-		dir.Close()
-	}
-	return nil
+	return err
 }
 
 func (f File) initialize() error {

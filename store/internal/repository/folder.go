@@ -3,7 +3,6 @@ package repository
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/internal/files"
 )
 
 const jsonSuffix = ".json"
@@ -28,22 +28,10 @@ func (f folder) path(collection, id string) string {
 	return filepath.Join(string(f), collection, id+jsonSuffix)
 }
 
-// Put makes its own draft, as a temporary file could be read by its owner alone.
 func (f folder) Put(ctx context.Context, collection, id string, document []byte) error {
-	dir := filepath.Join(string(f), collection)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	draft, err := os.OpenFile(filepath.Join(dir, ".draft-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(document)
-	if err := cmp.Or(err, draft.Sync(), draft.Close(), ctx.Err()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), f.path(collection, id))
+	return files.Replace(f.path(collection, id), func(draft string) error {
+		return cmp.Or(files.Create(draft, files.Holding(document)), ctx.Err())
+	})
 }
 
 func (f folder) Get(_ context.Context, collection, id string) ([]byte, error) {

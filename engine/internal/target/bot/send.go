@@ -11,6 +11,7 @@ import (
 
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
+	"audition/internal/files"
 )
 
 // Do sends a request by the bot's limits and retry rules, and records each try. Read gets a 2xx
@@ -80,7 +81,7 @@ func (c *Conversation) ReadWhole(try *transport.Try, request *Request) (Response
 	if err != nil {
 		return Response{}, err
 	}
-	text := mapping.Decoded(raw, try.Response.Header.Get("Content-Type"))
+	text := files.Decode(raw, try.Response.Header.Get("Content-Type"))
 	response := Response{Header: try.Response.Header, Text: text, JSON: mapping.JSONOf(text)}
 	c.Capture(request, response.JSON)
 	return response, nil

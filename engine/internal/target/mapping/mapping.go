@@ -5,14 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"mime"
 	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"audition/engine/eval"
 	"audition/engine/internal/jsonpath"
@@ -118,18 +114,6 @@ func (m *Mapping) addSource(part string, written eval.ResponseSource) (err error
 	}
 	m.parts[part] = append(m.parts[part], s)
 	return nil
-}
-
-// Decoded turns a body into text, by its byte-order mark or declared charset, else as UTF-8.
-func Decoded(body []byte, contentType string) string {
-	encoding := unicode.UTF8
-	if _, parameters, _ := mime.ParseMediaType(contentType); parameters["charset"] != "" {
-		if declared, err := htmlindex.Get(parameters["charset"]); err == nil {
-			encoding = declared
-		}
-	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), body) // decoders replace bad bytes and never fail
-	return string(text)
 }
 
 // JSONOf returns the value that text holds, which does not exist if text is not JSON.

@@ -9,8 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"audition/internal/files"
 )
 
 // Limits on one file.
@@ -67,7 +66,9 @@ func ReadAll(r io.Reader, size int64) ([]byte, error) {
 
 // Decode turns a file's bytes into UTF-8, following a byte-order mark.
 func Decode(data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	decoded := bytes.NewBuffer(make([]byte, 0, len(data)+bytes.MinRead))
+	_, err := decoded.ReadFrom(files.Text(bytes.NewReader(data)))
+	text := decoded.Bytes()
 	const fix = `save it with the encoding UTF-8 (in a spreadsheet, as "CSV UTF-8")`
 	if err != nil || !utf8.Valid(text) {
 		return nil, errorAt(lineAt(text, bytes.IndexRune(text, utf8.RuneError)), "is not UTF-8 text; %s", fix)

@@ -14,13 +14,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
 	"audition/engine/eval"
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/native"
 	"audition/engine/suite/internal/read"
 	"audition/engine/suite/internal/splice"
+	"audition/internal/files"
 )
 
 // Edit is what suite.Edit describes.
@@ -50,20 +49,14 @@ func (e Edit) Apply() error {
 			return err
 		}
 	}
-	// Renaming onto a link would replace the link and leave its file as it was.
-	file, err := filepath.EvalSymlinks(e.File)
-	if err != nil {
-		return fmt.Errorf("%s cannot be edited: %w", e.File, err)
-	}
-	// Opening it for writing honours a read-only file, which a rename would not.
-	current, err := readToEdit(file, os.O_RDWR)
+	current, err := readToEdit(e.File, os.O_RDWR)
 	if err != nil {
 		return err
 	}
 	if !bytes.Equal(current, e.before) {
 		return fmt.Errorf("%s has changed since this edit was shown, so nothing was written; try again", e.File)
 	}
-	if err := atomic.WriteFile(file, bytes.NewReader(e.after)); err != nil {
+	if err := files.Write(e.File, files.Holding(e.after)); err != nil {
 		return fmt.Errorf("%s is unchanged: %w", e.File, err)
 	}
 	return nil

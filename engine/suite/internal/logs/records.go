@@ -14,10 +14,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"audition/engine/suite/internal/doc"
+	"audition/internal/files"
 )
 
 // record is one line of JSON Lines, or one item of a file that is a list.
@@ -33,7 +31,7 @@ var errNotUTF8 = errors.New("is not UTF-8 text; save it with the encoding UTF-8"
 
 // recordsOf reads a file as a stream.
 func recordsOf(name string, file io.Reader) iter.Seq[record] {
-	r := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 1<<20)
+	r := bufio.NewReaderSize(files.Text(file), 1<<20)
 	head, _ := r.Peek(r.Size()) // A failure comes again when the rest is read.
 	if head = bytes.TrimSpace(head); hasLines(name, head) {
 		return func(yield func(record) bool) { readLines(r, yield) }

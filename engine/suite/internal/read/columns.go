@@ -21,14 +21,23 @@ func ColumnName(typed string) string {
 		name.WriteRune(unicode.ToLower(r))
 		last = r
 	}
-	return strings.Join(strings.FieldsFunc(name.String(), func(r rune) bool { return r == '_' || r == '-' || unicode.IsSpace(r) }), "_")
+	return strings.Join(strings.FieldsFunc(name.String(), partsWords), "_")
 }
 
 // SameColumn reports whether two names differ only in letter case and in what parts their words.
 func SameColumn(a, b string) bool { return ColumnKey(a) == ColumnKey(b) }
 
 // ColumnKey is equal for names of the same column.
-func ColumnKey(typed string) string { return strings.ReplaceAll(ColumnName(typed), "_", "") }
+func ColumnKey(typed string) string {
+	return strings.Map(func(r rune) rune {
+		if partsWords(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, typed)
+}
+
+func partsWords(r rune) bool { return r == '_' || r == '-' || unicode.IsSpace(r) }
 
 // isChosenColumn reports whether --column names a column of that name.
 func (l *Loader) isChosenColumn(name string) bool {

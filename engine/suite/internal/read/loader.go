@@ -12,6 +12,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/suite/internal/doc"
+	"audition/internal/files"
 )
 
 // Loader holds the state of one load. It goes on after an error, so that all are reported at once.
@@ -20,8 +21,10 @@ type Loader struct {
 	formats []*Format
 	Options Options
 
-	env    *environment
-	Origin eval.Origin
+	env *files.Env
+	// literals are the secrets that were typed into files, by the variables that stand for them.
+	literals map[string]string
+	Origin   eval.Origin
 	// Templates are the user's own evaluators, by their names in lower case.
 	Templates map[string]Template
 	// MetricsAt is where the metadata metrics were written.
@@ -62,7 +65,7 @@ type Options struct {
 // NewLoader starts a load that knows formats.
 func NewLoader(ctx context.Context, formats []*Format, o Options) *Loader {
 	return &Loader{
-		ctx: ctx, formats: formats, Options: o, env: newEnvironment(o.Env),
+		ctx: ctx, formats: formats, Options: o, env: files.NewEnv(o.Env), literals: map[string]string{},
 		Templates: map[string]Template{}, opened: map[string]bool{}, Claimed: map[string]bool{}, RowFiles: map[string]bool{},
 		Logs: map[string]*File{},
 	}

@@ -91,12 +91,12 @@ func (f *File) ExtractFieldSecret(n *doc.Node, name string) (extracted bool) {
 func (f *File) ExtractSecret(n *doc.Node, label, value string, literal eval.Literal) string {
 	base := "SECRET_" + notInVariable.ReplaceAllString(strings.ToUpper(label), "_")
 	name := base
-	for number := 2; f.env.literals[name] != ""; number++ {
+	for number := 2; f.literals[name] != ""; number++ {
 		name = base + "_" + strconv.Itoa(number)
 	}
 	literal.Name, literal.File = name, f.Path
 	literal.Path, _ = f.Root.PathTo(n)
-	f.env.literals[name] = value
+	f.literals[name] = value
 	f.Origin.Literals = append(f.Origin.Literals, literal)
 	return "${" + name + "}"
 }
@@ -105,7 +105,7 @@ func (f *File) ExtractSecret(n *doc.Node, label, value string, literal eval.Lite
 func (l *Loader) RereadSecrets(literals []eval.Literal) {
 	for _, literal := range literals {
 		if value := l.rereadLiteral(literal); value != "" {
-			l.env.literals[literal.Name] = value
+			l.literals[literal.Name] = value
 		}
 	}
 }

@@ -2,74 +2,36 @@ package read
 
 import (
 	"errors"
-	"io/fs"
-	"maps"
-	"os"
 	"regexp"
 	"slices"
-
-	"github.com/joho/godotenv"
 
 	"audition/engine/eval"
 	"audition/engine/internal/placeholder"
 	"audition/engine/internal/secret"
 	"audition/engine/suite/internal/doc"
+	"audition/internal/files"
 )
 
-// environment resolves variables: secrets that were typed into files, then the process, then .env files.
-type environment struct {
-	literals map[string]string
-	process  func(string) (string, bool)
-	dotEnv   map[string]string
-}
-
-func newEnvironment(process func(string) (string, bool)) *environment {
-	if process == nil {
-		process = os.LookupEnv
-	}
-	return &environment{literals: map[string]string{}, process: process, dotEnv: map[string]string{}}
-}
-
-// Lookup gives a variable's value.
+// Lookup gives a variable's value: a secret that was typed into a file, or else from the process or a .env.
 func (l *Loader) Lookup(name string) (string, bool) {
-	if value, ok := l.env.literals[name]; ok {
+	if value, ok := l.literals[name]; ok {
 		return value, true
 	}
-	if value, ok := l.env.process(name); ok {
-		return value, true
-	}
-	value, ok := l.env.dotEnv[name]
-	return value, ok
+	return l.env.Lookup(name)
 }
 
 // ReadDotEnv adds a folder's .env, if it has one. Earlier files win.
 func (l *Loader) ReadDotEnv(dir string) {
 	path := JoinPath(dir, ".env")
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || (err == nil && info.IsDir()) || slices.Contains(l.Origin.EnvFiles, path) {
-		return
-	}
-	data, err := FileBytes(path)
-	if err == nil {
-		data, err = doc.Decode(data)
-	}
-	if err != nil {
+	overruled, err := l.env.Add(path)
+	if bad, ok := errors.AsType[*files.EnvError](err); ok {
+		l.Fail(eval.Position{File: path, Line: bad.Line}, "%s", bad.Message)
+	} else if err != nil {
 		l.failIn(path, err)
-		return
 	}
-	values, err := godotenv.UnmarshalBytes(data)
-	if err != nil {
-		// The library's message quotes the file, which holds secrets.
-		l.Fail(eval.Position{File: path}, "cannot be read; write each line as NAME=value, and close every quote")
-		return
-	}
-	l.Origin.EnvFiles = append(l.Origin.EnvFiles, path)
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		_, inProcess := l.env.process(name)
-		if earlier, set := l.env.dotEnv[name]; !set {
-			l.env.dotEnv[name] = values[name]
-		} else if earlier != values[name] && !inProcess {
-			l.Warn(eval.Position{File: path}, "%s is not taken from here, as the .env beside an earlier file sets it", name)
-		}
+	l.Origin.EnvFiles = l.env.Files
+	for _, name := range overruled {
+		l.Warn(eval.Position{File: path}, "%s is not taken from here, as the .env beside an earlier file sets it", name)
 	}
 }
 

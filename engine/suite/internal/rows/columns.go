@@ -85,8 +85,10 @@ func isRowColumn(name string) bool {
 // layout says what each of a file's columns gives.
 type layout struct {
 	// typed are the columns as the file names them, and gives maps each to ours.
-	typed    []string
-	gives    map[string]string
+	typed []string
+	gives map[string]string
+	// sources is gives the other way round, worked out when it is first needed, as every row asks.
+	sources  map[string]string
 	deepEval bool
 	// hasCalls means that some row says which tools were called.
 	hasCalls bool
@@ -94,10 +96,18 @@ type layout struct {
 
 // source is the name of the column that gives one of ours, spelled in one way, or "".
 func (l *layout) source(column string) string {
-	if i := slices.IndexFunc(l.typed, func(typed string) bool { return l.gives[typed] == column }); i >= 0 {
-		return read.ColumnName(l.typed[i])
+	if l.sources == nil {
+		l.sources = map[string]string{}
+		for _, typed := range slices.Backward(l.typed) {
+			l.sources[l.gives[typed]] = read.ColumnName(typed)
+		}
 	}
-	return ""
+	return l.sources[column]
+}
+
+// give says which of our columns one of the file's is.
+func (l *layout) give(typed, column string) {
+	l.gives[typed], l.sources = column, nil
 }
 
 func (l *layout) has(column string) bool { return l.source(column) != "" }
@@ -114,7 +124,7 @@ func (l *layout) guess(column string, names ...string) {
 func (l *layout) rename(from, to string) {
 	for typed, column := range l.gives {
 		if column == from {
-			l.gives[typed] = to
+			l.give(typed, to)
 		}
 	}
 }
@@ -177,7 +187,7 @@ func (f file) applyChoices(l *layout) (settled []string) {
 		l.rename(name, ignored+name)
 		for _, typed := range l.typed {
 			if chosen(typed) {
-				l.gives[typed] = name
+				l.give(typed, name)
 			}
 		}
 		settled, f.ColumnsUsed = append(settled, name), append(f.ColumnsUsed, choice)
