@@ -1,149 +1,104 @@
 // Package engine plays a suite's scripts against its targets and scores the replies.
 //
-// Run does it all in memory. New gives an Engine, which also records as it
-// goes, resumes, rescores, steps and minimizes.
+// Run does it all in memory. New gives an Engine, which also records as it goes, resumes,
+// rescores, steps and minimizes. The work itself is done by the packages under internal.
 package engine
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"slices"
-	"sync"
+	"context"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm"
-	"audition/engine/internal/secret"
-	"audition/engine/internal/target"
-	"audition/engine/report"
+	"audition/engine/internal/minimize"
+	"audition/engine/internal/play"
+	"audition/engine/internal/shrink"
 )
 
-const defaultConcurrency = 8
+type (
+	// Options adjust an Engine. The zero value runs no code and sets no limits.
+	Options = play.Options
+	// Stepper plays one conversation a turn at a time.
+	Stepper = play.Stepper
+	// MinimizeOptions adjust Minimize.
+	MinimizeOptions = minimize.Options
+	// Minimized is the shortest conversation found that fails like the original.
+	Minimized = minimize.Result
+	// Spent is what the replays of Minimize have cost.
+	Spent = minimize.Spent
+)
 
-// Options adjust an Engine. The zero value runs no code and sets no limits.
-type Options struct {
-	Code eval.CodePolicy
-	// Baseline makes a run play again, as confirming attempts, the scripts that look newly broken.
-	Baseline *eval.Session
-	// MaxCost, in US dollars, and MaxFailures stop a run or a resume once it has reached them.
-	MaxCost     float64
-	MaxFailures int
-	// OnWait is told of each pause for a provider or target. It must not block.
-	OnWait func(eval.Wait)
-	// ScoreOnly builds no targets, so that Rescore needs none of their keys.
-	ScoreOnly bool
-}
+var (
+	// ErrLimit means that a run stopped at Options.MaxCost or Options.MaxFailures.
+	ErrLimit = play.ErrLimit
+	// ErrEnded is a Stepper's error for a turn in a conversation that was cut off.
+	ErrEnded = play.ErrEnded
+	// ErrNotReproduced means that playing a failed conversation again did not give the same failure.
+	ErrNotReproduced = shrink.ErrNotReproduced
+)
+
+// Run plays a suite and returns the session, which is stored nowhere.
+// Beside an error that stopped the run, it returns what was done by then.
+func Run(ctx context.Context, suite eval.Suite) (eval.Session, error) { return play.Run(ctx, suite) }
 
 // Engine is a suite made ready to play. It is safe for concurrent use.
-type Engine struct {
-	suite   eval.Suite
-	options Options
-	secrets *secret.Set
-	pool    *llm.Pool
-	targets map[string]eval.Target
-	sight   map[string]*blindSpots
-	scorers []*scorer
-	pause   pause
-	// unclosed holds, as keys, the dialogues that still have to be closed.
-	unclosed sync.Map
-	shutdown func() error
-}
+type Engine struct{ play *play.Engine }
 
 // New prepares a suite and reports all that would keep it from running. It makes no request.
 func New(suite eval.Suite, options Options) (*Engine, error) {
-	suite.Concurrency = cmp.Or(max(suite.Concurrency, 0), defaultConcurrency)
-	suite.JudgeConcurrency = cmp.Or(max(suite.JudgeConcurrency, 0), suite.Concurrency)
-	if len(suite.Rules) == 0 {
-		suite.Rules = []eval.Rules{{}}
-	}
-	if options.OnWait == nil {
-		options.OnWait = func(eval.Wait) {}
-	}
-	e := &Engine{suite: suite, options: options, targets: map[string]eval.Target{}}
-	e.sight = make(map[string]*blindSpots, len(suite.Targets))
-	for _, spec := range suite.Targets {
-		e.sight[spec.Name] = blindSpotsOf(spec)
-	}
-	e.secrets = secret.Of(&e.suite)
-	e.pool = llm.NewPool(&e.suite, e.secrets, options.OnWait)
-	e.pool.Code = options.Code
-	e.shutdown = sync.OnceValue(e.closeAll)
-
-	problems := slices.Concat(e.checkPlan(), e.buildTargets(), e.buildScorers(), e.checkObservable(suite.Targets, suite.Scripts), e.checkPrices())
-	if err := joinDistinct(problems); err != nil {
-		e.Close()
+	e, err := play.New(suite, options)
+	if err != nil {
 		return nil, err
 	}
-	return e, nil
+	return &Engine{e}, nil
 }
 
 // Suite returns the suite, which the caller must not change.
-func (e *Engine) Suite() *eval.Suite { return &e.suite }
+func (e *Engine) Suite() *eval.Suite { return e.play.Suite() }
 
-// checkPlan finds what makes a run pointless. Loaders rule most of it out, but a suite may be built in memory.
-func (e *Engine) checkPlan() (problems []error) {
-	if len(e.suite.Targets) == 0 {
-		problems = append(problems, errors.New("the suite has no target"))
-	}
-	if len(e.suite.Scripts) == 0 && e.suite.Shard == nil {
-		problems = append(problems, errors.New("the suite has no script"))
-	}
-	seen := make(map[string]struct{}, len(e.suite.Scripts))
-	for i := range e.suite.Scripts {
-		id := e.suite.Scripts[i].ID
-		if _, repeated := seen[id]; repeated {
-			problems = append(problems, fmt.Errorf("two scripts have the id %q; give each its own", id))
-		}
-		seen[id] = struct{}{}
-	}
-	// A wrong baseline should not cost a run. A shard may well hold only new scripts.
-	if baseline := e.options.Baseline; baseline != nil && e.suite.Shard == nil && !slices.ContainsFunc(baseline.Suite.Scripts, func(s eval.Script) bool {
-		_, shared := seen[s.ID]
-		return shared
-	}) {
-		problems = append(problems, fmt.Errorf("%w: the baseline %s played none of these scripts, which pair by id; name a session of this suite",
-			report.ErrNothingInCommon, baseline.ID))
-	}
-	return problems
+// Run plays every conversation of the suite. Failures and errors are recorded, not returned: an
+// error means that the run stopped early, by cancellation, ErrLimit, eval.ErrCredentials or the recorder.
+func (e *Engine) Run(ctx context.Context, recorder eval.Recorder) error {
+	return e.play.Run(ctx, recorder)
 }
 
-func (e *Engine) buildTargets() (problems []error) {
-	if e.options.ScoreOnly {
-		return nil
-	}
-	env := target.Env{Suite: &e.suite, Pool: e.pool, Secrets: e.secrets, Code: e.options.Code, OnWait: e.options.OnWait}
-	for _, spec := range e.suite.Targets {
-		if _, repeated := e.targets[spec.Name]; repeated {
-			problems = append(problems, fmt.Errorf("two targets have the name %q; give each its own", spec.Name))
-		}
-		built, err := target.New(spec, env)
-		if err != nil {
-			built, problems = nil, append(problems, withPosition(spec.Source, err))
-		}
-		if err := e.checkOpenings(spec); err != nil {
-			problems = append(problems, err)
-		}
-		e.targets[spec.Name] = built
-	}
-	return problems
+// Resume finishes a stored run. Finished conversations stay, saved replies that lack
+// a verdict are only judged, and the rest start again in a fresh conversation.
+func (e *Engine) Resume(ctx context.Context, stored []eval.Conversation, recorder eval.Recorder) error {
+	return e.play.Resume(ctx, stored, recorder)
 }
 
-// withPosition puts the file and line in front of an error, where they are known.
-func withPosition(at eval.Position, err error) error {
-	if err == nil || at.File == "" {
-		return err
-	}
-	return fmt.Errorf("%s: %w", at, err)
+// Rescore scores stored replies by this engine's suite, with no call to a target.
+// Unless fresh, a stored verdict whose judge request is unchanged is reused and marked so.
+func (e *Engine) Rescore(ctx context.Context, stored []eval.Conversation, fresh bool, recorder eval.Recorder) error {
+	return e.play.Rescore(ctx, stored, fresh, recorder)
 }
 
-// joinDistinct joins errors without repeats, as one missing key troubles every check that needs it.
-func joinDistinct(problems []error) error {
-	seen := map[string]bool{}
-	return errors.Join(slices.DeleteFunc(problems, func(err error) bool {
-		if err == nil || seen[err.Error()] {
-			return true
-		}
-		seen[err.Error()] = true
-		return false
-	})...)
+// RescoreParts is Rescore for a session too large to hold. It calls read twice, which gives every conversation each time, a few at once.
+func (e *Engine) RescoreParts(ctx context.Context, read func(visit func([]eval.Conversation)) error, fresh bool, recorder eval.Recorder) error {
+	return e.play.RescoreParts(ctx, read, fresh, recorder)
 }
+
+// Step starts a fresh conversation, to be played a turn at a time.
+func (e *Engine) Step(script eval.Script, target string, recorder eval.Recorder) (*Stepper, error) {
+	return e.play.Step(script, target, recorder)
+}
+
+// Minimize finds the fewest turns that still give a conversation's first failure, by replaying it against the live target.
+func (e *Engine) Minimize(ctx context.Context, failed eval.Conversation, options MinimizeOptions) (Minimized, error) {
+	return minimize.Run(ctx, e.play, failed, options)
+}
+
+// Pause holds back further turns. Calls under way finish, and replies are still judged.
+func (e *Engine) Pause() { e.play.Pause() }
+
+// Continue ends a pause.
+func (e *Engine) Continue() { e.play.Continue() }
+
+// Paused reports whether turns are being held back.
+func (e *Engine) Paused() bool { return e.play.Paused() }
+
+// Shutdown closes the conversations that steppers left open, then the targets and the connections.
+// It waits for turns under way, so cancel their context first. Later calls give the same error.
+func (e *Engine) Shutdown() error { return e.play.Shutdown() }
+
+// Close is Shutdown for a caller that has no use for its error.
+func (e *Engine) Close() { e.play.Close() }

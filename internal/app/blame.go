@@ -130,7 +130,7 @@ func ReplayText(changes, of int, status eval.Status) string {
 }
 
 // ChangeDiff gives a change's title, and its lines with their signs. They are not yet harmless.
-func ChangeDiff(c engine.Change) (title string, removed, added []string) {
+func ChangeDiff(c engine.Difference) (title string, removed, added []string) {
 	signed := func(sign, text string) (lines []string) {
 		for line := range strings.Lines(text) {
 			lines = append(lines, sign+strings.TrimSuffix(line, "\n"))

@@ -99,7 +99,7 @@ func (a *App) PrepareRank(stored *store.Session, o RankOptions) (*RankJob, error
 	if job.reviewer, err = a.Reviewer(stored, judge); err != nil {
 		return nil, err
 	}
-	job.ranker, err = job.reviewer.Ranker(&session, engine.RankOptions{
+	job.ranker, err = engine.NewRanker(job.reviewer, &session, engine.RankOptions{
 		Criteria: strings.TrimSpace(o.Criteria), MaxCost: o.MaxCost, Kept: kept,
 		Keep: func(digest string, verdict eval.PairVerdict) error {
 			return a.store.KeepPairVerdict(session.ID, digest, verdict)

@@ -150,7 +150,7 @@ func (a *App) Reviewer(stored *store.Session, judge string) (*engine.Reviewer, e
 			if err != nil {
 				return nil, err
 			}
-			return engine.NewReviewerWithCode(m, trusted.Env, a.options.Code)
+			return engine.NewReviewer(m, trusted.Env, a.options.Code)
 		}
 	}
 	return reviewerNamed(judge)
@@ -161,7 +161,7 @@ func reviewerNamed(judge string) (*engine.Reviewer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.NewReviewer(model, env)
+	return engine.NewReviewer(model, env, eval.CodeRefused)
 }
 
 func (a *App) reviewItems(ctx context.Context, reviewer *engine.Reviewer, items []store.Item, o ReviewOptions) (*Reviewed, error) {

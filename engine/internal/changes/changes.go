@@ -20,18 +20,19 @@ const (
 	Model     = "model"
 )
 
-// Change is one difference. Either text may be empty; they are the same for one that moved.
-type Change struct {
-	Kind    string
-	Removed string
-	Added   string
+// Difference is one change between two targets. Either text may be empty; they are the same for one that moved.
+type Difference struct {
+	// Kind is system, tool, parameter or model.
+	Kind    string `json:"kind"`
+	Removed string `json:"removed"`
+	Added   string `json:"added"`
 	// Line is the place in the later system prompt, from 1, or in the earlier one if nothing was added.
-	Line int
+	Line int `json:"line,omitempty"`
 }
 
 // Set is all that differs between two targets.
 type Set struct {
-	Changes []Change
+	Changes []Difference
 
 	before eval.ChatSpec
 	prompt []promptLine
@@ -68,7 +69,7 @@ func (s *Set) With(places []int) *eval.ChatSpec {
 // add notes a change, unless both texts are the same.
 func (s *Set) add(kind, removed, added string, edit func(*eval.ChatSpec)) {
 	if removed != added {
-		s.edits[len(s.Changes)], s.Changes = edit, append(s.Changes, Change{Kind: kind, Removed: removed, Added: added})
+		s.edits[len(s.Changes)], s.Changes = edit, append(s.Changes, Difference{Kind: kind, Removed: removed, Added: added})
 	}
 }
 

@@ -49,7 +49,7 @@ func TestEachPartOfATargetIsAChange(t *testing.T) {
 		Model: eval.Model{Name: "y", Provider: "openai", Model: "b", Parameters: eval.Object{"seed": nil}, Price: &eval.Price{}, Source: eval.Position{Line: 3}},
 		Tools: []eval.Tool{{Name: "find", Description: "Seeks", Parameters: json.RawMessage(`{"a":1}`)}},
 	}
-	want := []Change{
+	want := []Difference{
 		{Tool, "find description: Finds", "find description: Seeks", 0}, {Tool, "pay", "", 0},
 		{Parameter, "seed: 1", "seed: null", 0}, {Parameter, "top_p: 1", "", 0}, {Model, "openai/a", "openai/b", 0},
 	}

@@ -38,7 +38,7 @@ func (s *Set) splitPrompt(before, after string) {
 		for _, texts := range piecesOf(lines) {
 			p := piece{texts, unchanged}
 			if texts.before != texts.after {
-				change := Change{Kind: System, Removed: shown(texts.before), Added: shown(texts.after), Line: newNumber}
+				change := Difference{Kind: System, Removed: shown(texts.before), Added: shown(texts.after), Line: newNumber}
 				if lines.after == "" {
 					change.Line = oldNumber
 				}
@@ -51,8 +51,8 @@ func (s *Set) splitPrompt(before, after string) {
 }
 
 // addToPrompt gives a change its place. Both halves of a move share one: by itself, the first would be blamed as a loss.
-func (s *Set) addToPrompt(change Change) int {
-	at := slices.IndexFunc(s.Changes, func(c Change) bool { return c.Removed == change.Added && c.Added == change.Removed })
+func (s *Set) addToPrompt(change Difference) int {
+	at := slices.IndexFunc(s.Changes, func(c Difference) bool { return c.Removed == change.Added && c.Added == change.Removed })
 	text := change.Removed + change.Added
 	if at < 0 || (change.Removed != "" && change.Added != "") || text == emptyLine {
 		s.Changes = append(s.Changes, change)

@@ -1,0 +1,61 @@
+package engine
+
+// This file lets Audition's own commands reach the packages under engine/internal.
+// Its names are not part of the promised API (docs/reference/go-api.md), and may change in any release.
+
+import (
+	"context"
+
+	"audition/engine/internal/blame"
+	"audition/engine/internal/changes"
+	"audition/engine/internal/discover"
+	"audition/engine/internal/metric"
+	"audition/engine/internal/play"
+	"audition/engine/internal/rank"
+	"audition/engine/internal/reach"
+	"audition/engine/internal/review"
+)
+
+// For `audition check`.
+type (
+	Estimate = play.Estimate
+	Probe    = play.Probe
+)
+
+// Estimate forecasts the calls and the cost of running the suite.
+func (e *Engine) Estimate() Estimate { return e.play.Estimate() }
+
+// Probe tries each target with the first turn that it would get, and each other model with a small task.
+func (e *Engine) Probe(ctx context.Context) []Probe { return e.play.Probe(ctx) }
+
+// For `audition blame`.
+type (
+	Breakage     = blame.Breakage
+	BlameOptions = blame.Options
+	Blamed       = blame.Result
+	Difference   = changes.Difference
+)
+
+// For `audition review` and `audition rank`.
+type (
+	Reviewer    = review.Reviewer
+	PairReview  = review.PairReview
+	Ranker      = rank.Ranker
+	RankOptions = rank.Options
+)
+
+// DocumentDiff is the result of `audition diff`.
+type DocumentDiff = metric.DocumentDiff
+
+// ErrNoCause means that the replays of Blame could not show which change breaks a script.
+var ErrNoCause = blame.ErrNoCause
+
+// Each of these is documented where it is defined.
+var (
+	Blame       = blame.Run
+	Diff        = metric.Diff
+	Discover    = discover.Bot
+	NewRanker   = rank.New
+	NewReviewer = review.New
+	Reaches     = reach.Of
+)

@@ -1,0 +1,55 @@
+package play
+
+import (
+	"slices"
+
+	"audition/engine/eval"
+	"audition/engine/internal/check"
+	"audition/engine/internal/target"
+)
+
+// targetScore says why a turn has no whole reply. What a model did wrong, such as a loop, is a failure and not an error.
+func targetScore(err error) eval.Score {
+	if !target.IsModelsFault(err) {
+		return erroredScore(eval.ScoreTarget, target.Cause(err), err)
+	}
+	score := eval.Verdict(eval.ScoreTarget, false, err.Error())
+	score.Cause = target.Cause(err)
+	return score
+}
+
+// scoreBrokenOff fails the checks that the calls before a target's error already break. The turn
+// comes after the player's answered ones, with its text as it came. It belongs inside transcript.change.
+func (p *player) scoreBrokenOff(s *stage, c *eval.Conversation, asked eval.Interaction, turn eval.Turn) {
+	secrets, rules := p.transcript.secrets, p.scorer.rules
+	sample := eval.Sample{ConversationID: p.id, Script: p.script, Turn: asked, History: slices.Clip(p.history), Reply: turn.Reply, Mask: secrets.Mask}
+	specs := slices.Concat(check.ReferenceSpecs(&asked), rules.Checks, p.script.Checks, asked.Checks)
+	stored := &c.Turns[len(p.turns)]
+	stored.Scores = slices.DeleteFunc(slices.Clone(stored.Scores), func(score eval.Score) bool { return score.Name != eval.ScoreTarget })
+	stored.Scores = append(stored.Scores, secrets.Scores(check.AlreadyBroken(s.calls, specs, rules, p.scorer.env, sample))...)
+	stored.Status = eval.StatusOf(stored.Scores)
+
+	sample.Transcript = append(slices.Clip(p.turns), turn)
+	var scores []eval.Score
+	for _, spec := range conversationChecks(p.script) {
+		broken := check.AlreadyBroken(s.calls, []eval.CheckSpec{spec}, rules, p.scorer.env, sample)
+		if len(broken) == 0 {
+			broken = []eval.Score{eval.NotApplicable(spec.ScoreName(), "the target failed before the end")}
+		}
+		scores = append(scores, secrets.Scores(broken)...)
+	}
+	c.Scores = append(scores, teardownScores(c.Scores)...)
+}
+
+// brokenOffAt is the place of the turn at which the target gave out, or -1.
+func brokenOffAt(c *eval.Conversation) int {
+	return slices.IndexFunc(c.Turns, func(turn eval.Turn) bool {
+		return !turn.Answered && slices.ContainsFunc(turn.Scores, func(score eval.Score) bool { return score.Name == eval.ScoreTarget })
+	})
+}
+
+// FailedPartWay reports that a conversation broke off with a failure, which a resume must not play away.
+func FailedPartWay(c *eval.Conversation) bool {
+	at := brokenOffAt(c)
+	return at >= 0 && c.Status == eval.Failed && (c.Turns[at].Status == eval.Failed || eval.StatusOf(c.Scores) == eval.Failed)
+}

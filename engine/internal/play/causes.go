@@ -1,0 +1,10 @@
+package play
+
+// Values of eval.Score.Cause. Users' known marks are stored under them, so a value never changes.
+const (
+	causeCheckError    = "check error"
+	causeUserModel     = "user model error"
+	causeNoStoredReply = "no stored reply"
+	causeMasked        = "masked text"
+	causeTeardown      = "teardown failed"
+)

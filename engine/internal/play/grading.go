@@ -1,0 +1,112 @@
+package play
+
+import (
+	"slices"
+
+	"audition/engine/eval"
+)
+
+// grading is the checks put to one reply, or to a whole conversation.
+type grading struct {
+	transcript *transcript
+	// turn counts from 1, or is eval.WholeConversation.
+	turn   int
+	checks []readyCheck
+	sample eval.Sample
+	scorer *scorer
+	// masked means that the stored conversation hides a secret, up to this turn.
+	masked bool
+	// again is set for a reply that comes from the store.
+	again *regrading
+	// immediate holds, for each check that is not queued, its scores.
+	immediate [][]eval.Score
+}
+
+// timing keeps a check that reads a secret out of the queue: if the run were killed meanwhile, the secret would be gone.
+func (g *grading) timing(c readyCheck) timing {
+	if c.timing == queued && g.masked && g.again == nil && !c.asksOnlyModels {
+		return beforeNextTurn
+	}
+	return c.timing
+}
+
+// runImmediate runs the checks that the conversation waits for, so that their scores are saved with the reply.
+// It reports false if the stage has ended.
+func (g *grading) runImmediate(s *stage) bool {
+	g.immediate = make([][]eval.Score, len(g.checks))
+	for i, c := range g.checks {
+		ok := true
+		switch g.timing(c) {
+		case atOnce:
+			g.immediate[i], ok = g.run(s, c)
+		case beforeNextTurn:
+			s.commands <- struct{}{}
+			g.immediate[i], ok = g.run(s, c)
+			<-s.commands
+		}
+		if !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// save writes the immediate scores down, and the queued ones as due. It belongs inside transcript.change.
+func (g *grading) save() {
+	g.transcript.expectScores(g.turn, len(g.checks))
+	for i, c := range g.checks {
+		if g.timing(c) != queued {
+			g.transcript.addScores(g.turn, i, g.immediate[i])
+		}
+	}
+}
+
+// queue hands the remaining checks to the judging slots.
+func (g *grading) queue(s *stage) {
+	for i, c := range g.checks {
+		if g.timing(c) != queued {
+			continue
+		}
+		s.judge(func() {
+			if scores, ok := g.run(s, c); ok {
+				g.transcript.change(s, func(*eval.Conversation) { g.transcript.addScores(g.turn, i, scores) })
+			}
+		})
+	}
+}
+
+func (g *grading) run(s *stage, c readyCheck) (scores []eval.Score, ok bool) {
+	digest := ""
+	if g.masked || c.timing == beforeNextTurn {
+		digest = g.scorer.digest(c, &g.sample)
+	}
+	if g.again != nil {
+		if scores, settled := g.again.settle(c, digest, &g.sample); settled {
+			return scores, true
+		}
+	}
+	scores, err := c.run(s.calls, g.sample)
+	if err != nil {
+		s.abort(err)
+		return nil, false
+	}
+	for i := range scores {
+		s.limits.spend(scores[i].Usage)
+		if scores[i].Reused && g.again != nil && g.again.verdicts == keepVerdicts {
+			scores[i] = g.stored(scores[i])
+		}
+		scores[i].CheckDigest = digest
+	}
+	return scores, true
+}
+
+// stored gives a verdict of this same session back as it was, with its cost, instead of marked as reused.
+func (g *grading) stored(reused eval.Score) eval.Score {
+	i := slices.IndexFunc(g.sample.Earlier, func(earlier eval.Score) bool {
+		return earlier.Name == reused.Name && earlier.Digest == reused.Digest && earlier.Status == reused.Status
+	})
+	if i < 0 {
+		return reused
+	}
+	return g.sample.Earlier[i]
+}

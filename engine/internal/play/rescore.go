@@ -1,0 +1,201 @@
+package play
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"audition/engine/eval"
+	"audition/engine/internal/secret"
+)
+
+// Rescore scores stored replies by this engine's suite, with no call to a target.
+// Unless fresh, a stored verdict whose judge request is unchanged is reused and marked so.
+func (e *Engine) Rescore(ctx context.Context, stored []eval.Conversation, fresh bool, recorder eval.Recorder) error {
+	return e.RescoreParts(ctx, func(visit func([]eval.Conversation)) error {
+		visit(stored)
+		return nil
+	}, fresh, recorder)
+}
+
+// RescoreParts is Rescore for a session too large to hold. It calls read twice, which gives every conversation each time, a few at once.
+func (e *Engine) RescoreParts(ctx context.Context, read func(visit func([]eval.Conversation)) error, fresh bool, recorder eval.Recorder) error {
+	verdicts := reuseVerdicts
+	if fresh {
+		verdicts = ignoreVerdicts
+	}
+	due := maps.Collect(e.suite.Plan())
+	return e.runStage(ctx, recorder, func(s *stage) {
+		// All replies are saved first, so that resuming a stopped rescore does not call the target.
+		err := read(func(part []eval.Conversation) {
+			for i := range part {
+				if script := due[part[i].Key]; script != nil && e.mismatch(script, &part[i]) == nil && part[i].Played {
+					s.record(unscored(part[i]))
+				}
+			}
+		})
+		if err == nil {
+			err = read(func(part []eval.Conversation) { e.rescoreDue(s, due, part, verdicts) })
+		}
+		if err != nil {
+			s.abort(err)
+			return
+		}
+		var lacking []eval.Conversation
+		for key := range due {
+			lacking = append(lacking, eval.Conversation{Key: key})
+		}
+		e.rescoreDue(s, due, lacking, verdicts)
+	})
+}
+
+// rescoreDue scores those of the conversations that are due, and takes them off that list.
+func (e *Engine) rescoreDue(s *stage, due map[eval.Key]*eval.Script, stored []eval.Conversation, verdicts earlierVerdicts) {
+	earlier := byKey(stored)
+	e.forEach(s, func(yield func(eval.Key, *eval.Script) bool) {
+		for i := range stored {
+			script := due[stored[i].Key]
+			if delete(due, stored[i].Key); script != nil && !yield(stored[i].Key, script) {
+				return
+			}
+		}
+	}, func(key eval.Key, script *eval.Script) {
+		if err := e.mismatch(script, earlier[key]); err != nil {
+			s.record(eval.Conversation{
+				Key: key, Status: eval.Errored, Turns: []eval.Turn{},
+				Scores: []eval.Score{erroredScore(eval.ScoreTarget, causeNoStoredReply, err)},
+			})
+			return
+		}
+		e.judgeAgain(s, script, earlier[key], verdicts)
+	})
+}
+
+// mismatch says why a stored conversation holds no answers to a script.
+func (e *Engine) mismatch(script *eval.Script, c *eval.Conversation) error {
+	if len(c.Turns) == 0 || (c.Status == eval.Pending && !c.Played) {
+		return errors.New("the stored session did not play this conversation; resume or run it first")
+	}
+	changed := errors.New("the script's messages are not those that were played; run it again")
+	fixed := 0
+	for fixed < len(c.Turns) && !c.Turns[fixed].Simulated {
+		fixed++
+	}
+	if fixed != len(script.Interactions) {
+		return changed
+	}
+	for i, asked := range script.Interactions {
+		if !e.secrets.Asked(asked.UserMessage, &c.Turns[i]) {
+			return fmt.Errorf("turn %d: %w", i+1, changed)
+		}
+	}
+	return nil
+}
+
+// unscored keeps only the scores that could not be had again.
+func unscored(c eval.Conversation) eval.Conversation {
+	c.Status, c.Scores, c.Turns = eval.Pending, append(irreplaceable(c.Scores), teardownScores(c.Scores)...), slices.Clone(c.Turns)
+	for i := range c.Turns {
+		c.Turns[i].Status, c.Turns[i].Scores = eval.Pending, irreplaceable(c.Turns[i].Scores)
+	}
+	return c
+}
+
+func irreplaceable(scores []eval.Score) []eval.Score {
+	return slices.DeleteFunc(append([]eval.Score{}, scores...), func(s eval.Score) bool { return s.CheckDigest == "" })
+}
+
+// judgeAgain scores the replies of a stored conversation.
+func (e *Engine) judgeAgain(s *stage, script *eval.Script, stored *eval.Conversation, verdicts earlierVerdicts) {
+	p := e.newPlayer(script, *stored)
+	var gradings []*grading
+	var lost map[string]string
+	maskedAlike := true
+	consider := func(g *grading, earlier []eval.Score) {
+		g.again = &regrading{
+			verdicts: verdicts, scores: earlier, lost: maps.Clone(lost), maskedAlike: maskedAlike,
+			followed: g.turn != eval.WholeConversation && g.turn < len(stored.Turns),
+		}
+		if verdicts != ignoreVerdicts {
+			g.sample.Earlier = earlier
+		}
+		gradings = append(gradings, g)
+	}
+	for i, turn := range stored.Turns {
+		if !turn.Answered {
+			break
+		}
+		asked, restored := e.Asked(script, stored, i), e.secrets.Restore(turn)
+		if restored.UserMessage = asked.UserMessage; len(restored.Masks) > 0 {
+			lost = joined(lost, restored.Masks)
+		}
+		maskedAlike = maskedAlike && e.secrets.Mask(asked.UserMessage) == turn.UserMessage &&
+			reflect.DeepEqual(secret.In(e.secrets, asked.ReferenceReply), turn.ReferenceReply)
+		p.sent = append(p.sent, asked)
+		g := p.addTurn(asked, restored, joined(turn.Masks, restored.Masks), p.scorer.forTurn(script, &asked))
+		if verdicts != keepVerdicts || turn.Status == eval.Pending || slices.ContainsFunc(turn.Scores, errored) {
+			consider(g, turn.Scores)
+		}
+	}
+	if stored.Played {
+		consider(p.conversationGrading(), stored.Scores)
+	}
+
+	for _, g := range gradings {
+		if !g.runImmediate(s) {
+			return
+		}
+	}
+	p.transcript.change(s, func(c *eval.Conversation) {
+		for _, g := range gradings {
+			if g.turn != eval.WholeConversation {
+				c.Turns[g.turn-1] = e.toScoreAgain(c.Turns[g.turn-1], g.sample.Turn)
+			}
+			g.save()
+		}
+		if at := brokenOffAt(stored); at == len(p.turns) {
+			// With a secret gone from the calls, the stored scores stay. They are never a pass.
+			turn := e.secrets.Restore(stored.Turns[at])
+			var calls []eval.ToolCall
+			for _, played := range append(slices.Clip(p.turns), turn) {
+				calls = append(calls, played.ToolCalls...)
+			}
+			if label, _ := secret.FirstLabel(joined(lost, turn.Masks), withoutResults(calls)); label == "" {
+				p.scoreBrokenOff(s, c, e.Asked(script, stored, at), turn)
+			}
+		}
+		p.transcript.close(stored.Played)
+	})
+	for _, g := range gradings {
+		g.queue(s)
+	}
+}
+
+// toScoreAgain gives a stored turn the script's references of today, and masks what has become a secret since.
+func (e *Engine) toScoreAgain(turn eval.Turn, asked eval.Interaction) eval.Turn {
+	turn.Status, turn.ReferenceReply, turn.ReferenceMetadata = eval.Pending, asked.ReferenceReply, asked.ReferenceMetadata
+	return e.secrets.Turn(e.secrets.Restore(turn))
+}
+
+func joined(a, b map[string]string) map[string]string {
+	if len(a) == 0 {
+		return b
+	}
+	a = maps.Clone(a)
+	maps.Copy(a, b)
+	return a
+}
+
+// Asked returns what a stored turn asked for: the script's turn, or a simulated user's message with its secrets restored.
+// The turn counts from 0.
+func (e *Engine) Asked(script *eval.Script, c *eval.Conversation, turn int) eval.Interaction {
+	if turn < len(script.Interactions) {
+		return script.Interactions[turn]
+	}
+	return eval.Interaction{UserMessage: e.secrets.Restore(c.Turns[turn]).UserMessage, Type: simulatedTurn}
+}
+
+func errored(score eval.Score) bool { return score.Status == eval.Errored }

@@ -1,0 +1,92 @@
+package play
+
+import (
+	"context"
+	"sync"
+
+	"audition/engine/eval"
+)
+
+// judgingBacklog bounds the memory that a slow judge can pin. Play waits only once this many
+// verdicts are due, beside one for each conversation in play.
+const judgingBacklog = 1024
+
+// stage is one stretch of work: a run, a resume, or a step. It owns the judging slots and knows when to stop.
+type stage struct {
+	// calls ends when the work is cancelled or cannot go on, and takes calls under way with it.
+	calls context.Context
+	abort context.CancelCauseFunc
+	// work also ends at a limit. Calls under way are paid for, so they finish; no new one starts.
+	work context.Context
+
+	recorder eval.Recorder
+	limits   *limits
+
+	jobs  chan func()
+	slots chan struct{}
+	// commands bounds the checks that run a program while their conversation waits.
+	commands chan struct{}
+	due      sync.WaitGroup
+	workers  sync.WaitGroup
+}
+
+// runStage does some work on a new stage, waits for its verdicts, and returns why it stopped early, if it did.
+func (e *Engine) runStage(ctx context.Context, recorder eval.Recorder, work func(*stage)) error {
+	s := &stage{
+		recorder: recorder,
+		jobs:     make(chan func(), judgingBacklog+e.suite.Concurrency),
+		slots:    make(chan struct{}, e.suite.JudgeConcurrency),
+		commands: make(chan struct{}, e.suite.JudgeConcurrency),
+	}
+	s.calls, s.abort = context.WithCancelCause(ctx)
+	defer s.abort(nil)
+	var halt context.CancelCauseFunc
+	s.work, halt = context.WithCancelCause(s.calls)
+	defer halt(nil)
+	s.limits = &limits{maxCost: e.options.MaxCost, maxFailures: e.options.MaxFailures, halt: halt}
+
+	work(s)
+	s.due.Wait()
+	close(s.jobs)
+	s.workers.Wait()
+
+	if err := context.Cause(s.calls); err != nil {
+		return err
+	}
+	return s.limits.stoppedEarly(context.Cause(s.work))
+}
+
+// mayStart reports whether more work may start. Its caller drops that work if not.
+func (s *stage) mayStart() bool {
+	if s.work.Err() == nil {
+		return true
+	}
+	s.limits.dropped.Store(true)
+	return false
+}
+
+// judge queues a job for a judging slot.
+func (s *stage) judge(job func()) {
+	s.due.Add(1)
+	select {
+	case s.slots <- struct{}{}:
+		s.workers.Go(s.serve)
+	default:
+	}
+	s.jobs <- job
+}
+
+func (s *stage) serve() {
+	for job := range s.jobs {
+		if s.mayStart() {
+			job()
+		}
+		s.due.Done()
+	}
+}
+
+func (s *stage) record(c eval.Conversation) {
+	if err := s.recorder.Record(c); err != nil {
+		s.abort(err)
+	}
+}
