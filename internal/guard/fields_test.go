@@ -25,6 +25,15 @@ var jsonTypes = []any{
 	store.Item{}, store.Queue{}, store.QueueStats{},
 }
 
+// listedAs gives the name in the released list of each type that is declared under another.
+var listedAs = map[string]string{
+	"metric.DocumentDiff": "engine.DocumentDiff",
+	"minimize.Result":     "engine.Minimized",
+	"play.Estimate":       "engine.Estimate",
+	"play.Probe":          "engine.Probe",
+	"review.PairReview":   "engine.PairReview",
+}
+
 func TestReleasedFieldsOfTypesStay(t *testing.T) {
 	today := surface{}
 	var visit func(reflect.Type)
@@ -45,11 +54,12 @@ func TestReleasedFieldsOfTypesStay(t *testing.T) {
 		}
 	}
 	visit = func(of reflect.Type) {
+		place := cmp.Or(listedAs[of.String()], of.String())
 		switch kind := of.Kind(); {
 		case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
 			visit(of.Elem())
-		case kind == reflect.Struct && today[of.String()] == nil:
-			addFields(of.String(), of)
+		case kind == reflect.Struct && today[place] == nil:
+			addFields(place, of)
 		}
 	}
 	for _, value := range jsonTypes {
