@@ -1,0 +1,248 @@
+package message
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"audition/engine/eval"
+)
+
+// Request is what a model was given.
+type Request struct {
+	// Messages begin with the system prompt, wherever the request had that.
+	Messages []Message
+	Tools    []eval.Tool
+	// PreviousID is the response whose history this request goes on from, as Responses allows.
+	PreviousID string
+}
+
+// System joins the request's system and developer messages.
+func (r *Request) System() string {
+	var joined eval.Reply
+	for _, m := range r.Messages {
+		if m.Role == eval.RoleSystem {
+			joined.AddText(m.Text())
+		}
+	}
+	return joined.Text
+}
+
+// ErrNoMessages is the error of a request or a response in no dialect that is known here.
+var ErrNoMessages = errors.New("holds no messages")
+
+// ReadRequest reads the body of a request to Chat Completions, Responses, Anthropic, Gemini or Bedrock, or a bare
+// list of messages. With any error but ErrNoMessages it still gives what it could read, as ReadList does.
+func ReadRequest(body gjson.Result) (Request, error) {
+	if body.IsArray() {
+		return Fields{"messages": body}.Request()
+	}
+	return FieldsOf(body).Request()
+}
+
+// Request is ReadRequest for an object that is already parsed.
+func (f Fields) Request() (Request, error) {
+	config := f.Object("config", "toolConfig")
+	r := Request{PreviousID: f.Text("previous_response_id")}
+	r.Tools = append(Tools(f.Get("tools", "functions")), Tools(config["tools"])...)
+	systemKeys := []string{"system", "instructions", "system_instruction", "systemInstruction"}
+	r.Messages = systemMessage(cmp.Or(f.Get(systemKeys...).Raw, config.Get(systemKeys...).Raw))
+	messages, err := f.history()
+	r.Messages = append(r.Messages, messages...)
+	for _, m := range messages {
+		for _, part := range m.Parts {
+			if part.Tool != nil {
+				r.Tools = append(r.Tools, *part.Tool)
+			}
+		}
+	}
+	return r, err
+}
+
+// systemMessage reads a prompt that is a text, parts, or an object with parts.
+func systemMessage(raw string) []Message {
+	prompt := gjson.Parse(raw)
+	if parts := FieldsOf(prompt)["parts"]; parts.Exists() {
+		prompt = parts
+	}
+	if IsList(prompt) {
+		messages, _ := ReadList(prompt) // What it cannot read is among the parts.
+		return messages
+	}
+	if !prompt.Exists() {
+		return nil
+	}
+	return []Message{{Role: eval.RoleSystem, Parts: Parts(prompt)}}
+}
+
+func (f Fields) history() ([]Message, error) {
+	for _, key := range []string{"messages", "input", "contents", "prompt", "conversations", "conversation"} {
+		list := f[key]
+		if quoted := Unquoted(list); IsList(quoted) && key != "input" && key != "contents" {
+			list = quoted
+		}
+		// LangChain hands a model a batch of one history.
+		if IsList(list.Get("0")) && list.Get("#").Int() == 1 {
+			list = list.Get("0")
+		}
+		switch {
+		case IsList(list), key == "contents" && Is(list):
+			return ReadList(list)
+		case key == "contents" && list.Exists():
+			return geminiContents(list), nil
+		case key == "input" && list.Type == gjson.String:
+			return []Message{Said(eval.RoleUser, list.Str)}, nil
+		case list.Raw == "[]":
+			return nil, nil
+		}
+	}
+	return nil, ErrNoMessages
+}
+
+// geminiContents reads what Gemini takes for the user's message though it has no role: texts, parts, or objects with parts.
+func geminiContents(contents gjson.Result) []Message {
+	if contents.IsObject() {
+		contents = gjson.Parse("[" + contents.Raw + "]")
+	}
+	if !contents.Get("0.parts").Exists() {
+		return []Message{{Role: eval.RoleUser, Parts: Parts(contents)}}
+	}
+	var messages []Message
+	for _, item := range contents.Array() {
+		role := cmp.Or(Role(item.Get("role").Str), eval.RoleUser)
+		messages = append(messages, Message{Role: role, Parts: Parts(item.Get("parts"))})
+	}
+	return messages
+}
+
+// Tools reads the definitions that a request offers. A tool that the provider runs is named by its type.
+func Tools(list gjson.Result) (tools []eval.Tool) {
+	for _, item := range Unquoted(list).Array() {
+		f := FieldsOf(Unquoted(item))
+		if group := f.Get("function_declarations", "functionDeclarations", "tools"); group.IsArray() {
+			tools = append(tools, Tools(group)...)
+			continue
+		}
+		if inner := f.Object("function", "custom", "toolSpec"); inner != nil {
+			f = inner
+		}
+		tool := eval.Tool{Name: f.Text("name"), Description: f.Text("description")}
+		if kind := f.Text("type"); tool.Name == "" && kind != "mcp" && kind != "function" {
+			tool.Name, _, _ = strings.Cut(kind, "_preview")
+		}
+		schema := Unquoted(f.Get(schemaKeys...))
+		if inner := FieldsOf(schema)["json"]; inner.IsObject() {
+			schema = inner
+		}
+		if schema.IsObject() {
+			tool.Parameters = json.RawMessage(schema.Raw)
+		}
+		if tool.Name != "" {
+			tools = append(tools, tool)
+		}
+	}
+	return tools
+}
+
+var schemaKeys = []string{"parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema"}
+
+func isDefinition(f Fields) bool {
+	if f.Text("type") == "function" {
+		return f.Object("function").Has("name") || f.Has("name") && f.Has(schemaKeys...)
+	}
+	return f.Has("name") && f.Has("input_schema")
+}
+
+func toolsAsParts(tools []eval.Tool) (parts []Part) {
+	for i := range tools {
+		parts = append(parts, Part{Tool: &tools[i]})
+	}
+	return parts
+}
+
+// Response is what a model answered. Of several choices it has the first.
+type Response struct {
+	ID       string
+	Messages []Message
+	// Ending is the reason for which the model stopped, in the provider's word, or "".
+	Ending string
+}
+
+// ReadResponse reads a whole response of Chat Completions, Responses, Anthropic, Gemini, Bedrock or LangChain, or
+// only its message, messages or parts. Its errors are as ReadRequest's.
+func ReadResponse(body gjson.Result) (Response, error) {
+	f := FieldsOf(body)
+	r := Response{ID: f.Text("id")}
+	answer := body
+	if first := f.Get("choices", "candidates", "generations").Get("0"); first.Exists() {
+		if first.IsArray() {
+			first = first.Get("0")
+		}
+		answer = first
+	}
+	choice := FieldsOf(answer)
+	r.Ending = cmp.Or(endingIn(choice), endingIn(f), endingIn(FieldsOf(body.Get("0"))))
+	messages, err := messagesIn(answer, choice)
+	if r.Ending == "tool_calls" || r.Ending == "tool_call" || r.Ending == "tool_use" || r.Ending == "tool-calls" {
+		messages = WithCallsFromText(messages)
+	}
+	r.Messages = messages
+	return r, err
+}
+
+func endingIn(f Fields) string {
+	keys := []string{"finish_reason", "finishReason", "stop_reason", "stopReason"}
+	return cmp.Or(f.Text(keys...), f.Object("incomplete_details").Text("reason"), f.Object("response_metadata", "generation_info").Text(keys...))
+}
+
+func messagesIn(answer gjson.Result, f Fields) ([]Message, error) {
+	for _, found := range []gjson.Result{answer, f["message"], f["content"], f["output"], f.Object("output")["message"], f["messages"]} {
+		if IsList(found) {
+			return ReadList(found)
+		}
+		if found.IsObject() && Is(found) && hasContent(opened(found)) {
+			m, err := Read(found)
+			return []Message{m}, err
+		}
+	}
+	for _, parts := range []gjson.Result{answer, f["content"], f.Object("content")["parts"]} {
+		if IsParts(parts) {
+			return []Message{{Role: eval.RoleAssistant, Parts: Parts(parts)}}, nil
+		}
+	}
+	if f.Text("object") == "text_completion" || f.Has("text") && f.Has("finish_reason", "generation_info") {
+		return []Message{Said(eval.RoleAssistant, f.Text("text"))}, nil
+	}
+	return nil, ErrNoMessages
+}
+
+// hasContent tells a message from a document that happens to have a role.
+func hasContent(f Fields) bool {
+	return f.Has(contentKeys...) || len(f.calls()) > 0 || isItem(f.Text("type"), f)
+}
+
+// WithCallsFromText reads the calls of a model that stopped to make some, where a tracer wrote them as JSON in its text.
+func WithCallsFromText(messages []Message) []Message {
+	if len(messages) != 1 || len(messages[0].Calls()) > 0 {
+		return messages
+	}
+	written := gjson.ParseBytes(Parsed(messages[0].Text()))
+	if listed := FieldsOf(written).Get("tool_calls", "toolCalls"); listed.Exists() {
+		written = listed
+	}
+	m := Message{Role: eval.RoleAssistant}
+	if IsParts(written) {
+		m.Parts = Parts(written)
+	} else if written.Type == gjson.JSON {
+		m.addCalls(written.Array())
+	}
+	calls := m.Calls()
+	if len(calls) == 0 || slices.ContainsFunc(calls, func(call eval.ToolCall) bool { return call.Name == "" || call.Arguments == nil }) {
+		return messages
+	}
+	return []Message{m}
+}
