@@ -122,6 +122,14 @@ type TargetSpec struct {
 	Source Position `json:"source,omitzero" holds:"place"`
 }
 
+// Program is what Audition runs to be this target, or nil.
+func (t *TargetSpec) Program() *CommandSpec {
+	if t.HTTP != nil {
+		return t.HTTP.Start
+	}
+	return t.Command
+}
+
 // HTTPSpec describes a bot behind HTTP. URL, header values and the strings in
 // Body are templates, with ${VARIABLES} and {{placeholders}}.
 type HTTPSpec struct {
@@ -129,6 +137,9 @@ type HTTPSpec struct {
 	Protocol string `json:"protocol,omitempty" holds:"keyword"`
 	// Agent picks one of the agents that the protocol's server has.
 	Agent string `json:"agent,omitempty" holds:"text"`
+	// Start is the server, where Audition starts it. The port 0 in the target's addresses, and {{port}}
+	// in the server's arguments and variables, then stand for a free port.
+	Start *CommandSpec `json:"start,omitempty"`
 
 	URL     string            `json:"url" holds:"url"`
 	Method  string            `json:"method,omitempty" holds:"text"`
@@ -234,13 +245,19 @@ type Tool struct {
 	Server  *ToolServer  `json:"server,omitempty"`
 }
 
-// CommandSpec describes a local program that reads and writes JSON. Args may hold ${VARIABLES}.
+// CommandSpec describes a local program. Args and the values of Env may hold ${VARIABLES}.
 type CommandSpec struct {
 	Args    []string `json:"args" holds:"template"`
 	Dir     string   `json:"dir,omitempty" holds:"place"`
 	Timeout Duration `json:"timeout,omitempty"`
+	// Env is laid over the variables that the program of a target inherits.
+	Env map[string]string `json:"env,omitempty" holds:"template"`
 	// KeepAlive lets the program of a target serve many turns, a line for each.
 	KeepAlive bool `json:"keep_alive,omitempty"`
+	// Function makes a target of a Python function, as MODULE:FUNCTION. Args, if any, are then the interpreter.
+	Function string `json:"function,omitempty" holds:"text"`
+	// Traces takes the tool calls of a target from the spans that its program exports.
+	Traces *TracesSpec `json:"traces,omitempty"`
 }
 
 // CodePolicy says whether code named by a suite or written by a model may run.

@@ -27,7 +27,7 @@ type Place struct {
 
 // PlacesToEdit lists what may be changed for a turn, the likeliest first. The suite must be trusted.
 func PlacesToEdit(s *eval.Suite, script *eval.Script, turn int, target string) []Place {
-	var prompt, checks, settings Place
+	var prompt, code, checks, settings Place
 	for _, spec := range s.Targets {
 		if spec.Name == target && spec.Recorded && len(s.Origin.Inputs) > 0 && s.Origin.Inputs[0] != script.Source.File {
 			checks = Place{"the suite and its checks", eval.Position{File: s.Origin.Inputs[0]}} // a recorded reply stays as it is
@@ -36,6 +36,13 @@ func PlacesToEdit(s *eval.Suite, script *eval.Script, turn int, target string) [
 			settings = Place{"the target " + target, spec.Source}
 			if spec.Chat != nil {
 				prompt = Place{"the system prompt of " + target, spec.Chat.SystemSource}
+			}
+			agent := FindAgentFiles(spec)
+			if len(agent.Prompts) > 0 {
+				prompt = Place{"the prompt of " + target, eval.Position{File: agent.Prompts[0]}}
+			}
+			if len(agent.Code) > 0 {
+				code = Place{"the code of " + target, eval.Position{File: agent.Code[0]}}
 			}
 		}
 	}
@@ -46,9 +53,8 @@ func PlacesToEdit(s *eval.Suite, script *eval.Script, turn int, target string) [
 	if IsChat(script) {
 		scripted = Place{}
 	}
-	return slices.DeleteFunc([]Place{prompt, checks, scripted, settings}, func(p Place) bool {
-		info, err := os.Stat(p.File)
-		return err != nil || !info.Mode().IsRegular() || !filepath.IsAbs(p.File)
+	return slices.DeleteFunc([]Place{prompt, code, checks, scripted, settings}, func(p Place) bool {
+		return !filepath.IsAbs(p.File) || !isRegularFile(p.File)
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -73,14 +72,13 @@ func findAgain(e *engine.Engine, earlier *eval.Suite, script eval.Script) (*Relo
 	return nil, fmt.Errorf("the files no longer have the script %q", script.ID)
 }
 
-// ChangedFile names a file of a suite that was written after it was read, if there is one.
+// ChangedFile names a file of a suite or of its agents that was written after it was read, if there is one.
 func (a *App) ChangedFile(loaded *eval.Suite, read time.Time) string {
-	for _, file := range loaded.Origin.Files {
-		if info, err := os.Stat(file); err == nil && info.ModTime().After(read) {
-			return a.ShortPath(file)
-		}
+	changed := WrittenAfter(slices.Concat(loaded.Origin.Files, FindAgentFiles(loaded.Targets...).Sources()), read)
+	if changed == "" {
+		return ""
 	}
-	return ""
+	return a.ShortPath(changed)
 }
 
 // CloseEngineLater is CloseEngine in the background, as a bot's teardown may be slow. Close waits for it.

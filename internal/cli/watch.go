@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"audition/internal/app"
@@ -14,8 +15,12 @@ import (
 	"audition/tui"
 )
 
-// settleTime lets an editor finish the several writes of one save.
-const settleTime = 150 * time.Millisecond
+const (
+	// settleTime lets an editor finish the several writes of one save.
+	settleTime = 150 * time.Millisecond
+	// reportTime lets a run that has ended write its reports.
+	reportTime = time.Second
+)
 
 // watcher runs a suite again whenever one of its files changes.
 type watcher struct {
@@ -23,6 +28,11 @@ type watcher struct {
 	load    func() (app.Job, error)
 	files   *watch.Watcher
 	latest  *app.Run
+	// otherFiles follows the agents' other text, which a run may write itself. It counts only between runs.
+	otherFiles *watch.Watcher
+	other      []string
+	// restingSince is when the latest run had ended and written all its files; nil while it plays.
+	restingSince *atomic.Pointer[time.Time]
 	// followed counts the files, and finished is the path of the last session that was played to its end.
 	followed int
 	finished string
@@ -35,7 +45,11 @@ func (p *program) watch(first app.Job, load func() (app.Job, error)) error {
 	if err != nil {
 		return fmt.Errorf("--watch: %w", err)
 	}
-	w := &watcher{program: p, load: load, files: files, status: make(chan string, 1)}
+	otherFiles, err := watch.New(p.lifetime, settleTime)
+	if err != nil {
+		return fmt.Errorf("--watch: %w", err)
+	}
+	w := &watcher{program: p, load: load, files: files, otherFiles: otherFiles, status: make(chan string, 1)}
 	if err := w.start(first); err != nil {
 		return err
 	}
@@ -125,17 +139,25 @@ func (w *watcher) outcome(r *app.Run) string {
 }
 
 func (w *watcher) start(j app.Job) error {
-	files := slices.Concat(j.Suite().Origin.Files, j.Suite().Origin.EnvFiles)
+	agents := app.FindAgentFiles(j.Suite().Targets...)
+	files := slices.Concat(j.Suite().Origin.Files, j.Suite().Origin.EnvFiles, agents.Sources())
 	files = slices.DeleteFunc(files, func(file string) bool { return !filepath.IsAbs(file) })
-	w.followed = len(files)
-	if err := w.files.Follow(files...); err != nil {
+	w.other = slices.DeleteFunc(agents.Other, func(file string) bool { return slices.Contains(files, file) })
+	w.followed = len(files) + len(w.other)
+	if err := cmp.Or(w.files.Follow(files...), w.otherFiles.Follow(w.other...)); err != nil {
 		return fmt.Errorf("--watch: %w", err)
 	}
 	r, err := w.program.app.Start(j)
-	if err == nil {
-		w.latest = r
+	if err != nil {
+		return err
 	}
-	return err
+	resting := &atomic.Pointer[time.Time]{}
+	w.latest, w.restingSince = r, resting
+	go func() {
+		<-r.Done()
+		resting.Store(new(time.Now().Add(reportTime)))
+	}()
+	return nil
 }
 
 // next waits for a change that can be run, and starts it in place of the latest run.
@@ -157,10 +179,17 @@ func (w *watcher) next(ctx context.Context) bool {
 }
 
 func (w *watcher) changed(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-w.files.Changes:
-		return true
+	for {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-w.files.Changes:
+			return true
+		case <-w.otherFiles.Changes:
+			since := w.restingSince.Load()
+			if since != nil && app.WrittenAfter(w.other, *since) != "" {
+				return true
+			}
+		}
 	}
 }

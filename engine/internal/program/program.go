@@ -2,8 +2,10 @@
 package program
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +30,14 @@ func Prepare(spec eval.CommandSpec, suite *eval.Suite, code eval.CodePolicy) (fi
 			return filled, "", fmt.Errorf("command: %w", err)
 		}
 	}
-	return filled, strings.Join(spec.Args, " "), nil
+	filled.Env = maps.Clone(spec.Env)
+	for name, value := range spec.Env {
+		filled.Env[name], err = placeholder.Expand(value, suite.Lookup)
+		if err != nil {
+			return filled, "", fmt.Errorf("env: %s: %w", name, err)
+		}
+	}
+	return filled, cmp.Or(spec.Function, strings.Join(spec.Args, " ")), nil
 }
 
 // Exchange is the masked record of what a program was given and what it printed.

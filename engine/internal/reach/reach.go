@@ -51,7 +51,7 @@ func Of(suite *eval.Suite) []string {
 	var r lines
 	walk.Settings(suite, r.setting)
 	walk.Each(suite, func(_ walk.Field, command *eval.CommandSpec) {
-		r.add("runs %q in %s", command.Args, cmp.Or(command.Dir, "this folder"))
+		r.program(command)
 	})
 	for _, use := range Models(suite) {
 		// With no lookup, the address is the one that the session itself names.
@@ -73,6 +73,19 @@ func Of(suite *eval.Suite) []string {
 type lines []string
 
 func (r *lines) add(format string, args ...any) { *r = append(*r, fmt.Sprintf(format, args...)) }
+
+func (r *lines) program(command *eval.CommandSpec) {
+	dir := cmp.Or(command.Dir, "this folder")
+	if len(command.Args) > 0 {
+		r.add("runs %q in %s", command.Args, dir)
+	}
+	if command.Function != "" {
+		r.add("runs the Python function %s in %s", command.Function, dir)
+	}
+	for name, value := range command.Env {
+		r.add("gives a program the variable %s=%s", name, value)
+	}
+}
 
 func (r *lines) setting(at walk.Field, text string) {
 	switch at.Holds {

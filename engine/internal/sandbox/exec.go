@@ -53,7 +53,8 @@ func Exec(ctx context.Context, spec eval.CommandSpec, stdin []byte) (Result, err
 	stderr := &Tail{}
 	cmd := command(ctx, spec.Args)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = spec.Dir, bytes.NewReader(stdin), stdout, stderr
-	if err := cmd.Start(); err != nil {
+	addVariables(cmd, spec.Env)
+	if err := startWatched(cmd); err != nil {
 		return Result{ExitCode: -1}, fmt.Errorf("cannot start %s: %w", spec.Args[0], err)
 	}
 	err := wait(cmd)
@@ -70,10 +71,19 @@ func command(ctx context.Context, args []string) *exec.Cmd {
 	return cmd
 }
 
+// addVariables lays variables over those that a program inherits. Of two with one name, the later counts.
+func addVariables(cmd *exec.Cmd, variables map[string]string) {
+	cmd.Env = cmd.Environ()
+	for name, value := range variables {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+}
+
 // wait waits for a program, and ends any children that still hold its output open.
 func wait(cmd *exec.Cmd) error {
 	err := cmd.Wait()
 	_ = killGroup(cmd.Process) // Usually nothing is left to end.
+	forget(cmd)
 	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}

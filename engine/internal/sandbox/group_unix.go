@@ -17,3 +17,7 @@ func killGroup(leader *os.Process) error {
 	}
 	return err
 }
+
+func askGroupToEnd(leader *os.Process) {
+	_ = syscall.Kill(-leader.Pid, syscall.SIGTERM) // It may have ended already.
+}

@@ -126,7 +126,7 @@ func (p *Python) start(ctx context.Context) (*session, error) {
 	requests, inErr := cmd.StdinPipe()
 	answers, outErr := cmd.StdoutPipe()
 	if err = errors.Join(inErr, outErr); err == nil {
-		err = cmd.Start()
+		err = startWatched(cmd)
 	}
 	if err != nil {
 		stop(nil)

@@ -21,7 +21,7 @@ type botTarget struct {
 	wrappers []bot.Wrapper
 }
 
-func newBot(target eval.TargetSpec, env Env) (_ eval.Target, err error) {
+func newBot(target eval.TargetSpec, env Env) (_ *botTarget, err error) {
 	spec := target.HTTP
 	if spec.URL == "" {
 		return nil, bot.ErrAddress

@@ -15,21 +15,26 @@ import (
 	"audition/engine/internal/sandbox"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/target/bot"
+	"audition/engine/internal/target/copies"
 	"audition/engine/internal/target/mapping"
-	"audition/engine/internal/target/worker"
+	"audition/engine/internal/target/traces"
 	"audition/engine/internal/transport"
 	"audition/internal/files"
 )
 
 const commandHint = `print one JSON object, such as {"agent_reply": "Hello"}, and send logs to standard error`
 
-// command runs a local program once for each turn.
+// command is one copy of a local program that reads and writes JSON. By itself it runs once for each turn.
 type command struct {
 	spec eval.CommandSpec
 	// shown is the command line with the names of its secrets.
 	shown   string
 	mapping *mapping.Mapping
 	secrets *secret.Set
+	// source is nil where the target has no traces.
+	source *traces.Source
+	// withoutMessages spares a program the history that it is known not to read.
+	withoutMessages bool
 }
 
 // commandInput is what the program reads.
@@ -37,31 +42,76 @@ type commandInput struct {
 	ConversationID string             `json:"conversation_id"`
 	TurnID         string             `json:"turn_id,omitempty"`
 	UserMessage    string             `json:"user_message"`
-	Messages       []eval.ChatMessage `json:"messages"`
+	Messages       []eval.ChatMessage `json:"messages,omitempty"`
 	RequestPayload eval.Object        `json:"request_payload,omitempty"`
 	State          json.RawMessage    `json:"state,omitempty"`
+	Traceparent    string             `json:"traceparent,omitempty"`
 }
 
-func newCommand(spec eval.CommandSpec, env Env) (_ eval.Target, err error) {
-	c := &command{secrets: env.Secrets}
-	if c.spec, c.shown, err = program.Prepare(spec, env.Suite, env.Code); err != nil {
+func newCommand(spec eval.TargetSpec, env Env) (eval.Target, error) {
+	s, err := newStarted(spec, *spec.Command, env)
+	if err != nil {
 		return nil, err
 	}
-	c.mapping, err = mapping.New(eval.ResponseSpec{
+	answers, err := mapping.New(eval.ResponseSpec{
 		AgentReply: "agent_reply", GeneratedMetadata: "generated_metadata", GuardrailFlag: "guardrail_flag", ToolCalls: "tool_calls", Contexts: "contexts",
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.mapping.Checked = checkedParts(env.Suite)
-	if spec.KeepAlive {
-		return &keptCommand{c, worker.NewPool(c.spec)}, nil
+	answers.Checked = checkedParts(env.Suite)
+	s.startAgent = func(ctx context.Context, own eval.CommandSpec) (runningAgent, error) {
+		c := &command{spec: own, shown: s.shown, mapping: answers, secrets: env.Secrets}
+		err := c.listenForSpans()
+		if err != nil {
+			return nil, err
+		}
+		agent, err := c.start(ctx, spec.Source)
+		if err != nil {
+			c.Stop()
+		}
+		return agent, err
+	}
+	s.share(copies.Options[runningAgent]{})
+	return s, nil
+}
+
+func (c *command) listenForSpans() (err error) {
+	if c.spec.Traces == nil {
+		return nil
+	}
+	c.source, err = traces.NewSource(c.spec.Traces, !c.spec.KeepAlive)
+	if err != nil {
+		return err
+	}
+	c.spec = withMoreVariables(c.spec, c.source.Variables())
+	return nil
+}
+
+func (c *command) start(ctx context.Context, written eval.Position) (runningAgent, error) {
+	switch {
+	case c.spec.Function != "":
+		return startFunction(ctx, c, written)
+	case c.spec.KeepAlive:
+		return startKept(c)
 	}
 	return c, nil
 }
 
+func (c *command) Ready() <-chan struct{} { return copies.AtOnce }
+
+func (c *command) Usable() bool { return true }
+
+func (c *command) Stop() {
+	if c.source != nil {
+		_ = c.source.Close() // every turn has its spans by now
+	}
+}
+
 func (c *command) Start(conversationID string) eval.Dialogue {
-	return &commandDialogue{command: c, id: conversationID}
+	d := &commandDialogue{command: c, id: conversationID}
+	d.playWith(d.runOnce)
+	return d
 }
 
 type commandDialogue struct {
@@ -69,23 +119,51 @@ type commandDialogue struct {
 	id string
 	// state is what the program last asked to be given back.
 	state json.RawMessage
+	play  func(context.Context, *eval.Request) (eval.Reply, error)
 }
 
-func (d *commandDialogue) input(request *eval.Request, turnID string) ([]byte, error) {
-	input, err := placeholder.AppendJSON(nil, commandInput{d.id, turnID, request.Turn.UserMessage, eval.ChatMessages(bot.Messages(request)), request.Turn.RequestPayload, d.state})
+func (d *commandDialogue) playWith(turn traces.Turn) {
+	if d.source != nil {
+		d.play = d.source.Follow(turn).Send
+		return
+	}
+	d.play = func(ctx context.Context, request *eval.Request) (eval.Reply, error) { return turn(ctx, request, "") }
+}
+
+func (d *commandDialogue) Send(ctx context.Context, request eval.Request) (eval.Reply, error) {
+	return d.play(ctx, &request)
+}
+
+func (d *commandDialogue) input(request *eval.Request, turnID, traceparent string) ([]byte, error) {
+	turn := commandInput{
+		ConversationID: d.id,
+		TurnID:         turnID,
+		UserMessage:    request.Turn.UserMessage,
+		RequestPayload: request.Turn.RequestPayload,
+		State:          d.state,
+		Traceparent:    traceparent,
+	}
+	if !d.withoutMessages {
+		turn.Messages = eval.ChatMessages(bot.Messages(request))
+	}
+	input, err := placeholder.AppendJSON(nil, turn)
 	if err != nil {
 		return nil, fmt.Errorf("request_payload: %w", err)
 	}
 	return input, nil
 }
 
-func (d *commandDialogue) Send(ctx context.Context, request eval.Request) (eval.Reply, error) {
-	input, err := d.input(&request, "")
+func (d *commandDialogue) runOnce(ctx context.Context, request *eval.Request, traceparent string) (eval.Reply, error) {
+	input, err := d.input(request, "", traceparent)
 	if err != nil {
 		return eval.Reply{}, err
 	}
+	spec := d.spec
+	if traceparent != "" {
+		spec = withMoreVariables(spec, map[string]string{"TRACEPARENT": traceparent})
+	}
 	started := time.Now()
-	result, err := sandbox.Exec(ctx, d.spec, append(input, '\n'))
+	result, err := sandbox.Exec(ctx, spec, append(input, '\n'))
 	took := time.Since(started)
 	if ctx.Err() != nil {
 		return eval.Reply{}, ctx.Err()
@@ -113,8 +191,7 @@ func (d *commandDialogue) read(result sandbox.Result, err error) (eval.Reply, er
 	case err != nil:
 		return eval.Reply{}, &transport.Failure{Cause: causeCannotStart, Message: err.Error()}
 	case result.ExitCode != 0:
-		cause := fmt.Sprintf(causeExitCode, result.ExitCode)
-		return eval.Reply{}, &transport.Failure{Cause: cause, Message: d.shown + " ended with " + cause, Detail: program.LastLine(result.Stderr, d.secrets)}
+		return eval.Reply{}, exitFailure(d.shown, result, program.LastLine(result.Stderr, d.secrets))
 	}
 	output := files.Decode(result.Stdout, "")
 	reply, err := d.mapping.Read(output)

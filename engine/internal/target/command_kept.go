@@ -3,7 +3,6 @@ package target
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -19,38 +18,53 @@ import (
 
 const surplusHint = "print one answer for each line that is read, and copy the line's turn_id into it"
 
-// keptCommand is a command whose programs stay alive between turns.
+// keptCommand is a program that stays alive between turns.
 type keptCommand struct {
 	*command
-	workers *worker.Pool
+	worker *worker.Worker
+	// singleUse is for a program that cannot tell conversations apart. Used says that it has had its one.
+	singleUse, used bool
+}
+
+func startKept(c *command) (*keptCommand, error) {
+	running, err := worker.Start(c.spec)
+	if err != nil {
+		return nil, &transport.Failure{Cause: causeCannotStart, Message: err.Error()}
+	}
+	return &keptCommand{command: c, worker: running}, nil
+}
+
+func (c *keptCommand) Ready() <-chan struct{} { return c.worker.Ready() }
+
+func (c *keptCommand) Usable() bool {
+	if c.singleUse && c.used {
+		return false
+	}
+	return c.worker.Check() == nil
+}
+
+func (c *keptCommand) Stop() {
+	c.worker.Stop(stopGrace)
+	c.command.Stop()
 }
 
 func (c *keptCommand) Start(conversationID string) eval.Dialogue {
-	return &keptDialogue{commandDialogue: commandDialogue{command: c.command, id: conversationID}, workers: c.workers}
-}
-
-func (c *keptCommand) Shutdown(context.Context) error {
-	c.workers.Shutdown()
-	return nil
+	c.used = true
+	d := &keptDialogue{commandDialogue: commandDialogue{command: c.command, id: conversationID}, worker: c.worker}
+	d.playWith(d.ask)
+	return d
 }
 
 type keptDialogue struct {
 	commandDialogue
-	workers *worker.Pool
-	// worker is nil until the first turn.
 	worker *worker.Worker
 }
 
-func (d *keptDialogue) Send(ctx context.Context, request eval.Request) (reply eval.Reply, err error) {
+func (d *keptDialogue) ask(ctx context.Context, request *eval.Request, traceparent string) (reply eval.Reply, err error) {
 	turnID, started := uuid.NewString(), time.Now()
-	input, err := d.input(&request, turnID)
+	input, err := d.input(request, turnID, traceparent)
 	if err != nil {
 		return reply, err
-	}
-	if d.worker == nil {
-		if d.worker, err = d.workers.Take(); err != nil {
-			return reply, (&transport.Failure{Cause: causeCannotStart, Message: err.Error()}).Masked(d.secrets)
-		}
 	}
 	answer, err := d.worker.Ask(ctx, turnID, append(input, '\n'))
 	waited := transport.Waited(started, eval.MillisOf(answer.Took))
@@ -61,26 +75,38 @@ func (d *keptDialogue) Send(ctx context.Context, request eval.Request) (reply ev
 		return reply, ctx.Err()
 	case errors.Is(err, worker.ErrEnded):
 		result = d.worker.Stop(time.Second)
-		cause := fmt.Sprintf(causeExitCode, result.ExitCode)
-		failure := &transport.Failure{Cause: cause, Message: d.shown + " ended with " + cause, Detail: d.lastWords(result, answer)}
-		if err = failure; result.ExitCode == 0 {
-			failure.Hint = "with keep_alive, read lines in a loop and " + commandHint
-		}
+		err = d.endFailure(result, answer)
 	case err != nil:
 		result = d.worker.Stop(0)
-		err = workerFailure(err, d.lastWords(result, answer))
+		err = d.workerFailure(err, d.lastWords(result, answer))
+	case d.spec.Function != "" && gjson.GetBytes(answer.Line, "failure").Exists():
+		failure, traceback := functionFailure(answer.Line, transport.CauseError)
+		result.Stderr = append(d.worker.TakeLog(), traceback...)
+		answer.Line, err = nil, failure
 	case reported.Str != "" || reported.IsObject() && len(reported.Map()) > 0:
 		if !answer.Certain { // it may have been a log line, with the answer still to come
 			result = d.worker.Stop(0)
 		}
 		err = &transport.Failure{Cause: transport.CauseError, Message: d.shown + " reports an error", Detail: transport.ErrorText(answer.Line)}
 	default:
+		result.Stderr = d.worker.TakeLog()
 		reply, err = d.read(sandbox.Result{Stdout: answer.Line}, nil)
 	}
 	result.Stdout = append(answer.Stray.Bytes(), answer.Line...)
 	d.record(&reply, input, result, answer.Took, err)
 	reply.Waited = max(waited, 0)
 	return reply, err
+}
+
+func (d *keptDialogue) endFailure(result sandbox.Result, answer worker.Answer) *transport.Failure {
+	failure := exitFailure(d.shown, result, d.lastWords(result, answer))
+	switch {
+	case d.spec.Function != "":
+		failure.Hint = "call the function with this message in Python to see why; the next conversation gets a new process"
+	case result.ExitCode == 0:
+		failure.Hint = "with keep_alive, read lines in a loop and " + commandHint
+	}
+	return failure
 }
 
 func (d *keptDialogue) lastWords(result sandbox.Result, answer worker.Answer) string {
@@ -91,9 +117,11 @@ func (d *keptDialogue) lastWords(result sandbox.Result, answer worker.Answer) st
 	return words
 }
 
-func workerFailure(err error, lastWords string) *transport.Failure {
+func (c *command) workerFailure(err error, lastWords string) *transport.Failure {
 	failure := &transport.Failure{Cause: transport.CauseTooLarge, Message: err.Error(), Detail: lastWords}
 	switch {
+	case errors.Is(err, sandbox.ErrTimeout) && c.spec.Function != "":
+		failure.Cause, failure.Hint = transport.CauseTimeout, "raise the target's timeout if the agent needs longer"
 	case errors.Is(err, sandbox.ErrTimeout):
 		failure.Cause, failure.Hint = transport.CauseTimeout, "print each answer as one line of JSON with agent_reply and flush it, or raise timeout"
 	case errors.Is(err, worker.ErrSurplus):
@@ -102,15 +130,12 @@ func workerFailure(err error, lastWords string) *transport.Failure {
 	return failure
 }
 
-// Close hands the worker on to another conversation.
+// Close fails if the program has printed more answers than there were turns.
 func (d *keptDialogue) Close(context.Context) error {
-	if d.worker == nil {
+	err := d.worker.Check()
+	if !errors.Is(err, worker.ErrSurplus) {
 		return nil
 	}
-	held := d.worker
-	d.worker = nil
-	if err := d.workers.Release(held); err != nil {
-		return workerFailure(err, "").Masked(d.secrets)
-	}
-	return nil
+	d.worker.Stop(0)
+	return d.workerFailure(err, "").Masked(d.secrets)
 }

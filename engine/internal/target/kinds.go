@@ -24,12 +24,14 @@ func kindOf(spec eval.TargetSpec) kind {
 			k.observes = observer.Observes
 		}
 		return k
+	case spec.HTTP != nil && spec.HTTP.Start != nil:
+		return kind{func(env Env) (eval.Target, error) { return newServer(spec, env) }, botObserves(spec.HTTP)}
 	case spec.HTTP != nil:
 		return kind{func(env Env) (eval.Target, error) { return newBot(spec, env) }, botObserves(spec.HTTP)}
 	case spec.Chat != nil:
 		return kind{func(env Env) (eval.Target, error) { return newModel(spec.Chat, env) }, modelObserves}
 	case spec.Command != nil:
-		return kind{func(env Env) (eval.Target, error) { return newCommand(*spec.Command, env) }, commandObserves}
+		return kind{func(env Env) (eval.Target, error) { return newCommand(spec, env) }, commandObserves}
 	case spec.Recorded:
 		return kind{func(env Env) (eval.Target, error) {
 			return recorded{checkedParts(env.Suite)[eval.ObserveToolCalls]}, nil

@@ -54,12 +54,20 @@ func shell(t *testing.T, program string) eval.TargetSpec {
 	return eval.TargetSpec{Command: &eval.CommandSpec{Args: []string{"sh", "-c", program, "${SHOP_PASS}"}}}
 }
 
+func opened(t *testing.T, spec eval.TargetSpec) eval.Dialogue {
+	dialogue := mustBuild(t, spec).Start("c1")
+	if _, err := openDialogue(t.Context(), dialogue, eval.Request{}); err != nil {
+		t.Fatal(err)
+	}
+	return dialogue
+}
+
 func TestCommandReadsAndWritesJSON(t *testing.T) {
 	spec := shell(t, `printf '{"agent_reply":"ok","state":[7],"generated_metadata":%s}' "$(cat)"`)
 	if _, err := build(spec, eval.CodeRefused); err == nil || !strings.Contains(err.Error(), "--allow-code") {
 		t.Errorf("got %v", err)
 	}
-	dialogue := mustBuild(t, spec).Start("c1")
+	dialogue := opened(t, spec)
 	send(t, dialogue, saying("first"))
 	want := `{"agent_reply":"ok","generated_metadata":{"conversation_id":"c1","messages":[{"content":"$(id)","role":"user"}],"state":[7],"user_message":"$(id)"}}`
 	if got := content(send(t, dialogue, saying("$(id)"))); got != want {
@@ -78,7 +86,7 @@ func TestCommandFaultsAreErrorsWithoutSecrets(t *testing.T) {
 		if cause == "timeout" {
 			spec.Command.Timeout = eval.Duration(50 * time.Millisecond)
 		}
-		reply, err := mustBuild(t, spec).Start("c").Send(t.Context(), saying("hi"))
+		reply, err := opened(t, spec).Send(t.Context(), saying("hi"))
 		if shown := fmt.Sprint(err, reply.Exchanges); Cause(err) != cause || strings.Contains(shown, "dummy") {
 			t.Errorf("%s: got %s", program, shown)
 		}

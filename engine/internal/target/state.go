@@ -77,10 +77,7 @@ type backendDialogue struct {
 }
 
 func (d *backendDialogue) Open(ctx context.Context, first eval.Request) (eval.Reply, error) {
-	if inner, can := d.inner.(eval.Opener); can {
-		return inner.Open(ctx, first)
-	}
-	return eval.Reply{}, nil
+	return openDialogue(ctx, d.inner, first)
 }
 
 func (d *backendDialogue) Send(ctx context.Context, request eval.Request) (eval.Reply, error) {
@@ -92,8 +89,5 @@ func (d *backendDialogue) Send(ctx context.Context, request eval.Request) (eval.
 }
 
 func (d *backendDialogue) Close(ctx context.Context) error {
-	if inner, can := d.inner.(eval.Closer); can {
-		return inner.Close(ctx)
-	}
-	return nil
+	return closeDialogue(ctx, d.inner)
 }

@@ -2,6 +2,7 @@
 package traces
 
 import (
+	"cmp"
 	"compress/gzip"
 	"compress/zlib"
 	"fmt"
@@ -75,22 +76,28 @@ func listen(address string) (*receiver, error) {
 func (r *receiver) release() error {
 	receivers.Lock()
 	defer receivers.Unlock()
-	if r.users--; r.users > 0 {
+	r.users--
+	if r.users > 0 {
 		return nil
 	}
 	delete(receivers.byAddress, r.address)
 	return r.server.Close()
 }
 
-func (r *receiver) expect(id string) (t *trace, forget func()) {
+// expect collects the spans that have one of these ids as their trace's or their source's.
+func (r *receiver) expect(ids ...string) (t *trace, forget func()) {
 	t = &trace{changed: make(chan struct{}, 1)}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.expected[id] = t
+	for _, id := range ids {
+		r.expected[id] = t
+	}
 	return t, func() {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		delete(r.expected, id)
+		for _, id := range ids {
+			delete(r.expected, id)
+		}
 	}
 }
 
@@ -113,9 +120,10 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		r.keep(all)
+		r.keep(all, sourceOf(path))
 	}
-	if w.Header().Set("Content-Type", "application/x-protobuf"); isJSON {
+	w.Header().Set("Content-Type", "application/x-protobuf")
+	if isJSON {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, "{}")
 	}
@@ -160,16 +168,18 @@ func (r *receiver) refuse(why string, lostSpans bool) {
 	}
 }
 
-func (r *receiver) keep(all []spans.Span) {
+// keep gives each span to the turn that has its trace, or else to the turn of the program that sent it.
+func (r *receiver) keep(all []spans.Span, source string) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.exports++
 	for _, span := range all {
-		t := r.expected[span.TraceID]
+		t := cmp.Or(r.expected[span.TraceID], r.expected[source])
 		if t == nil {
 			continue
 		}
-		if t.size += span.Size; t.size > maxTraceSize || len(t.spans) >= maxSpans {
+		t.size += span.Size
+		if t.size > maxTraceSize || len(t.spans) >= maxSpans {
 			t.incomplete = fmt.Sprintf("the turn's trace is over the limit of %d MiB or %d spans", maxTraceSize>>20, maxSpans)
 		} else {
 			t.spans = append(t.spans, span)

@@ -43,13 +43,17 @@ func New(b *bot.Bot) (bot.Wrapper, error) {
 	if spec == nil {
 		return nil, nil
 	}
-	t := &tracer{address: cmp.Or(spec.Listen, DefaultAddress), wait: cmp.Or(time.Duration(spec.Wait), defaultWait)}
+	t := newTracer(spec)
 	b.OnShutdown(t.shutdown)
 	return func(talk *bot.Conversation, next bot.Protocol) bot.Protocol {
 		c := &conversation{tracer: t, next: next, said: map[int]*eval.Activity{}}
 		talk.AddHook(bot.Hook{Before: c.addParent, Failed: c.dropParent})
 		return c
 	}, nil
+}
+
+func newTracer(spec *eval.TracesSpec) *tracer {
+	return &tracer{address: cmp.Or(spec.Listen, DefaultAddress), wait: cmp.Or(time.Duration(spec.Wait), defaultWait)}
 }
 
 func (t *tracer) listening() (_ *receiver, err error) {
@@ -78,6 +82,8 @@ func (t *tracer) shutdown(context.Context) (err error) {
 type conversation struct {
 	*tracer
 	next bot.Protocol
+	// source is set for a program that has sent all of a turn's spans by the time that it answers.
+	source string
 	// traceID is empty between turns.
 	traceID string
 	// parents has an id for each request of the turn, so that the span of a refused try cannot end the wait.
@@ -94,11 +100,15 @@ func randomID(bytes int) string {
 
 func (c *conversation) addParent(_ context.Context, header http.Header) error {
 	if c.traceID != "" {
-		parent := randomID(8)
-		c.parents = append(c.parents, parent)
-		header.Set("Traceparent", "00-"+c.traceID+"-"+parent+"-01")
+		header.Set("Traceparent", c.newTraceparent())
 	}
 	return nil
+}
+
+func (c *conversation) newTraceparent() string {
+	parent := randomID(8)
+	c.parents = append(c.parents, parent)
+	return "00-" + c.traceID + "-" + parent + "-01"
 }
 
 // dropParent forgets a try that may have no span. One in which the bot broke down has, and may have made calls.
@@ -114,7 +124,7 @@ func (c *conversation) Send(ctx context.Context, request *eval.Request) (eval.Re
 		return eval.Reply{}, err
 	}
 	c.traceID, c.parents = randomID(16), nil
-	t, forget := r.expect(c.traceID)
+	t, forget := r.expect(c.traceID, cmp.Or(c.source, c.traceID))
 	defer forget()
 	// A bot is sent its history as it gave it, without the calls that we saw behind its back.
 	request.History = slices.Clone(request.History)
@@ -125,7 +135,7 @@ func (c *conversation) Send(ctx context.Context, request *eval.Request) (eval.Re
 	}
 	reply, err := c.next.Send(ctx, request)
 	c.traceID = ""
-	if failure, failed := errors.AsType[*transport.Failure](err); err != nil && (!failed || failure.Status != http.StatusInternalServerError) {
+	if err != nil && !c.tracesFailure(err) {
 		return reply, err
 	}
 	c.said[len(request.History)+1] = reply.Message().Activity
@@ -138,7 +148,8 @@ func (c *conversation) Send(ctx context.Context, request *eval.Request) (eval.Re
 	if !found && unseen == "" {
 		unseen = "the turn's trace has no span of an agent, a model or a tool; instrument the bot by OpenTelemetry's GenAI conventions or OpenInference"
 	}
-	if unseen = cmp.Or(unseen, turn.Reply.Unseen[eval.ObserveToolCalls]); unseen != "" {
+	unseen = cmp.Or(unseen, turn.Reply.Unseen[eval.ObserveToolCalls])
+	if unseen != "" {
 		reply.MarkUnseen(eval.ObserveToolCalls, unseen)
 	} else if reply.Usage.Calls == 0 {
 		reply.Usage = turn.Reply.Usage
@@ -146,12 +157,23 @@ func (c *conversation) Send(ctx context.Context, request *eval.Request) (eval.Re
 	return reply, err
 }
 
+// tracesFailure holds where the agent itself broke down, so that spans may show the calls that it made before.
+func (c *conversation) tracesFailure(err error) bool {
+	failure, failed := errors.AsType[*transport.Failure](err)
+	return failed && (c.source != "" || failure.Status == http.StatusInternalServerError)
+}
+
 // await returns the turn's spans, and why they are not all of them.
 func (c *conversation) await(ctx context.Context, r *receiver, t *trace) (all []spans.Span, unseen string) {
+	if c.source != "" {
+		all, unseen = r.read(t)
+		return all, cmp.Or(unseen, whyNotWhole(all, c.parents))
+	}
 	limit := time.NewTimer(c.wait)
 	defer limit.Stop()
 	for {
-		if all, unseen = r.read(t); unseen != "" || isComplete(all, c.parents) {
+		all, unseen = r.read(t)
+		if unseen != "" || isComplete(all, c.parents) {
 			return all, unseen
 		}
 		select {
@@ -197,7 +219,8 @@ func addCalls(reply, traced *eval.Reply) {
 			reply.ToolCalls = append(reply.ToolCalls, call)
 			continue
 		}
-		if own[i] = (eval.ToolCall{}); !reply.ToolCalls[i].Answered() {
+		own[i] = eval.ToolCall{}
+		if !reply.ToolCalls[i].Answered() {
 			reply.ToolCalls[i].Result, reply.ToolCalls[i].Error = call.Result, call.Error
 		}
 	}

@@ -1,3 +1,4 @@
+// Package worker talks to a program that keeps running: a line of JSON in and a line of JSON out for each turn.
 package worker
 
 import (
@@ -40,19 +41,31 @@ type Worker struct {
 	readErr error
 	done    chan struct{}
 	markEnd func()
+	// ready is closed once the program has loaded, or has been stopped.
+	ready     chan struct{}
+	markReady func()
 
 	// answered is when it last did. namesTurns says that it gave the turn's id back.
 	answered   time.Time
 	namesTurns bool
 }
 
-func start(spec eval.CommandSpec) (*Worker, error) {
+// Start runs a program whose variables are filled in already. Stop must follow.
+func Start(spec eval.CommandSpec) (*Worker, error) {
 	process, err := sandbox.Start(spec)
 	if err != nil {
 		return nil, err
 	}
-	w := &Worker{name: spec.Args[0], timeout: cmp.Or(time.Duration(spec.Timeout), defaultTimeout), process: process, lines: make(chan []byte, 16), done: make(chan struct{})}
+	w := &Worker{
+		name:    cmp.Or(spec.Function, spec.Args[0]),
+		timeout: cmp.Or(time.Duration(spec.Timeout), defaultTimeout),
+		process: process,
+		lines:   make(chan []byte, 16),
+		done:    make(chan struct{}),
+		ready:   make(chan struct{}),
+	}
 	w.markEnd = sync.OnceFunc(func() { close(w.done) })
+	w.markReady = sync.OnceFunc(func() { close(w.ready) })
 	go w.read()
 	return w, nil
 }
@@ -73,10 +86,45 @@ func (w *Worker) read() {
 // Stop ends the worker and its children. The result has the end of its standard error.
 func (w *Worker) Stop(grace time.Duration) sandbox.Result {
 	w.markEnd()
+	w.markReady()
 	return w.process.Stop(grace)
 }
 
-func (w *Worker) stopped() bool { return isClosed(w.done) }
+// Ready is closed once the program has begun to read its first turn, has greeted, or has been stopped.
+func (w *Worker) Ready() <-chan struct{} { return w.ready }
+
+// TakeLog returns the end of the standard error since the last call.
+func (w *Worker) TakeLog() []byte { return w.process.TakeLog() }
+
+// Check returns nil if the worker can take a new conversation, and ErrSurplus if its last answers cannot be trusted.
+func (w *Worker) Check() error {
+	if isClosed(w.done) {
+		return ErrEnded
+	}
+	_, err := w.settle()
+	return err
+}
+
+// Greeting waits for the line that has a key, with which a program of ours says that it has loaded.
+func (w *Worker) Greeting(ctx context.Context, key string, limit time.Duration) ([]byte, error) {
+	defer w.markReady()
+	timeout := time.After(limit)
+	for {
+		select {
+		case line, open := <-w.lines:
+			if !open {
+				return nil, w.whyEnded()
+			}
+			if gjson.ValidBytes(line) && gjson.GetBytes(line, key).Exists() {
+				return line, nil
+			}
+		case <-timeout:
+			return nil, fmt.Errorf("loading %s %w after %s", w.name, sandbox.ErrTimeout, limit)
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
 
 func isClosed(signal <-chan struct{}) bool {
 	select {
@@ -156,7 +204,9 @@ func (w *Worker) whyEnded() error {
 
 // Ask writes one line and reads the answer to it. After an error the worker must be stopped.
 func (w *Worker) Ask(ctx context.Context, turnID string, input []byte) (answer Answer, err error) {
-	if answer, err = w.settle(); err != nil {
+	defer w.markReady()
+	answer, err = w.settle()
+	if err != nil {
 		return answer, err
 	}
 	written, started := make(chan struct{}), time.Now()
@@ -168,7 +218,7 @@ func (w *Worker) Ask(ctx context.Context, turnID string, input []byte) (answer A
 	limit := time.NewTimer(w.timeout)
 	defer limit.Stop()
 	var starting <-chan time.Time
-	if w.answered.IsZero() {
+	if !isClosed(w.ready) {
 		ticker := time.NewTicker(2 * time.Millisecond)
 		defer ticker.Stop()
 		starting = ticker.C
@@ -180,6 +230,7 @@ func (w *Worker) Ask(ctx context.Context, turnID string, input []byte) (answer A
 				started = now
 			} else if isClosed(written) {
 				starting = nil
+				w.markReady()
 				limit.Reset(w.timeout)
 			}
 		case line, open := <-w.lines:

@@ -21,13 +21,14 @@ type targetKind struct {
 
 // targetKinds are tried in order.
 var targetKinds = []targetKind{
-	{"httpTarget", []string{"url"}, namesOf(httpKeys), File.httpTarget},
+	{"httpTarget", []string{"url", "start"}, namesOf(httpKeys), File.httpTarget},
+	{"pythonTarget", []string{"python"}, namesOf(pythonKeys), File.pythonTarget},
 	{"modelTarget", []string{"model", "provider"}, slices.Concat(namesOf(modelKeys), namesOf(chatKeys), []string{"state"}), File.modelTarget},
-	{"commandTarget", []string{"command"}, append(namesOf(commandKeys), "state"), File.commandTarget},
+	{"commandTarget", []string{"command"}, namesOf(commandKeys), File.commandTarget},
 	{"recordedTarget", []string{"recorded"}, []string{"name", "recorded"}, File.recordedTarget},
 }
 
-const noKindOfTarget = "a target needs one of url, model, command or recorded: true"
+const noKindOfTarget = "a target needs one of python, url, model, command or recorded: true"
 
 func (f File) targets(n *doc.Node) []*eval.TargetSpec {
 	var targets []*eval.TargetSpec

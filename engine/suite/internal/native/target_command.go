@@ -11,16 +11,10 @@ import (
 	"audition/engine/suite/internal/read"
 )
 
-// commandKeys has no reader for the keys that a command check shares.
-var commandKeys = []key[eval.CommandSpec]{
-	{"name", nil},
+var commandKeys = append([]key[eval.CommandSpec]{
 	{"command", nil},
-	{"dir", nil},
-	{"timeout", nil},
-	{"tap", nil},
-	{"use_model", nil},
 	{"keep_alive", func(f File, n *doc.Node, s *eval.CommandSpec) { s.KeepAlive = f.Flag(n) }},
-}
+}, programKeys...)
 
 func (f File) commandTarget(n *doc.Node) eval.TargetSpec {
 	spec := f.command(n, InSuite)
@@ -28,26 +22,35 @@ func (f File) commandTarget(n *doc.Node) eval.TargetSpec {
 	return eval.TargetSpec{Name: "command", Command: spec}
 }
 
-// command reads the keys command, dir and timeout. A line is split as a shell would, but no shell runs it.
+// command reads the keys command, dir and timeout.
 func (f File) command(parent *doc.Node, place CheckPlace) *eval.CommandSpec {
-	n := f.Require(parent, "command", "[python3, bot.py]")
-	spec := &eval.CommandSpec{
-		Args:    f.Texts(n),
-		Dir:     read.JoinPath(f.Dir(), filepath.Clean(f.Text(parent.Get("dir")))),
+	return &eval.CommandSpec{
+		Args:    f.commandWords(f.Require(parent, "command", "[python3, bot.py]"), place),
+		Dir:     f.programDir(parent),
 		Timeout: f.Duration(parent.Get("timeout")),
 	}
+}
+
+func (f File) programDir(parent *doc.Node) string {
+	return read.JoinPath(f.Dir(), filepath.Clean(f.Text(parent.Get("dir"))))
+}
+
+// commandWords splits a line as a shell would, but no shell runs it.
+func (f File) commandWords(n *doc.Node, place CheckPlace) []string {
+	words := f.Texts(n)
 	if n.Is(doc.String) {
 		var err error
-		if spec.Args, err = shlex.Split(n.Text); err != nil || len(spec.Args) == 0 {
+		words, err = shlex.Split(n.Text)
+		if err != nil || len(words) == 0 {
 			f.FailAt(n, "the command cannot be split into words; write it as a list, such as [python3, bot.py]")
 		}
 	}
-	for i, arg := range spec.Args {
+	for i, word := range words {
 		if place == InScript {
-			spec.Args[i] = placeholder.Quote(arg)
+			words[i] = placeholder.Quote(word)
 		} else {
-			f.RequireVariables(n, arg)
+			f.RequireVariables(n, word)
 		}
 	}
-	return spec
+	return words
 }

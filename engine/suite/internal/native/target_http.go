@@ -38,6 +38,9 @@ var httpKeys = []key[eval.HTTPSpec]{
 	{"setup", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Setup = f.requests(n, setupKeys) }},
 	{"teardown", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Teardown = f.requests(n, requestKeys) }},
 	{"state", nil},
+	{"start", nil},
+	{"dir", nil},
+	{"env", nil},
 	{"tap", nil},
 	{"use_model", nil},
 	{"timeout", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Timeout = f.Duration(n) }},
@@ -47,8 +50,10 @@ var httpKeys = []key[eval.HTTPSpec]{
 }
 
 func (f File) httpTarget(n *doc.Node) eval.TargetSpec {
-	spec := &eval.HTTPSpec{}
-	if n.Get("url") == nil {
+	spec := &eval.HTTPSpec{Start: f.server(n)}
+	if spec.Start != nil {
+		f.Require(n, "url", `"http://127.0.0.1:{{port}}/chat"`)
+	} else {
 		f.Require(n, "url", "http://127.0.0.1:8000/chat")
 	}
 	f.unquoteBody(n.Get("body"), n.Get("headers"))
@@ -59,6 +64,9 @@ func (f File) httpTarget(n *doc.Node) eval.TargetSpec {
 	}
 	if !n.Has("body") && spec.Protocol == "" && spec.Method != http.MethodGet && !strings.Contains(spec.URL, "{{user_message") {
 		spec.Body = []byte(`{"message":"{{user_message}}"}`)
+	}
+	if spec.Start != nil {
+		return eval.TargetSpec{Name: "server", HTTP: spec}
 	}
 	return eval.TargetSpec{Name: cmp.Or(read.HostOf(spec.URL), socketHost(spec.URL), "bot"), HTTP: spec}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // templateKeys hold templates that are filled when they are used, so that their values are never stored.
-var templateKeys = []string{"url", "headers", "body", "system", "command", "base_url", "uri", "token_url", "client_id", "client_secret"}
+var templateKeys = []string{"url", "headers", "body", "system", "command", "start", "interpreter", "env", "base_url", "uri", "token_url", "client_id", "client_secret"}
 
 // dataKeys hold the user's own JSON, in which no key means anything to us.
 var dataKeys = []string{"parameters", "value", "arguments", "schema", "results", "metrics", "capture", "where", "until", "greeting", "env_namespace"}
