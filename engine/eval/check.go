@@ -36,6 +36,7 @@ type Sample struct {
 }
 
 // CheckSpec describes a check. Which fields apply depends on Type.
+// Each field declares a key of a check in a file: the one in its key tag, or else its name in JSON.
 type CheckSpec struct {
 	Type string `json:"type" holds:"text"`
 	// Name replaces Type as the name of the score.
@@ -45,31 +46,36 @@ type CheckSpec struct {
 	// Value is what the reply is held against; absent, most checks take the reference reply.
 	Value json.RawMessage `json:"value,omitempty" holds:"text"`
 	// ValueTemplate stands for a Value that holds a secret ${VARIABLE}.
-	ValueTemplate string  `json:"value_template,omitempty" holds:"template"`
+	ValueTemplate string  `json:"value_template,omitempty" key:"value" holds:"template"`
 	Pattern       string  `json:"pattern,omitempty" holds:"text"`
 	IgnoreCase    bool    `json:"ignore_case,omitempty"`
 	Tolerance     float64 `json:"tolerance,omitempty"`
 	// DataPath picks what is checked in place of the reply's text; DataPaths picks named arguments.
 	DataPath  *string           `json:"data_path,omitempty" holds:"text"`
-	DataPaths map[string]string `json:"data_paths,omitempty" holds:"text"`
+	DataPaths map[string]string `json:"data_paths,omitempty" key:"data_path" holds:"text"`
 
 	Schema  json.RawMessage        `json:"schema,omitempty" holds:"text"`
 	Metrics map[string]FieldMetric `json:"metrics,omitempty" holds:"text"`
 	// Patterns and Phase (before, after or both) describe a pattern guardrail.
 	Patterns []string `json:"patterns,omitempty" holds:"text"`
 	Phase    string   `json:"phase,omitempty" holds:"text"`
-	// Tool and Arguments describe an expected tool call, Tools the calls expected in order.
-	Tool      string   `json:"tool,omitempty" holds:"text"`
-	Arguments Object   `json:"arguments,omitempty" holds:"text"`
-	Tools     []string `json:"tools,omitempty" holds:"text"`
-	// After names a tool that must have been called before Tool, and MaxTimes bounds the calls of Tool.
-	After    string `json:"after,omitempty" holds:"text"`
-	MaxTimes *int   `json:"max_times,omitempty"`
+	// Tool, Arguments and Result describe an expected tool call, Tools the calls expected in order.
+	Tool      string          `json:"tool,omitempty" holds:"text"`
+	Arguments Object          `json:"arguments,omitempty" holds:"text"`
+	Result    json.RawMessage `json:"result,omitempty" holds:"text"`
+	Tools     []string        `json:"tools,omitempty" holds:"text"`
+	// After names a tool that must have been called before Tool, and AfterCall says more of that call.
+	After     string        `json:"after,omitempty" holds:"text"`
+	AfterCall *Precondition `json:"after_call,omitempty" key:"after" holds:"text"`
+	// MinTimes and MaxTimes bound the calls of Tool. MinTimes is 1 unless MaxTimes is 0.
+	MinTimes *int `json:"min_times,omitempty"`
+	MaxTimes *int `json:"max_times,omitempty"`
 	// Calls are those that a trajectory expects; an empty list means none. Match is exact, any_order, in_order or includes.
 	Calls *[]ExpectedCall `json:"calls,omitempty" holds:"text"`
 	Match string          `json:"match,omitempty" holds:"text"`
-	// Only names the tools that count. IgnoreFailed leaves out the calls that have an error.
+	// Only names the tools that count, Except those that do not. IgnoreFailed leaves out the calls that failed.
 	Only         []string `json:"only,omitempty" holds:"text"`
+	Except       []string `json:"except,omitempty" holds:"text"`
 	IgnoreFailed bool     `json:"ignore_failed,omitempty"`
 	// Checks are the parts of a check of type all.
 	Checks []CheckSpec `json:"checks,omitempty"`
@@ -93,7 +99,7 @@ type CheckSpec struct {
 
 	// Custom is a check written in Go; Type then only names it.
 	Custom Check    `json:"-"`
-	Source Position `json:"source,omitzero" holds:"place"`
+	Source Position `json:"source,omitzero" key:"-" holds:"place"`
 }
 
 // ScoreName is the name of the score that the check gives.
@@ -121,6 +127,16 @@ func (c CheckSpec) IsBan() bool {
 type ExpectedCall struct {
 	Tool      string `json:"tool"`
 	Arguments Object `json:"arguments,omitempty"`
+	// Result, if set, is compared with the call's result as arguments are.
+	Result json.RawMessage `json:"result,omitempty"`
+}
+
+// Precondition is what the call that a check names under After must have been.
+type Precondition struct {
+	Arguments Object          `json:"arguments,omitempty"`
+	Result    json.RawMessage `json:"result,omitempty"`
+	// Same names the arguments that both calls must share. The earlier call may have them in its result.
+	Same []string `json:"same,omitempty"`
 }
 
 // FieldMetric says how a field is compared with its reference.

@@ -77,6 +77,18 @@ type Field struct {
 	Expected string  `json:"expected,omitempty"`
 	Actual   string  `json:"actual,omitempty"`
 	Reason   string  `json:"reason,omitempty"`
+	// Call is set where the part is a tool call.
+	Call *FieldCall `json:"call,omitempty"`
+}
+
+// FieldCall ties a part of a score to the call that was made, the one that was due, or both.
+type FieldCall struct {
+	// Turn counts from 1, and is 0 for the score's own turn.
+	Turn int `json:"turn,omitempty"`
+	// Index is the place among that turn's tool calls. It is nil for a call that is missing.
+	Index *int `json:"index,omitempty"`
+	// Due is the missing call or, for a wrong one, the part of the expected call that it got wrong.
+	Due *ExpectedCall `json:"due,omitempty"`
 }
 
 // Trace is what a judge was asked and what it answered, try by try.

@@ -46,8 +46,9 @@ type Rules struct {
 	ErrorUnseen bool `json:"error_unseen,omitempty"`
 	// Metrics maps a metadata field, by dotted path or last name, to its metric.
 	Metrics map[string]FieldMetric `json:"metrics,omitempty" holds:"text"`
-	// Checks apply to every turn.
-	Checks []CheckSpec `json:"checks,omitempty"`
+	// Checks apply to every turn, and ConversationChecks once to every conversation, before a script's own.
+	Checks             []CheckSpec `json:"checks,omitempty"`
+	ConversationChecks []CheckSpec `json:"conversation_checks,omitempty"`
 
 	UserModel *Model `json:"user_model,omitempty" role:"user model"`
 	Embedder  *Model `json:"embedder,omitempty" role:"embedder"`

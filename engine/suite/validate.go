@@ -67,6 +67,7 @@ func (l *loader) validateNeeds(rules eval.Rules, scripts []*eval.Script) {
 		}
 	}
 	requireModels(rules.Checks)
+	requireModels(rules.ConversationChecks)
 	if !rules.SkipMetadata && rules.Embedder == nil && check.Needs(eval.CheckSpec{Type: "document", Metrics: rules.Metrics}).Embedder {
 		l.Fail(l.MetricsAt, "the embedding metric %s", embedderAdvice)
 	}
@@ -165,7 +166,7 @@ func uncheckedAdvice(rules eval.Rules, script *eval.Script) string {
 }
 
 func checksSomething(rules eval.Rules, script *eval.Script) bool {
-	if len(script.ConversationChecks) > 0 || (script.Simulate != nil && len(script.Simulate.Success) > 0) {
+	if len(rules.ConversationChecks)+len(script.ConversationChecks) > 0 || (script.Simulate != nil && len(script.Simulate.Success) > 0) {
 		return true
 	}
 	judged, referenced := len(rules.Judges) > 0 && !rules.SkipReference, false

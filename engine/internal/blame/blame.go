@@ -176,6 +176,7 @@ func (b *Breakage) replaySuite(turn int, check string) (eval.Suite, error) {
 	script, rules, suite := *found, b.After.RulesFor(found), b.After
 	if turn != eval.WholeConversation && turn <= len(script.Interactions) {
 		script.Interactions, script.Simulate, script.ConversationChecks = script.Interactions[:turn], nil, nil
+		rules.ConversationChecks = nil
 	}
 	script.Rules, rules.Targets, rules.Attempts = 0, nil, 1
 	suite.Scripts, suite.Rules, suite.Shard = []eval.Script{script}, []eval.Rules{rules}, nil

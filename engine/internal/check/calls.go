@@ -1,7 +1,6 @@
 package check
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,27 +21,48 @@ func toolCalls(sample *eval.Sample) []eval.ToolCall {
 	return calls
 }
 
+func toolNames(sample *eval.Sample) []string {
+	names := []string{}
+	for _, call := range toolCalls(sample) {
+		names = append(names, call.Name)
+	}
+	return names
+}
+
+func calledInstead(names []string) string {
+	if len(names) == 0 {
+		return "no tool was called"
+	}
+	return "the calls were " + metric.Shown(names)
+}
+
 // madeCall is a tool call with where it was made.
 type madeCall struct {
 	eval.ToolCall
-	// place counts all the calls that the check sees, and index those of the call's turn.
-	place, index int
-	// turn counts from 1, and is 0 for a check on one turn.
-	turn int
-	// parallel means that the target says it was made together with the call before it.
-	parallel bool
+	// turn counts from 1, and is 0 for a check on one turn. index is the place among that turn's calls.
+	turn, index int
+	// batch counts from 1, and is the same for calls that the target says were made together.
+	// It is 0 for those that came before what the check looks at.
+	batch int
+	// decoded holds the arguments once they have been read.
+	decoded *any
 }
 
-func madeCalls(sample *eval.Sample) (calls []madeCall) {
+// madeCalls lists the calls that a check looks at.
+func madeCalls(sample *eval.Sample) (calls []*madeCall) {
+	batch := 0
 	add := func(turn int, reply *eval.Reply) {
-		first := len(calls)
-		for i, call := range reply.ToolCalls {
-			calls = append(calls, madeCall{ToolCall: call, place: first + i, index: i, turn: turn})
-		}
+		parallel := map[int]bool{}
 		for _, step := range reply.Steps {
-			if step.Parallel && step.Call != nil && *step.Call > 0 && *step.Call < len(reply.ToolCalls) {
-				calls[first+*step.Call].parallel = true
+			if step.Parallel && step.Call != nil {
+				parallel[*step.Call] = true
 			}
+		}
+		for i, call := range reply.ToolCalls {
+			if i == 0 || !parallel[i] {
+				batch++
+			}
+			calls = append(calls, &madeCall{ToolCall: call, turn: turn, index: i, batch: batch})
 		}
 	}
 	if len(sample.Transcript) == 0 {
@@ -51,31 +71,71 @@ func madeCalls(sample *eval.Sample) (calls []madeCall) {
 	for i := range sample.Transcript {
 		add(i+1, &sample.Transcript[i].Reply)
 	}
+	return withoutHeldCalls(calls)
+}
+
+// withoutHeldCalls counts a call that waited for approval once, in the later turn that lists it again.
+func withoutHeldCalls(calls []*madeCall) []*madeCall {
+	kept := make([]*madeCall, 0, len(calls))
+	for i, call := range calls {
+		isListedAgain := func(later *madeCall) bool {
+			return later.ID == call.ID && later.Name == call.Name && later.turn > call.turn
+		}
+		if !call.Unconfirmed || call.ID == "" || !slices.ContainsFunc(calls[i+1:], isListedAgain) {
+			kept = append(kept, call)
+		}
+	}
+	return kept
+}
+
+// earlierCalls lists those that came before: in earlier turns, or in the script's opening messages.
+func earlierCalls(sample *eval.Sample) (calls []*madeCall) {
+	var earlier []eval.Message
+	switch {
+	case len(sample.Transcript) == 0:
+		earlier = sample.History
+	case sample.Script != nil:
+		earlier = sample.Script.Messages
+	}
+	for _, message := range earlier {
+		for _, call := range message.Reply().ToolCalls {
+			calls = append(calls, &madeCall{ToolCall: call})
+		}
+	}
 	return calls
 }
 
-// countedCalls applies only and ignore_failed. In a turn that was cut short, a call with no outcome might have failed.
-func countedCalls(in *checkInput, spec eval.CheckSpec) []madeCall {
-	return slices.DeleteFunc(madeCalls(&in.Sample), func(call madeCall) bool {
+// countedCalls applies only, except and ignore_failed.
+func countedCalls(in *checkInput, spec eval.CheckSpec) []*madeCall {
+	return slices.DeleteFunc(madeCalls(&in.Sample), func(call *madeCall) bool {
+		if !counts(spec, call.Name) {
+			return true
+		}
+		// In a turn that was cut short, a call with no outcome might have failed.
 		open := in.env.partial && call.turn == len(in.Transcript) && !call.Answered()
-		return !counts(spec, call.Name) || (spec.IgnoreFailed && (call.Error != "" || open))
+		return spec.IgnoreFailed && (open || call.failed() || call.neverRan())
 	})
 }
 
 func counts(spec eval.CheckSpec, tool string) bool {
-	return len(spec.Only) == 0 || slices.Contains(spec.Only, tool)
+	included := len(spec.Only) == 0 || slices.Contains(spec.Only, tool)
+	return included && !slices.Contains(spec.Except, tool)
 }
 
-// path locates the call in a stored turn or conversation.
-func (c madeCall) path() string {
-	if c.turn == 0 {
-		return fmt.Sprintf("tool_calls[%d]", c.index)
+// field is the part of a score that is about this call.
+func (c *madeCall) field(status eval.Status, reason string) eval.Field {
+	path := fmt.Sprintf("tool_calls[%d]", c.index)
+	if c.turn > 0 {
+		path = fmt.Sprintf("turns[%d].%s", c.turn-1, path)
 	}
-	return fmt.Sprintf("turns[%d].tool_calls[%d]", c.turn-1, c.index)
+	return eval.Field{
+		Path: path, Status: string(status), Actual: shownCall(c.Name, arguments(c.Arguments)), Reason: reason,
+		Call: &eval.FieldCall{Turn: c.turn, Index: new(c.index)},
+	}
 }
 
 // label names the call in a reason.
-func (c madeCall) label() string {
+func (c *madeCall) label() string {
 	if c.turn == 0 {
 		return fmt.Sprintf("%s (call %d)", c.Name, c.index+1)
 	}
@@ -84,12 +144,13 @@ func (c madeCall) label() string {
 
 const unreportedArguments = "the target does not report with which arguments"
 
-// hidesArguments reports whether some are expected and the target gave only the call's name. A call without any has {}.
-func (c madeCall) hidesArguments(expected eval.Object) bool {
-	return len(expected) > 0 && len(c.Arguments) == 0
+func shownExpected(want eval.ExpectedCall) string {
+	shown := shownCall(want.Tool, orEmpty(want.Arguments))
+	if want.Result != nil {
+		shown += " → " + metric.Shown(valueIn(want.Result))
+	}
+	return shown
 }
-
-func (c madeCall) shown() string { return shownCall(c.Name, arguments(c.Arguments)) }
 
 func shownCall(tool string, arguments any) string {
 	if object, isObject := arguments.(map[string]any); isObject && len(object) == 0 {
@@ -128,44 +189,4 @@ func ReferenceSpecs(turn *eval.Interaction) []eval.CheckSpec {
 		return nil
 	}
 	return []eval.CheckSpec{{Type: typeTrajectory, Name: eval.ScoreTools, Match: matchAnyOrder, Calls: turn.ReferenceToolCalls}}
-}
-
-// notSettled is a scorer's answer on partial calls where further calls could change its verdict.
-func notSettled() eval.Score { return eval.NotApplicable("", "further calls could change the verdict") }
-
-// AlreadyBroken gives the failures that no further call could mend, of a turn or a conversation that
-// errored part-way. It calls no model and no program.
-func AlreadyBroken(ctx context.Context, specs []eval.CheckSpec, rules eval.Rules, env Env, sample eval.Sample) (broken []eval.Score) {
-	env.partial = true
-	for _, spec := range specs {
-		spec, usable := onPartialCalls(spec)
-		if !usable {
-			continue
-		}
-		// A check that cannot be built or scored has broken nothing, and the turn is errored already.
-		if check, err := New(spec, rules, env); err == nil {
-			scores, _ := check.Score(ctx, sample)
-			broken = append(broken, slices.DeleteFunc(scores, func(s eval.Score) bool { return s.Status != eval.Failed })...)
-		}
-	}
-	return broken
-}
-
-// onPartialCalls cuts a check down to the parts that can judge a part of the calls.
-func onPartialCalls(spec eval.CheckSpec) (_ eval.CheckSpec, usable bool) {
-	k, known := kindNamed(spec.Type)
-	if !known || spec.Custom != nil {
-		return spec, false
-	}
-	if k.Name != typeAll || spec.Negate {
-		return spec, k.onPartialCalls && !Slow(spec)
-	}
-	var parts []eval.CheckSpec
-	for _, part := range spec.Checks {
-		if part, usable := onPartialCalls(part); usable {
-			parts = append(parts, part)
-		}
-	}
-	spec.Checks = parts
-	return spec, len(parts) > 0
 }

@@ -22,10 +22,13 @@ type Env struct {
 
 	// partial, set by AlreadyBroken, means that more calls could have followed. A scorer then skips unless its verdict would stand.
 	partial bool
+	// negated means that the verdict will be turned round, by the check itself or by an all that holds it.
+	negated bool
 }
 
 // New makes a check. Patterns and schemas are compiled at first use, as a suite may hold very many.
 func New(spec eval.CheckSpec, rules eval.Rules, env Env) (eval.Check, error) {
+	env.negated = env.negated != spec.Negate
 	check, err := build(spec, rules, env)
 	if err != nil {
 		return nil, fmt.Errorf("check %s: %w", spec.ScoreName(), err)

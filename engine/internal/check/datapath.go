@@ -15,6 +15,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/jsonpath"
+	"audition/engine/internal/message"
 	"audition/engine/internal/metric"
 	"audition/internal/suggest"
 )
@@ -210,11 +211,22 @@ func root(sample *eval.Sample, name string) any {
 // callValue is a call as a path or a lambda sees it.
 func callValue(call eval.ToolCall) map[string]any {
 	value := map[string]any{"type": "function", "name": call.Name, "arguments": arguments(call.Arguments)}
-	if call.Error != "" {
-		value["error"] = call.Error
-	} else if result, err := metric.Decode(call.Result); err == nil {
-		value["result"] = result
+	if words, failed := message.Failure(&call); failed {
+		value["error"] = words
 	}
+	if len(call.Result) > 0 && call.Error == "" {
+		value["result"] = resultForPaths(&call)
+	}
+	return value
+}
+
+// resultForPaths reads a result that spells an object or a list as that value. Any other stays as it came.
+func resultForPaths(call *eval.ToolCall) any {
+	switch value := outcomeOf(call).(type) {
+	case map[string]any, []any:
+		return value
+	}
+	value, _ := metric.Decode(call.Result) // A result is always JSON.
 	return value
 }
 
@@ -278,7 +290,7 @@ func arguments(raw json.RawMessage) any {
 		return string(raw)
 	}
 	if text, ok := value.(string); ok {
-		if inner, err := metric.Decode([]byte(text)); err == nil {
+		if inner, err := metric.Decode(message.Parsed(text)); err == nil {
 			return inner
 		}
 	}

@@ -151,3 +151,12 @@ func unseen(sample *eval.Sample, what eval.Observable) (eval.Score, bool) {
 	}
 	return eval.Score{}, false
 }
+
+// ReadsResults reports whether the verdict of a check on calls may hang on the text of their results.
+func ReadsResults(spec eval.CheckSpec) bool {
+	expectsResult := func(call eval.ExpectedCall) bool { return call.Result != nil }
+	if spec.Calls != nil && slices.ContainsFunc(*spec.Calls, expectsResult) {
+		return true
+	}
+	return spec.Result != nil || spec.AfterCall != nil
+}

@@ -10,17 +10,6 @@ import (
 // unpaired stands for the partner of an expected call that has none.
 const unpaired = -1
 
-// callPair is how an expected call compares with one that was made.
-type callPair struct {
-	sameTool    bool
-	differences metric.Leaves
-}
-
-func isWrong(leaf metric.Leaf) bool { return leaf.Status != eval.Errored }
-
-// fits is also true where an argument could not be compared, since the call may then be right.
-func (p callPair) fits() bool { return p.sameTool && !slices.ContainsFunc(p.differences, isWrong) }
-
 // weight makes one more fitting pair outweigh any number of certain ones, and those any number of near misses.
 func (p callPair) weight() float64 {
 	const fitting, certain = 1e8, 1e4
@@ -38,28 +27,16 @@ func (p callPair) weight() float64 {
 // callPairs has a row for each expected call and a column for each that was made.
 type callPairs [][]callPair
 
-func (t trajectory) comparePairs(made []madeCall, embed metric.Embedder) (callPairs, error) {
-	given := make([]map[string]any, len(made))
-	for m, call := range made {
-		given[m], _ = arguments(call.Arguments).(map[string]any)
-	}
-	pairs := make(callPairs, len(t.expected))
-	for e, want := range t.expected {
+func (m matcher) compareAll(expected []eval.ExpectedCall, made []*madeCall) (callPairs, error) {
+	pairs := make(callPairs, len(expected))
+	for e, want := range expected {
 		pairs[e] = make([]callPair, len(made))
-		for m, call := range made {
-			if call.Name != want.Tool {
-				continue
-			}
-			if call.hidesArguments(want.Arguments) {
-				unknown := metric.Match{Status: eval.Errored, Cause: causeUnseen, Reason: unreportedArguments}
-				pairs[e][m] = callPair{true, metric.Leaves{{Match: unknown, Expected: want.Arguments}}}
-				continue
-			}
-			differences, err := t.rules.Differences(want.Arguments, given[m], embed)
+		for i, call := range made {
+			pair, err := m.compare(want, call)
 			if err != nil {
 				return nil, err
 			}
-			pairs[e][m] = callPair{true, differences}
+			pairs[e][i] = pair
 		}
 	}
 	return pairs, nil
@@ -78,7 +55,8 @@ func (pairs callPairs) inOrder() []int {
 	for e, row := range slices.Backward(pairs) {
 		best[e] = make([]float64, made+1)
 		for m, pair := range slices.Backward(row) {
-			if best[e][m] = max(best[e+1][m], best[e][m+1]); pair.fits() {
+			best[e][m] = max(best[e+1][m], best[e][m+1])
+			if pair.fits() {
 				best[e][m] = max(best[e][m], pair.weight()+best[e+1][m+1])
 			}
 		}
@@ -86,7 +64,9 @@ func (pairs callPairs) inOrder() []int {
 	for e, m := 0, 0; e < len(pairs) && m < made; {
 		switch pair := pairs[e][m]; {
 		case pair.fits() && best[e][m] == pair.weight()+best[e+1][m+1]:
-			partner[e], e, m = m, e+1, m+1
+			partner[e] = m
+			e++
+			m++
 		case best[e][m] == best[e][m+1]:
 			m++
 		default:

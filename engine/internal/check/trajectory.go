@@ -3,7 +3,9 @@ package check
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -43,6 +45,9 @@ func prepareTrajectory(spec eval.CheckSpec, _ *kind) (scorer, error) {
 	if !slices.Contains(modes, match) {
 		return nil, fmt.Errorf("unknown match %q; %s", match, suggest.Advice(match, modes))
 	}
+	if len(spec.Only) > 0 && len(spec.Except) > 0 {
+		return nil, errors.New("only and except both say which tools count; keep one of them")
+	}
 	rules, err := metric.NewRules(spec.Metrics)
 	t := trajectory{
 		spec: spec, rules: rules,
@@ -69,7 +74,7 @@ func (t trajectory) score(_ context.Context, in *checkInput) (eval.Score, error)
 	if len(made)*len(t.expected) > maxCallPairs {
 		return eval.Score{}, fmt.Errorf("%w: %d calls against %d; narrow them with only", metric.ErrTooLarge, len(made), len(t.expected))
 	}
-	pairs, err := t.comparePairs(made, in.embed)
+	pairs, err := matcher{rules: t.rules, embed: in.embed, bans: in.env.negated}.compareAll(t.expected, made)
 	if err != nil {
 		return eval.Score{}, err
 	}
@@ -86,6 +91,8 @@ func (t trajectory) score(_ context.Context, in *checkInput) (eval.Score, error)
 // settled reports whether a verdict would stand whatever calls followed.
 func (t trajectory) settled(status eval.Status, pairs callPairs, made int) bool {
 	switch {
+	case status == eval.Errored:
+		return false
 	case t.othersAllowed:
 		return status == eval.Passed
 	case made > len(t.expected):
@@ -114,7 +121,7 @@ type callDiff struct {
 }
 
 // diff lists the calls in the order in which they were made, each missing one after the expected call before it.
-func (t trajectory) diff(made []madeCall, pairs callPairs) (lines []callDiff) {
+func (t trajectory) diff(made []*madeCall, pairs callPairs) (lines []callDiff) {
 	inPlace := slices.Repeat([]int{unpaired}, len(t.expected))
 	if t.ordered {
 		inPlace = pairs.inOrder()
@@ -138,43 +145,62 @@ func (t trajectory) diff(made []madeCall, pairs callPairs) (lines []callDiff) {
 }
 
 func missingCall(want eval.ExpectedCall) callDiff {
-	shown := shownCall(want.Tool, orEmpty(want.Arguments))
+	shown := shownExpected(want)
 	return callDiff{
-		Field: eval.Field{Path: want.Tool, Status: string(metric.Missing), Expected: shown, Reason: "not called"},
-		cause: callcause.Missing + " " + want.Tool, summary: "missing call " + shown,
+		Field:   eval.Field{Path: want.Tool, Status: string(metric.Missing), Expected: shown, Reason: "not called", Call: &eval.FieldCall{Due: &want}},
+		cause:   callcause.Missing + " " + want.Tool,
+		summary: "missing call " + shown,
 	}
 }
 
-func extraCall(call madeCall) callDiff {
+func extraCall(call *madeCall) callDiff {
+	if call.Unconfirmed {
+		return callDiff{Field: call.field(eval.Errored, call.unconfirmed()), cause: causeUnseen, summary: call.unconfirmed()}
+	}
 	return callDiff{
-		Field: eval.Field{Path: call.path(), Status: string(metric.Extra), Actual: call.shown(), Reason: "not expected"},
-		cause: callcause.Extra + " " + call.Name, summary: "extra call " + call.label(),
+		Field:   call.field(metric.Extra, "not expected"),
+		cause:   callcause.Extra + " " + call.Name,
+		summary: "extra call " + call.label(),
 	}
 }
 
-func pairedCall(want eval.ExpectedCall, call madeCall, pair callPair, displaced bool) callDiff {
-	line := callDiff{Field: eval.Field{
-		Path: call.path(), Status: string(eval.Passed), Expected: shownCall(want.Tool, orEmpty(want.Arguments)), Actual: call.shown(),
-	}}
-	differences := make([]eval.Field, len(pair.differences))
-	for i, leaf := range pair.differences {
-		differences[i] = leaf.Field()
-	}
-	switch wrong := slices.IndexFunc(pair.differences, isWrong); {
-	case wrong >= 0:
-		line.Status, line.Reason = string(eval.Failed), faults(differences)
-		line.cause = callcause.WrongArgument + " " + call.Name + "." + metric.WithoutIndexes(pair.differences[wrong].Path)
-		line.summary = call.label() + " has other arguments: " + line.Reason
+func pairedCall(want eval.ExpectedCall, call *madeCall, pair callPair, displaced bool) callDiff {
+	var line callDiff
+	reason := faults(differenceFields(pair.differences))
+	switch {
+	case pair.matches() == no:
+		wrong := pair.differences[slices.IndexFunc(pair.differences, isWrong)]
+		line.Field = call.field(eval.Failed, reason)
+		line.Call.Due = differingPart(want, pair.differences)
+		line.cause = strings.TrimSuffix(callcause.WrongArgument+" "+call.Name+"."+metric.WithoutIndexes(wrong.Path), ".")
+		line.summary = call.label() + " has " + whatDiffers(pair.differences) + ": " + reason
 	case displaced:
-		line.Status, line.Reason = string(statusOutOfOrder), "out of order"
-		line.cause, line.summary = callcause.OutOfOrder+" "+call.Name, call.label()+" is out of order"
-	case len(differences) > 0:
-		line.Status, line.Reason = string(eval.Errored), faults(differences)
-		line.cause, line.summary = pair.differences[0].Cause, call.label()+": "+line.Reason
+		line.Field = call.field(statusOutOfOrder, "out of order")
+		line.cause = callcause.OutOfOrder + " " + call.Name
+		line.summary = call.label() + " is out of order"
+	case pair.matches() == maybe:
+		line.Field = call.field(eval.Errored, reason)
+		line.cause = pair.differences[0].Cause
+		line.summary = call.label() + ": " + reason
 	default:
+		line.Field = call.field(eval.Passed, "")
 		line.Value = 1
 	}
+	line.Expected = shownExpected(want)
 	return line
+}
+
+// differingPart cuts an expected call down to the arguments, and the result, that a call got wrong.
+func differingPart(want eval.ExpectedCall, differences metric.Leaves) *eval.ExpectedCall {
+	differs := func(key string) bool {
+		return slices.ContainsFunc(differences, func(leaf metric.Leaf) bool { return isWithin(leaf.Path, key) })
+	}
+	want.Arguments = maps.Clone(want.Arguments)
+	maps.DeleteFunc(want.Arguments, func(key string, _ any) bool { return !differs(key) })
+	if !differs(resultKey) {
+		want.Result = nil
+	}
+	return &want
 }
 
 // verdict has the share of lines that are right as its value. The first fault gives the cause.
@@ -183,7 +209,8 @@ func (t trajectory) verdict(lines []callDiff, made int) eval.Score {
 	var wrong []string
 	var failure, doubt string
 	for _, line := range lines {
-		switch fields = append(fields, line.Field); eval.Status(line.Status) {
+		fields = append(fields, line.Field)
+		switch eval.Status(line.Status) {
 		case eval.Passed:
 			continue
 		case eval.Errored:
@@ -202,6 +229,8 @@ func (t trajectory) verdict(lines []callDiff, made int) eval.Score {
 		score = errored(doubt, firstFew(wrong, "; "))
 	case made == 0 && len(t.spec.Only) > 0:
 		score = passed("no call of " + strings.Join(t.spec.Only, ", ") + " counts, as expected")
+	case made == 0 && len(t.spec.Except) > 0:
+		score = passed("no call but of " + strings.Join(t.spec.Except, ", ") + " counts, as expected")
 	default:
 		score = passed(plain.Count(len(lines), "call") + ", as expected")
 	}

@@ -45,7 +45,7 @@ func kindOf(spec eval.CheckSpec) (*kind, error) {
 	if !ok {
 		return nil, unknownType(spec.Type)
 	}
-	given := keysOf(spec)
+	given := givenKeys(&spec)
 	for _, key := range given {
 		if !k.takes(key) {
 			return nil, fmt.Errorf("%s does not apply to a %s check, which takes %s; remove it", key, k.Name,
@@ -75,29 +75,4 @@ func unknownType(name string) error {
 		return fmt.Errorf("unknown check type %q; did you mean %q?", name, nearest)
 	}
 	return fmt.Errorf("unknown check type %q; `audition evaluators` lists them", name)
-}
-
-func keysOf(s eval.CheckSpec) []string {
-	var given []string
-	for _, key := range []struct {
-		name string
-		set  bool
-	}{
-		{"threshold", s.Threshold != nil}, {"value", s.Value != nil || s.ValueTemplate != ""}, {"pattern", s.Pattern != ""},
-		{"ignore_case", s.IgnoreCase}, {"tolerance", s.Tolerance != 0}, {"data_path", s.DataPath != nil || len(s.DataPaths) > 0},
-		{"schema", s.Schema != nil}, {"metrics", len(s.Metrics) > 0}, {"patterns", len(s.Patterns) > 0}, {"phase", s.Phase != ""},
-		{"tool", s.Tool != ""}, {"arguments", len(s.Arguments) > 0}, {"tools", len(s.Tools) > 0}, {"checks", len(s.Checks) > 0},
-		{"after", s.After != ""}, {"max_times", s.MaxTimes != nil}, {"calls", s.Calls != nil}, {"match", s.Match != ""},
-		{"only", len(s.Only) > 0}, {"ignore_failed", s.IgnoreFailed},
-		{"criteria", s.Criteria != ""}, {"template", s.Template != ""}, {"scale", s.Scale != 0},
-		{"requires_expected", s.RequiresExpected}, {"judge", s.Judge != nil}, {"command", s.Command != nil},
-		{"lambda", s.Lambda != ""}, {"min_code_blocks", s.MinCodeBlocks != nil}, {"code_setup", s.CodeSetup != ""},
-		{"code_tests", len(s.CodeTests) > 0}, {"env_namespace", len(s.EnvNamespace) > 0},
-		{"code_block_timeout", s.CodeBlockTimeout != 0}, {"code_test_timeout", s.CodeTestTimeout != 0},
-	} {
-		if key.set {
-			given = append(given, key.name)
-		}
-	}
-	return given
 }

@@ -29,16 +29,35 @@ func (p *player) scoreBrokenOff(s *stage, c *eval.Conversation, asked eval.Inter
 	stored.Scores = append(stored.Scores, secrets.Scores(check.AlreadyBroken(s.calls, specs, rules, p.scorer.env, sample))...)
 	stored.Status = eval.StatusOf(stored.Scores)
 
-	sample.Transcript = append(slices.Clip(p.turns), turn)
-	var scores []eval.Score
-	for _, spec := range conversationChecks(p.script) {
+	scores := p.brokenSoFar(s, append(slices.Clip(p.turns), turn), "the target failed")
+	c.Scores = append(scores, teardownScores(c.Scores)...)
+}
+
+// brokenSoFar scores a conversation that was cut short: it fails the checks that its turns already break, and skips the rest.
+func (p *player) brokenSoFar(s *stage, turns []eval.Turn, why string) (scores []eval.Score) {
+	secrets, rules := p.transcript.secrets, p.scorer.rules
+	sample := eval.Sample{ConversationID: p.id, Script: p.script, Transcript: turns, Mask: secrets.Mask}
+	for _, spec := range conversationChecks(rules, p.script) {
 		broken := check.AlreadyBroken(s.calls, []eval.CheckSpec{spec}, rules, p.scorer.env, sample)
 		if len(broken) == 0 {
-			broken = []eval.Score{eval.NotApplicable(spec.ScoreName(), "the target failed before the end")}
+			broken = []eval.Score{eval.NotApplicable(spec.ScoreName(), why+" before the end")}
 		}
 		scores = append(scores, secrets.Scores(broken)...)
 	}
-	c.Scores = append(scores, teardownScores(c.Scores)...)
+	return scores
+}
+
+// readWhenBrokenOff returns the parts of the conversation that scoreBrokenOff may look at.
+func (p *player) readWhenBrokenOff(last eval.Turn) (parts []any) {
+	for _, turn := range append(slices.Clip(p.turns), last) {
+		parts = append(parts, withoutResults(turn.ToolCalls)...)
+		for _, spec := range conversationChecks(p.scorer.rules, p.script) {
+			if !check.Slow(spec) {
+				parts = append(parts, partsRead(spec, turn.Reply)...)
+			}
+		}
+	}
+	return parts
 }
 
 // brokenOffAt is the place of the turn at which the target gave out, or -1.

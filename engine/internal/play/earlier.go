@@ -131,6 +131,8 @@ func partsRead(spec eval.CheckSpec, reply eval.Reply) []any {
 		return []any{reply}
 	case check.Slow(spec):
 		return []any{reply.Text, reply.ToolCalls, reply.Contexts}
+	case check.ReadsResults(spec):
+		return []any{reply.ToolCalls}
 	case slices.Contains(observed, eval.ObserveToolCalls):
 		return withoutResults(reply.ToolCalls)
 	case len(observed) > 0:

@@ -79,7 +79,7 @@ func (e *Estimate) add(script *eval.Script, rules eval.Rules, chat *eval.ChatSpe
 		}
 		e.addChecks(slices.Concat(rules.Checks, script.Checks, asked.Checks), rules, history)
 	}
-	e.addChecks(conversationChecks(script), rules, history)
+	e.addChecks(conversationChecks(rules, script), rules, history)
 }
 
 func (e *Estimate) addChecks(specs []eval.CheckSpec, rules eval.Rules, history int) {

@@ -111,7 +111,7 @@ func (b *blindSpots) checkScript(e *Engine, script *eval.Script, rules eval.Rule
 	if last == nil {
 		b.checkSpecs(nil, everyTurn, script.Checks)
 	}
-	b.checkSpecs(last, script.ConversationChecks)
+	b.checkSpecs(last, rules.ConversationChecks, script.ConversationChecks)
 }
 
 func (b *blindSpots) checkSpecs(turn *eval.Interaction, lists ...[]eval.CheckSpec) {

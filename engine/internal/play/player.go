@@ -134,6 +134,7 @@ func (p *player) next(s *stage) (turn eval.Interaction, more bool) {
 		c.UserUsage, c.Ending = c.UserUsage.Plus(said.Usage), said.Ending
 		if err != nil {
 			p.cutShort(c, "the simulated user failed")
+			c.Scores = p.brokenSoFar(s, p.turns, "the simulated user failed")
 			c.Scores = append(p.transcript.secrets.Scores([]eval.Score{erroredScore(eval.ScoreUserModel, causeUserModel, err)}), c.Scores...)
 		}
 	})
@@ -193,7 +194,7 @@ func (p *player) send(s *stage, asked eval.Interaction, checks []readyCheck) boo
 // with it anyway, and masking that in the reply alone would make a right reply differ from its reference.
 func (p *player) learnSecrets(values []string) {
 	values = slices.DeleteFunc(slices.Clone(values), func(value string) bool {
-		return secret.Occurs(value, []any{p.script, p.scorer.rules.Checks})
+		return secret.Occurs(value, []any{p.script, p.scorer.rules.Checks, p.scorer.rules.ConversationChecks})
 	})
 	p.transcript.mu.Lock()
 	defer p.transcript.mu.Unlock()
@@ -223,7 +224,7 @@ func (p *player) onlyVerdictsRemain() bool {
 		return false
 	}
 	// A local check on the whole conversation may need the backend, or a secret, and a resume has neither.
-	return !slices.ContainsFunc(p.script.ConversationChecks, func(spec eval.CheckSpec) bool {
+	return !slices.ContainsFunc(conversationChecks(p.scorer.rules, p.script), func(spec eval.CheckSpec) bool {
 		return timingOf(spec) == beforeNextTurn || p.masked && !asksOnlyModels(spec)
 	})
 }
@@ -255,7 +256,7 @@ func (p *player) cutShort(c *eval.Conversation, why string) {
 		c.Turns = append(c.Turns, skipped)
 	}
 	c.Scores = nil
-	for _, spec := range conversationChecks(p.script) {
+	for _, spec := range conversationChecks(p.scorer.rules, p.script) {
 		c.Scores = append(c.Scores, eval.NotApplicable(spec.ScoreName(), why+" before the end"))
 	}
 	p.transcript.close(false)
@@ -288,7 +289,7 @@ func (p *player) conversationGrading() *grading {
 		return g
 	}
 	last := len(p.turns) - 1
-	g.checks = p.scorer.compile(conversationChecks(p.script))
+	g.checks = p.scorer.compile(conversationChecks(p.scorer.rules, p.script))
 	g.sample = eval.Sample{
 		ConversationID: p.id, Script: p.script, History: slices.Clip(p.history[:len(p.history)-2]),
 		Transcript: slices.Clip(p.turns), Mask: p.transcript.secrets.Mask,

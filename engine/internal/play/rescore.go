@@ -157,13 +157,9 @@ func (e *Engine) judgeAgain(s *stage, script *eval.Script, stored *eval.Conversa
 			g.save()
 		}
 		if at := brokenOffAt(stored); at == len(p.turns) {
-			// With a secret gone from the calls, the stored scores stay. They are never a pass.
+			// With a secret gone from what the checks read, the stored scores stay. They are never a pass.
 			turn := e.secrets.Restore(stored.Turns[at])
-			var calls []eval.ToolCall
-			for _, played := range append(slices.Clip(p.turns), turn) {
-				calls = append(calls, played.ToolCalls...)
-			}
-			if label, _ := secret.FirstLabel(joined(lost, turn.Masks), withoutResults(calls)); label == "" {
+			if label, _ := secret.FirstLabel(joined(lost, turn.Masks), p.readWhenBrokenOff(turn)); label == "" {
 				p.scoreBrokenOff(s, c, e.Asked(script, stored, at), turn)
 			}
 		}

@@ -109,7 +109,7 @@ func (e *Engine) newScorer(rules eval.Rules) (s *scorer, problems []error) {
 	}
 	s.everyTurn = append(s.everyTurn, readyCheck{name: eval.ScoreGuardrail, check: check.Guardrail()})
 	s.everyTurn = append(s.everyTurn, s.compile(rules.Checks)...)
-	problems = append(problems, s.validate(rules.Checks)...)
+	problems = append(problems, s.validate(slices.Concat(rules.Checks, rules.ConversationChecks))...)
 
 	if rules.UserModel != nil && !e.options.ScoreOnly {
 		user, err := judge.NewUser(*rules.UserModel, e.pool)
@@ -124,7 +124,7 @@ func (e *Engine) checkScript(script *eval.Script) []error {
 		return []error{fmt.Errorf("script %q follows rules %d, which the suite lacks", script.ID, script.Rules)}
 	}
 	s := e.scorers[script.Rules]
-	specs := slices.Concat(script.Checks, conversationChecks(script))
+	specs := slices.Concat(script.Checks, conversationChecks(eval.Rules{}, script))
 	for i := range script.Interactions {
 		specs = append(specs, script.Interactions[i].Checks...)
 	}
@@ -173,9 +173,9 @@ func (s *scorer) forTurn(script *eval.Script, turn *eval.Interaction) []readyChe
 	return slices.Concat(s.everyTurn, references, s.compile(script.Checks), s.compile(turn.Checks))
 }
 
-// conversationChecks adds a simulation's criteria to the script's own checks.
-func conversationChecks(script *eval.Script) []eval.CheckSpec {
-	specs := slices.Clip(script.ConversationChecks)
+// conversationChecks lists the suite's rules, then the script's own checks, then a simulation's criteria.
+func conversationChecks(rules eval.Rules, script *eval.Script) []eval.CheckSpec {
+	specs := slices.Concat(rules.ConversationChecks, script.ConversationChecks)
 	if script.Simulate != nil {
 		for _, criterion := range script.Simulate.Success {
 			specs = append(specs, eval.CheckSpec{

@@ -31,8 +31,9 @@ func TestTheReasonShowsAboveALongReply(t *testing.T) {
 func TestStepsShowInOrderAndAFailedTrajectoryAsADiff(t *testing.T) {
 	score := eval.Verdict("tools", false, "")
 	score.Fields = []eval.Field{
-		{Path: "tool_calls[0]", Status: "failed", Expected: `refund {"id":"42","sum":20}`, Actual: `refund {"id":"42","sum":25}`},
-		{Path: "tool_calls[1]", Status: "extra", Actual: "cancel"}, {Path: "notify", Status: "missing", Expected: "notify"},
+		{Status: "failed", Call: &eval.FieldCall{Index: new(0), Due: &eval.ExpectedCall{Tool: "refund", Arguments: eval.Object{"sum": 20}}}},
+		{Status: "extra", Call: &eval.FieldCall{Index: new(1)}},
+		{Status: "missing", Call: &eval.FieldCall{Due: &eval.ExpectedCall{Tool: "notify"}}},
 	}
 	turns := answered("hi", "", score)
 	turns[0].AddText("One moment.")

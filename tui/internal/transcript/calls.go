@@ -1,10 +1,11 @@
 package transcript
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
-	"regexp"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,38 +16,44 @@ import (
 	"audition/tui/internal/widget"
 )
 
-// callPath is how a score's field points at a call: of its own turn, or of any turn of the conversation.
-var callPath = regexp.MustCompile(`^(?:turns\[(\d+)\]\.)?tool_calls\[(\d+)\]$`)
-
 // leastOutcome is the room without which a call's outcome is left out.
 const leastOutcome = 9
 
-// isCall reports whether a field is about a call. One that is missing has no place, and goes by its tool's name.
-func isCall(field eval.Field) bool {
-	tool, _, _ := strings.Cut(field.Expected, " {")
-	return callPath.MatchString(field.Path) || (field.Status == "missing" && tool == field.Path)
-}
+func isCall(field eval.Field) bool { return field.Call != nil }
 
 // callFaults says what the failed scores hold against the calls of turn n, by their place.
 func callFaults(c *eval.Conversation, n int) map[int]string {
 	words := map[string]string{"extra": "extra", "out_of_order": "order", "failed": "wrong"}
 	faults := map[int]string{}
-	note := func(scores []eval.Score, turn string) {
+	note := func(scores []eval.Score, turn int) {
 		for i := range scores {
+			if scores[i].Status != eval.Failed {
+				continue
+			}
 			for _, field := range scores[i].Fields {
-				if scores[i].Status != eval.Failed || words[field.Status] == "" {
-					continue
-				}
-				if match := callPath.FindStringSubmatch(field.Path); match != nil && match[1] == turn {
-					place, _ := strconv.Atoi(match[2]) // the pattern admits only digits
-					faults[place] = words[field.Status]
+				call := field.Call
+				if call != nil && call.Index != nil && call.Turn == turn && words[field.Status] != "" {
+					faults[*call.Index] = words[field.Status]
 				}
 			}
 		}
 	}
-	note(c.Turns[n-1].Scores, "")
-	note(c.Scores, strconv.Itoa(n-1))
+	note(c.Turns[n-1].Scores, 0)
+	note(c.Scores, n)
 	return faults
+}
+
+// madeCall finds the call that a field of a score of turn n is about, or nil if none was made.
+func madeCall(c *eval.Conversation, n int, at *eval.FieldCall) *eval.ToolCall {
+	turn := cmp.Or(at.Turn, n)
+	if at.Index == nil || turn < 1 || turn > len(c.Turns) {
+		return nil
+	}
+	calls := c.Turns[turn-1].ToolCalls
+	if *at.Index < 0 || *at.Index >= len(calls) {
+		return nil
+	}
+	return &calls[*at.Index]
 }
 
 // call is one line, with the JSON below it once the steps are open.
@@ -75,7 +82,8 @@ func (b *builder) call(call *eval.ToolCall, fault string) []string {
 		name += widget.Clip(" "+arguments, max(left-widget.Width(outcome), left/2))
 	}
 	if widget.Width(name)+min(widget.Width(outcome), leastOutcome) > room {
-		if outcome = ""; call.Error != "" && note == "" { // a failed call never looks sound
+		outcome = ""
+		if call.Error != "" && note == "" { // a failed call never looks sound
 			note = b.Errored(" ← error")
 			room -= widget.Width(note)
 		}
@@ -126,7 +134,7 @@ func gist(document, between string, width int) string {
 }
 
 // callDiff draws the calls that were due (-) against those that were made (+). Runs of right ones fold.
-func (b *builder) callDiff(fields []eval.Field) []string {
+func (b *builder) callDiff(c *eval.Conversation, n int, fields []eval.Field) []string {
 	var lines []string
 	for i := 0; i < len(fields); {
 		run := slices.IndexFunc(fields[i:], func(f eval.Field) bool { return f.Status != string(eval.Passed) })
@@ -134,10 +142,14 @@ func (b *builder) callDiff(fields []eval.Field) []string {
 			run = len(fields) - i
 		}
 		if run > 1 && !b.details {
-			lines, i = append(lines, b.Muted(widget.Clip(fmt.Sprintf("  ⋯ %d calls as due", run), b.cell))), i+run
+			lines = append(lines, b.Muted(widget.Clip(fmt.Sprintf("  ⋯ %d calls as due", run), b.cell)))
+			i += run
 			continue
 		}
-		lines, i = append(lines, b.callChange(fields[i])...), i+1
+		if field := fields[i]; isCall(field) {
+			lines = append(lines, b.callChange(field, madeCall(c, n, field.Call))...)
+		}
+		i++
 	}
 	if !b.details && len(lines) > fewFields {
 		return append(lines[:fewFields-1], b.more(len(lines)-fewFields+1, "more", keys.Details))
@@ -145,28 +157,23 @@ func (b *builder) callDiff(fields []eval.Field) []string {
 	return lines
 }
 
-func (b *builder) callChange(field eval.Field) []string {
+func (b *builder) callChange(field eval.Field, call *eval.ToolCall) []string {
 	due, made := field.Expected, field.Actual
-	if !b.details && field.Status == "failed" {
-		due, made = differing(due, made)
+	if !b.details {
+		due, made = b.inBrief(field.Call.Due, call)
 	}
 	where := ""
-	if match := callPath.FindStringSubmatch(field.Path); match != nil && match[1] != "" {
-		turn, _ := strconv.Atoi(match[1]) // the pattern admits only digits
-		where = fmt.Sprintf(" (turn %d)", turn+1)
+	if field.Call.Turn > 0 {
+		where = fmt.Sprintf(" (turn %d)", field.Call.Turn)
 	}
-	line := func(sign, call, note string, ink func(string) string) []string {
+	line := func(sign, text, note string, ink func(string) string) []string {
 		if b.details {
-			return widget.Hang(ink(sign), widget.Wrap(call+note, b.cell-2, ink))
-		}
-		tool, arguments, _ := strings.Cut(call, " {")
-		if call = plain.Line(tool); arguments != "}" && arguments != "" {
-			call += " " + gist("{"+arguments, "=", b.cell)
+			return widget.Hang(ink(sign), widget.Wrap(text+note, b.cell-2, ink))
 		}
 		if b.cell < roomy*2/3 {
 			note = ""
 		}
-		return []string{ink(widget.Clip(sign+call, b.cell-len(note))) + b.Muted(note)}
+		return []string{ink(widget.Clip(sign+text, b.cell-len(note))) + b.Muted(note)}
 	}
 	switch field.Status {
 	case string(eval.Passed):
@@ -186,26 +193,39 @@ func (b *builder) callChange(field eval.Field) []string {
 	return lines
 }
 
-// differing cuts two calls, each written as `tool {arguments}`, down to the arguments in which they differ.
-func differing(due, made string) (string, string) {
-	tool, dueArguments, _ := strings.Cut(due, " {")
-	_, madeArguments, _ := strings.Cut(made, " {")
-	if !gjson.Valid("{"+dueArguments) || !gjson.Valid("{"+madeArguments) {
-		return due, made
+// inBrief writes the call that was due and the one that was made. Of a wrong call it shows only what is wrong.
+func (b *builder) inBrief(due *eval.ExpectedCall, made *eval.ToolCall) (dueText, madeText string) {
+	if due != nil {
+		arguments, _ := json.Marshal(due.Arguments) // they were read from JSON
+		dueText = b.briefCall(due.Tool, string(arguments), string(due.Result))
 	}
-	given := gjson.Parse("{" + madeArguments).Map()
-	var before, after []string
-	gjson.Parse("{" + dueArguments).ForEach(func(key, value gjson.Result) bool {
-		if other := given[key.Str]; other.Raw != value.Raw {
-			before = append(before, key.Raw+":"+value.Raw)
-			if other.Exists() {
-				after = append(after, key.Raw+":"+other.Raw)
-			}
-		}
-		return true
+	switch {
+	case made == nil:
+		return dueText, ""
+	case due == nil || len(due.Arguments)+len(due.Result) == 0:
+		return dueText, b.briefCall(made.Name, made.ArgumentsText(), "")
+	}
+	var given map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(made.ArgumentsText()), &given) // what is no object has none of the arguments
+	maps.DeleteFunc(given, func(key string, _ json.RawMessage) bool {
+		_, wrong := due.Arguments[key]
+		return !wrong
 	})
-	if len(before) == 0 {
-		return due, made
+	arguments, _ := json.Marshal(given)
+	result := ""
+	if due.Result != nil {
+		result = made.ResultText()
 	}
-	return tool + " {" + strings.Join(before, ",") + "}", tool + " {" + strings.Join(after, ",") + "}"
+	return dueText, b.briefCall(made.Name, string(arguments), result)
+}
+
+func (b *builder) briefCall(tool, arguments, result string) string {
+	text := plain.Line(tool)
+	if arguments != "{}" && arguments != "null" {
+		text += " " + gist(arguments, "=", b.cell)
+	}
+	if result != "" {
+		text += " → " + gist(result, "=", b.cell)
+	}
+	return text
 }

@@ -23,7 +23,8 @@ const (
 )
 
 // scores gives the entries of those that stand out, or with details, of all.
-func (b *builder) scores(scores []eval.Score) []entry {
+func (b *builder) scores(column *Column, n int) []entry {
+	scores := scoresOf(column, n)
 	var entries []entry
 	for i := range scores {
 		if !b.details && !standsOut(scores, i) {
@@ -35,7 +36,7 @@ func (b *builder) scores(scores []eval.Score) []entry {
 			e.detail = nil // it only repeats the judges above it
 		}
 		if slices.ContainsFunc(score.Fields, isCall) {
-			e.below = b.callDiff(score.Fields)
+			e.below = b.callDiff(&column.Conversation, n, score.Fields)
 			entries = append(entries, e)
 		} else {
 			entries = append(append(entries, e), b.fields(score)...)

@@ -13,7 +13,7 @@ import (
 // verdicts lays out the scores of turn n, or of eval.WholeConversation: what went wrong, then one line for the rest.
 func (b *builder) verdicts(n int) {
 	entries := func(column *Column) []entry {
-		entries := b.scores(scoresOf(column, n))
+		entries := b.scores(column, n)
 		if turn := turnOf(column, n); turn != nil {
 			if b.details {
 				entries = append(entries, b.unscoredFields(turn)...)

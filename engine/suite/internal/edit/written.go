@@ -33,11 +33,18 @@ type writtenTurn struct {
 type writtenCheck struct {
 	eval.CheckSpec
 	// DataPath is one path, or a mapping of them.
-	DataPath any            `json:"data_path,omitempty"`
-	Checks   []writtenCheck `json:"checks,omitempty"`
-	Command  []string       `json:"command,omitempty"`
-	Dir      string         `json:"dir,omitempty"`
-	Timeout  eval.Duration  `json:"timeout,omitempty"`
+	DataPath any `json:"data_path,omitempty"`
+	// After is a tool's name, or a writtenPrecondition.
+	After   any            `json:"after,omitempty"`
+	Checks  []writtenCheck `json:"checks,omitempty"`
+	Command []string       `json:"command,omitempty"`
+	Dir     string         `json:"dir,omitempty"`
+	Timeout eval.Duration  `json:"timeout,omitempty"`
+}
+
+type writtenPrecondition struct {
+	Tool string `json:"tool"`
+	*eval.Precondition
 }
 
 // ScriptAsWritten spells a script for a file in dir.
@@ -77,6 +84,11 @@ func checksAsWritten(specs []eval.CheckSpec, dir string) []writtenCheck {
 			check.DataPath = *spec.DataPath
 		} else if spec.DataPaths != nil {
 			check.DataPath = spec.DataPaths
+		}
+		if spec.AfterCall != nil {
+			check.After, check.AfterCall = writtenPrecondition{spec.After, spec.AfterCall}, nil
+		} else if spec.After != "" {
+			check.After = spec.After
 		}
 		if spec.Command != nil {
 			check.setCommand(spec.Command, dir)

@@ -9,7 +9,8 @@ import (
 )
 
 var (
-	expectedCallKeys = []string{"tool", "arguments", "name"}
+	expectedCallKeys = []string{"tool", "arguments", "result", "name"}
+	preconditionKeys = []string{"tool", "arguments", "result", "same", "name"}
 	stepKeys         = []string{"type", "text", "call", "parallel"}
 )
 
@@ -18,9 +19,7 @@ func (f File) expectedCalls(n *doc.Node) *[]eval.ExpectedCall {
 	if n == nil {
 		return nil
 	}
-	// A misspelt key would let any arguments pass.
-	f.File = new(*f.File)
-	f.UnknownKeys = read.RefuseUnknown
+	f = f.refusingUnknownKeys()
 	calls := []eval.ExpectedCall{}
 	for _, item := range n.Items() {
 		if item.Is(doc.String) && !item.Blank() {
@@ -31,14 +30,38 @@ func (f File) expectedCalls(n *doc.Node) *[]eval.ExpectedCall {
 				}
 			}
 		} else if f.Mapping(item, expectedCallKeys) {
-			tool := item.Get("name")
-			if tool.Blank() || item.Has("tool") {
-				tool = f.Require(item, "tool", "issue_refund")
-			}
-			calls = append(calls, eval.ExpectedCall{Tool: f.Text(tool), Arguments: f.Object(item.Get("arguments"))})
+			calls = append(calls, f.expectedCall(item))
 		}
 	}
 	return &calls
+}
+
+// refusingUnknownKeys is for an expected call, where a misspelt key would let any call pass.
+func (f File) refusingUnknownKeys() File {
+	f.File = new(*f.File)
+	f.UnknownKeys = read.RefuseUnknown
+	return f
+}
+
+func (f File) expectedCall(n *doc.Node) eval.ExpectedCall {
+	tool := n.Get("name")
+	if tool.Blank() || n.Has("tool") {
+		tool = f.Require(n, "tool", "issue_refund")
+	}
+	return eval.ExpectedCall{Tool: f.Text(tool), Arguments: f.Object(n.Get("arguments")), Result: n.Get("result").JSON()}
+}
+
+// precondition reads after: a tool's name, or a mapping that says more of its call.
+func (f File) precondition(n *doc.Node) (tool string, more *eval.Precondition) {
+	if !n.Is(doc.Map) {
+		return f.Text(n), nil
+	}
+	f.refusingUnknownKeys().Mapping(n, preconditionKeys)
+	call, same := f.expectedCall(n), f.Texts(n.Get("same"))
+	if len(call.Arguments)+len(call.Result)+len(same) == 0 {
+		return call.Tool, nil
+	}
+	return call.Tool, &eval.Precondition{Arguments: call.Arguments, Result: call.Result, Same: same}
 }
 
 // steps reads the order of a recorded reply's text and calls. Without agent_reply, they also give its text.

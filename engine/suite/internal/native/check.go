@@ -3,10 +3,12 @@ package native
 import (
 	"cmp"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/internal/check"
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/read"
 )
@@ -20,19 +22,33 @@ const (
 )
 
 var (
-	checkKeys = []string{
-		"type", "value", "name", "negate", "threshold", "pattern", "ignore_case", "tolerance", "data_path", "schema", "metrics",
-		"patterns", "phase", "tool", "arguments", "tools", "checks", "criteria", "template", "scale", "requires_expected", "judge",
-		"command", "dir", "timeout", "lambda", "min_code_blocks", "code_setup", "code_tests", "env_namespace",
-		"code_block_timeout", "code_test_timeout", "keywords", "length", "file",
-		"after", "max_times", "calls", "match", "only", "ignore_failed",
-	}
+	// checkKeys are those that eval.CheckSpec declares, and some that only a file has.
+	checkKeys = append(declaredCheckKeys(), "dir", "timeout", "keywords", "length", "file")
 	// sikCheckKeys are for a check that has check_type.
 	sikCheckKeys = slices.Concat(checkKeys, []string{
 		"check_type", "metadata", "success_threshold", "lambda_str", "return_precision_recall", "function_name", "function_arguments",
 		"eval_prompt", "openai_model_name", "openai_model_params", "response_format",
 	})
 )
+
+// sikSpellings are the names that sik-llm-eval has for our keys.
+var sikSpellings = map[string]string{
+	"threshold": "success_threshold", "tool": "function_name", "arguments": "function_arguments", "lambda": "lambda_str",
+}
+
+// keysReadApart are not read by the type of their field, as they have several forms or rules of their own.
+var keysReadApart = []string{
+	"type", "value", "data_path", "schema", "patterns", "phase", "match", "after", "checks", "criteria", "judge", "command",
+}
+
+func declaredCheckKeys() (names []string) {
+	for _, key := range check.Keys() {
+		if !slices.Contains(names, key.Name) {
+			names = append(names, key.Name)
+		}
+	}
+	return names
+}
 
 func (f File) Checks(n *doc.Node, place CheckPlace) []eval.CheckSpec {
 	var specs []eval.CheckSpec
@@ -58,6 +74,7 @@ func (f File) check(n *doc.Node, place CheckPlace) (eval.CheckSpec, bool) {
 	}
 	spec := f.checkBase(n, place)
 	spec.Source = f.At(n)
+	f.plainFields(n, &spec)
 	f.generalFields(n, &spec)
 	f.structureFields(n, &spec, place)
 	f.judgedFields(n, &spec, place)
@@ -105,13 +122,50 @@ func (f File) checkBase(n *doc.Node, place CheckPlace) eval.CheckSpec {
 	return eval.CheckSpec{}
 }
 
+// plainFields reads each key by the type of its field. An absent key keeps what the check's file or template says.
+func (f File) plainFields(n *doc.Node, spec *eval.CheckSpec) {
+	fields := reflect.ValueOf(spec).Elem()
+	for _, key := range check.Keys() {
+		value := n.Get(key.Name)
+		if spelling, has := sikSpellings[key.Name]; has && value == nil {
+			value = n.Get(spelling)
+		}
+		if value != nil && !slices.Contains(keysReadApart, key.Name) {
+			f.readField(value, fields.Field(key.Field).Addr().Interface())
+		}
+	}
+}
+
+func (f File) readField(n *doc.Node, field any) {
+	switch field := field.(type) {
+	case *string:
+		*field = cmp.Or(f.Text(n), *field)
+	case *[]string:
+		*field = f.Texts(n)
+	case *bool:
+		*field = f.Flag(n)
+	case **int:
+		*field = f.Count(n, 0)
+	case *float64:
+		*field = f.Amount(n)
+	case **float64:
+		*field = f.Fraction(n)
+	case *eval.Duration:
+		*field = f.Duration(n)
+	case *eval.Object:
+		*field = f.Object(n)
+	case *json.RawMessage:
+		*field = n.JSON()
+	case *map[string]eval.FieldMetric:
+		*field = f.fieldMetrics(n)
+	case **[]eval.ExpectedCall:
+		*field = f.expectedCalls(n)
+	default:
+		f.FailAt(n, "%s cannot be written in a file", n.Key)
+	}
+}
+
 func (f File) generalFields(n *doc.Node, spec *eval.CheckSpec) {
-	spec.Name = cmp.Or(f.Text(n.Get("name")), spec.Name)
-	spec.Negate = f.Flag(n.Get("negate"))
-	spec.Threshold = cmp.Or(f.Fraction(n.Get("threshold", "success_threshold")), spec.Threshold)
-	spec.Pattern = f.Text(n.Get("pattern"))
-	spec.IgnoreCase = f.Flag(n.Get("ignore_case"))
-	spec.Tolerance = f.Amount(n.Get("tolerance"))
 	if path := n.Get("data_path"); path.Is(doc.Map) {
 		spec.DataPaths = f.TextMap(path)
 	} else if path != nil {
@@ -136,16 +190,11 @@ func (f File) generalFields(n *doc.Node, spec *eval.CheckSpec) {
 
 func (f File) structureFields(n *doc.Node, spec *eval.CheckSpec, place CheckPlace) {
 	spec.Schema = f.DocumentOrFile(n.Get("schema"))
-	spec.Metrics = f.fieldMetrics(n.Get("metrics"))
 	spec.Patterns = slices.Concat(spec.Patterns, f.Texts(n.Get("patterns")))
 	spec.Phase = cmp.Or(f.Choice(n.Get("phase"), "before", "after", "both"), spec.Phase)
 	spec.Checks = slices.Concat(spec.Checks, f.Checks(n.Get("checks"), place))
-	spec.Tool = f.Text(n.Get("tool", "function_name"))
-	spec.Arguments = f.Object(n.Get("arguments", "function_arguments"))
-	spec.Tools = f.Texts(n.Get("tools"))
-	spec.After, spec.MaxTimes = f.Text(n.Get("after")), f.Count(n.Get("max_times"), 0)
-	spec.Calls, spec.Match = f.expectedCalls(n.Get("calls")), strings.ToLower(f.Text(n.Get("match")))
-	spec.Only, spec.IgnoreFailed = f.Texts(n.Get("only")), f.Flag(n.Get("ignore_failed"))
+	spec.Match = strings.ToLower(f.Text(n.Get("match")))
+	spec.After, spec.AfterCall = f.precondition(n.Get("after"))
 	if spec.Type == "tool_call" && spec.Tool == "" {
 		spec.Tool, spec.Name = spec.Name, ""
 	}
@@ -174,9 +223,6 @@ func (f File) judgedFields(n *doc.Node, spec *eval.CheckSpec, place CheckPlace) 
 	f.refuseFileNames(n.Get("criteria"), "write it here")
 	f.refuseFileNames(n.Get("template"), "write it here, or name an evaluator file with file: PATH")
 	spec.Criteria = cmp.Or(strings.Join(f.Texts(n.Get("criteria")), "\n"), spec.Criteria)
-	spec.Template = cmp.Or(f.Text(n.Get("template")), spec.Template)
-	spec.Scale = cmp.Or(f.Amount(n.Get("scale")), spec.Scale)
-	spec.RequiresExpected = spec.RequiresExpected || f.Flag(n.Get("requires_expected"))
 	if spec.Type == "llm_judge" && spec.Template == "" && spec.Criteria != "" {
 		spec.Type, spec.Name, spec.Scale = "criteria", spec.ScoreName(), 0
 	}
@@ -195,13 +241,6 @@ func (f File) codeFields(n *doc.Node, spec *eval.CheckSpec, place CheckPlace) {
 	} else if stray := n.Get("timeout", "dir"); command == nil && stray != nil {
 		f.FailAt(stray, "%s applies to a command check only; remove it", stray.Key)
 	}
-	spec.Lambda = f.Text(n.Get("lambda", "lambda_str"))
-	spec.MinCodeBlocks = f.Count(n.Get("min_code_blocks"), 0)
-	spec.CodeSetup = f.Text(n.Get("code_setup"))
-	spec.CodeTests = f.Texts(n.Get("code_tests"))
-	spec.EnvNamespace = f.Object(n.Get("env_namespace"))
-	spec.CodeBlockTimeout = f.Duration(n.Get("code_block_timeout"))
-	spec.CodeTestTimeout = f.Duration(n.Get("code_test_timeout"))
 }
 
 func JSONText(text string) json.RawMessage { return (&doc.Node{Kind: doc.String, Text: text}).JSON() }

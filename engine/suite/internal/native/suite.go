@@ -20,7 +20,7 @@ type File struct{ *read.File }
 // SuiteFormat is audition.yaml.
 var SuiteFormat = &read.Format{
 	IsFile:   func(n *doc.Node) bool { return n.Has("scripts", "targets", "judges") },
-	Fallback: func(n *doc.Node) bool { return n.Has("checks", "metrics", "attempts") },
+	Fallback: func(n *doc.Node) bool { return n.Has("checks", "conversation_checks", "metrics", "attempts") },
 	Prepare:  func(f *read.File) { File{f}.prepareSuite() },
 	Suite:    func(f *read.File) *read.Group { return File{f}.suite() },
 	Scripts: func(f *read.File, policy read.KeyPolicy) []eval.Script {
@@ -34,7 +34,7 @@ var SuiteFormat = &read.Format{
 
 var (
 	suiteKeys = []string{
-		"name", "targets", "scripts", "judges", "checks", "metrics", "threshold", "attempts", "concurrency", "judge_concurrency",
+		"name", "targets", "scripts", "judges", "checks", "conversation_checks", "metrics", "threshold", "attempts", "concurrency", "judge_concurrency",
 		"rate_limits", "user_model", "embedder", "evaluators", "repository", "description", "$schema",
 	}
 	fieldMetricKeys = []string{"metric", "threshold", "tolerance"}
@@ -68,13 +68,14 @@ func (f File) suite() *read.Group {
 		RateLimits:       f.rateLimits(root.Get("rate_limits")),
 		Repository:       f.Repository(root.Get("repository")),
 		Rules: eval.Rules{
-			Attempts:  f.Positive(root.Get("attempts")),
-			Judges:    f.Judges(root.Get("judges")),
-			Threshold: f.Fraction(root.Get("threshold")),
-			Metrics:   f.MetadataMetrics(root.Get("metrics")),
-			Checks:    f.Checks(root.Get("checks"), InSuite),
-			UserModel: f.RemoteModel(root.Get("user_model")),
-			Embedder:  f.RemoteModel(root.Get("embedder")),
+			Attempts:           f.Positive(root.Get("attempts")),
+			Judges:             f.Judges(root.Get("judges")),
+			Threshold:          f.Fraction(root.Get("threshold")),
+			Metrics:            f.MetadataMetrics(root.Get("metrics")),
+			Checks:             f.Checks(root.Get("checks"), InSuite),
+			ConversationChecks: f.Checks(root.Get("conversation_checks"), InSuite),
+			UserModel:          f.RemoteModel(root.Get("user_model")),
+			Embedder:           f.RemoteModel(root.Get("embedder")),
 		},
 	}
 	if f.Options.Scripts != "" {

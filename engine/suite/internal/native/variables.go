@@ -11,7 +11,7 @@ import (
 var templateKeys = []string{"url", "headers", "body", "system", "command", "start", "interpreter", "env", "base_url", "uri", "token_url", "client_id", "client_secret"}
 
 // dataKeys hold the user's own JSON, in which no key means anything to us.
-var dataKeys = []string{"parameters", "value", "arguments", "schema", "results", "metrics", "capture", "where", "until", "greeting", "env_namespace"}
+var dataKeys = []string{"parameters", "value", "arguments", "result", "schema", "results", "metrics", "capture", "where", "until", "greeting", "env_namespace"}
 
 // ExpandVariables fills in ${NAME} at and below n, except in templates.
 func (f File) ExpandVariables(n *doc.Node) {

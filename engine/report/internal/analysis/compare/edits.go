@@ -23,6 +23,8 @@ type Edits struct {
 	// named holds the checks of one place that were added, removed or changed; everyTurn names those that apply to each turn.
 	named     map[checkAt]bool
 	everyTurn []string
+	// wholeRules names the suite's conversation checks that changed.
+	wholeRules []string
 
 	Script, Checks, Judges, Metrics, userModel bool
 	// OfflineRules means that two versions of the offline judge gave the verdicts. Judges is then set too.
@@ -71,6 +73,9 @@ func (e *Edits) touches(c *eval.Conversation, turn int, score *eval.Score) bool 
 
 // redefines reports whether a check of that name was added, removed or changed there.
 func (e *Edits) redefines(at checkAt) bool {
+	if at.turn == eval.WholeConversation && slices.Contains(e.wholeRules, at.name) {
+		return true
+	}
 	return e.named[at] || slices.Contains(e.everyTurn, at.name)
 }
 
@@ -82,7 +87,8 @@ func ruleEdits(a, b eval.Rules) Edits {
 	}
 	e.userModel = a.UserModel != nil && b.UserModel != nil && !values.SameJSON(grader(*a.UserModel), grader(*b.UserModel))
 	e.everyTurn = changedChecks(a.Checks, b.Checks)
-	e.Checks = len(e.everyTurn) > 0
+	e.wholeRules = changedChecks(a.ConversationChecks, b.ConversationChecks)
+	e.Checks = len(e.everyTurn)+len(e.wholeRules) > 0
 	return e
 }
 

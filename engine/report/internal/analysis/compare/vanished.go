@@ -41,7 +41,7 @@ func (m *Pairing) findVanished(script *eval.Script, rules eval.Rules) {
 		look(i+1, eval.ScoreGuardrail)
 		lookAll(i+1, rules.Checks, script.Checks, script.Interactions[i].Checks)
 	}
-	lookAll(eval.WholeConversation, script.ConversationChecks)
+	lookAll(eval.WholeConversation, rules.ConversationChecks, script.ConversationChecks)
 }
 
 // neverGives reports whether the later side reached a turn, and had no such score there in any attempt.
