@@ -10,11 +10,15 @@ import (
 	"audition/store/internal/packed"
 )
 
-// conversationsPerCommit bounds the memory of one transaction, and the time that readers wait for it.
-const conversationsPerCommit = 2048
+// These bound the memory of one transaction, and the time that readers wait for it.
+const (
+	conversationsPerCommit = 2048
+	bytesPerCommit         = 16 << 20
+)
 
-// mostOpen bounds the conversations whose traces are remembered, as a rescore opens all of them at once. The others are written whole.
-const mostOpen = 8192
+// mostRemembered bounds the bytes of played conversations whose traces are remembered, as a rescore opens
+// all of them at once. The others have their traces written whole the next time.
+const mostRemembered = 16 << 20
 
 // committer writes conversations into a session's file, and keeps its totals.
 // One goroutine uses it at a time. A failed commit leaves it as it was.
@@ -26,7 +30,14 @@ type committer struct {
 	// totals has an entry for each chunk of outcomes, so that a commit counts only the chunks that it changes.
 	totals []chunkTotal
 	// open holds the stored traces of conversations that are still in play.
-	open map[int][]turnTraces
+	open map[int]openTraces
+	// remembered adds up their sizes.
+	remembered int
+}
+
+type openTraces struct {
+	traces []turnTraces
+	size   int
 }
 
 type chunkTotal struct {
@@ -43,7 +54,7 @@ type change struct {
 }
 
 func openCommitter(tx *boltfile.Tx, p *plan) (cm *committer, err error) {
-	cm = &committer{file: tx.File, plan: p, open: map[int][]turnTraces{}}
+	cm = &committer{file: tx.File, plan: p, open: map[int]openTraces{}}
 	if cm.progress, err = readProgress(tx); err != nil {
 		return nil, err
 	}
@@ -64,11 +75,16 @@ func (t *chunkTotal) count(o *packed.Outcome, p *plan) {
 // write commits the header and the conversations, which must have different keys.
 func (cm *committer) write(header eval.Header, conversations []eval.Conversation) error {
 	for {
-		batch := conversations[:min(len(conversations), conversationsPerCommit)]
-		if err := cm.commit(header, batch); err != nil {
+		count, bytes := 0, 0
+		for count < min(len(conversations), conversationsPerCommit) && bytes < bytesPerCommit {
+			bytes += conversations[count].Size()
+			count++
+		}
+		if err := cm.commit(header, conversations[:count]); err != nil {
 			return err
 		}
-		if conversations = conversations[len(batch):]; len(conversations) == 0 {
+		conversations = conversations[count:]
+		if len(conversations) == 0 {
 			return nil
 		}
 	}
@@ -90,12 +106,23 @@ func (cm *committer) commit(header eval.Header, conversations []eval.Conversatio
 	}
 	*cm = next
 	for _, c := range changes {
-		delete(cm.open, c.slot)
-		if c.Status == eval.Pending && len(cm.open) < mostOpen {
-			cm.open[c.slot] = c.traces
-		}
+		cm.remember(c)
 	}
 	return nil
+}
+
+func (cm *committer) remember(c change) {
+	before, wasOpen := cm.open[c.slot]
+	cm.remembered -= before.size
+	delete(cm.open, c.slot)
+	if c.Status != eval.Pending {
+		return
+	}
+	size := playedSize(c.Conversation)
+	if size == 0 || wasOpen || cm.remembered < mostRemembered {
+		cm.open[c.slot] = openTraces{c.traces, size}
+		cm.remembered += size
+	}
 }
 
 func (cm *committer) place(conversations []eval.Conversation) []change {
@@ -104,10 +131,11 @@ func (cm *committer) place(conversations []eval.Conversation) []change {
 		c := &conversations[i]
 		slot, known := cm.plan.slot(c.Key)
 		if !known {
-			if slot, known = cm.extras[c.Key]; !known {
-				slot = cm.plan.size + len(cm.extras)
-				cm.extras[c.Key] = slot
-			}
+			slot, known = cm.extras[c.Key]
+		}
+		if !known {
+			slot = cm.plan.size + len(cm.extras)
+			cm.extras[c.Key] = slot
 		}
 		changes[i] = change{slot, c, tracesOf(c)}
 	}
@@ -161,13 +189,13 @@ func (cm *committer) applyToChunk(tx *boltfile.Tx, chunk int, changes []change, 
 }
 
 func (cm *committer) putConversation(tx *boltfile.Tx, c change, stored bool) error {
-	storedTraces, open := cm.open[c.slot]
+	before, open := cm.open[c.slot]
 	if stored && !open {
 		if err := cm.deleteTraces(tx, c.slot); err != nil {
 			return err
 		}
 	}
-	if err := cm.putTraces(tx, c.slot, c.traces, storedTraces); err != nil {
+	if err := cm.putTraces(tx, c.slot, c.traces, before.traces); err != nil {
 		return err
 	}
 	return tx.Put(conversationsBucket, boltfile.Key(c.slot), new(c.WithoutTraces()))

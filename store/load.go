@@ -14,17 +14,28 @@ import (
 // Suite returns the suite as it was run.
 func (x *Session) Suite() (eval.Suite, error) { return view(x.file, readSuite) }
 
-// LoadWithTraces returns the whole session, with its requests, responses and judges' prompts.
-func (x *Session) LoadWithTraces() (eval.Session, error) { return x.Load(true) }
+// Load returns the whole session. Traces are the requests, responses and judges' prompts, which make it much larger.
+// Parts and Batches read a session of any size in little memory.
+func (x *Session) Load(traces bool) (eval.Session, error) {
+	session, err := x.load(readSuite, traces)
+	for i := range session.Conversations {
+		c := &session.Conversations[i]
+		for t := range c.Turns {
+			c.Turns[t] = c.Turns[t].UnfoldTraces()
+		}
+		c.Scores = eval.UnfoldPrompts(c.Scores)
+	}
+	return session, err
+}
 
-// LoadWithoutTraces returns the session with every reply and score. It is much smaller than with traces.
-func (x *Session) LoadWithoutTraces() (eval.Session, error) { return x.Load(false) }
+// LoadWithTraces is Load(true) with long traces left folded; see eval.Turn.FoldTraces.
+func (x *Session) LoadWithTraces() (eval.Session, error) { return x.load(readSuite, true) }
+
+// LoadWithoutTraces returns the session with every reply and score.
+func (x *Session) LoadWithoutTraces() (eval.Session, error) { return x.load(readSuite, false) }
 
 // LoadWithoutScripts is LoadWithoutTraces with only the suite's outline. That will do for a report, but not for a comparison.
 func (x *Session) LoadWithoutScripts() (eval.Session, error) { return x.load(readOutline, false) }
-
-// Load is LoadWithTraces or LoadWithoutTraces, as traces says.
-func (x *Session) Load(traces bool) (eval.Session, error) { return x.load(readSuite, traces) }
 
 func (x *Session) load(suiteOf func(*boltfile.Tx) (eval.Suite, error), traces bool) (eval.Session, error) {
 	return view(x.file, func(tx *boltfile.Tx) (s eval.Session, err error) {

@@ -9,96 +9,147 @@ import (
 	"audition/store/internal/boltfile"
 )
 
-// Parts reads the session in input order, without traces, a few scripts at a time, so that it
-// needs little memory. A part has its scripts, all of their conversations, and the session's header.
-// A session with no scripts, as a shard can be, has one empty part.
-// Each is read in a transaction of its own, so a live run goes on between them.
-func (x *Session) Parts(visit func(part *eval.Session)) error { return x.readParts(visit, false) }
+// partSize is about how many bytes of conversations are read at once.
+const partSize = 8 << 20
 
-// PartsWithTraces is Parts with the requests, responses and judges' prompts.
-func (x *Session) PartsWithTraces(visit func(part *eval.Session)) error {
-	return x.readParts(visit, true)
+// Parts reads the session in input order, without traces, a few megabytes at a time. A part has the session's
+// header, some of its scripts, and all of their conversations, so a script with many long attempts makes a larger one.
+// A session with no scripts, as a shard can be, has one empty part. A live run goes on between parts.
+func (x *Session) Parts(visit func(part *eval.Session)) error {
+	return x.readParts(partReader{wholeScripts: true}, visit)
 }
 
-func (x *Session) readParts(visit func(part *eval.Session), withTraces bool) error {
-	reader, err := view(x.file, x.newPartReader)
-	if err != nil {
+// PartsWithTraces is Parts with the requests, responses and judges' prompts, the long ones folded.
+func (x *Session) PartsWithTraces(visit func(part *eval.Session)) error {
+	return x.readParts(partReader{wholeScripts: true, withTraces: true}, visit)
+}
+
+// Batches is Parts for work that takes one conversation at a time. It never holds more than a few megabytes
+// and one conversation, because the conversations of one script may come in several parts, each with that script.
+func (x *Session) Batches(traces bool, visit func(part *eval.Session)) error {
+	return x.readParts(partReader{withTraces: traces}, visit)
+}
+
+func (x *Session) readParts(r partReader, visit func(part *eval.Session)) error {
+	if err := x.file.View(func(tx *boltfile.Tx) error { return r.begin(x, tx) }); err != nil {
 		return err
 	}
-	reader.withTraces = withTraces
-	for chunk := 0; chunk == 0 || chunk*scriptsPerChunk < len(reader.plan.scripts); chunk++ {
-		part, err := view(x.file, func(tx *boltfile.Tx) (eval.Session, error) { return reader.read(tx, chunk) })
+	for more := true; more; more = r.hasMore() {
+		part, err := view(x.file, r.read)
 		if err != nil {
 			return err
 		}
 		visit(&part)
 	}
-	if reader.due > 0 {
+	if r.due > 0 {
 		return x.file.Damaged(errors.New("conversations are missing"))
 	}
 	return nil
 }
 
 type partReader struct {
+	withTraces, wholeScripts bool
+
 	header eval.Header
 	plan   *plan
 	// extras holds, by script, the slots of conversations that were not planned.
-	extras map[string][]int
+	extras map[string][]place
 	// due counts the conversations that were stored at the start, less those read.
-	due        int
-	withTraces bool
+	due int
+
+	// nextChunk is the first chunk of scripts that has not been read, and scripts what is left of the one before.
+	nextChunk int
+	scripts   []eval.Script
+	// places holds what is left of the conversations of scripts[0], once they have been begun.
+	places []place
 }
 
-func (x *Session) newPartReader(tx *boltfile.Tx) (_ *partReader, err error) {
-	r := &partReader{extras: map[string][]int{}}
-	if r.header, err = readHeader(tx); err != nil {
-		return nil, err
+type place struct {
+	key  eval.Key
+	slot int
+}
+
+func (r *partReader) begin(x *Session, tx *boltfile.Tx) (err error) {
+	r.header, err = readHeader(tx)
+	if err != nil {
+		return err
 	}
-	if r.plan, err = x.plan(tx); err != nil {
-		return nil, err
+	r.plan, err = x.plan(tx)
+	if err != nil {
+		return err
 	}
 	extras, err := r.plan.extras(tx)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	r.extras = map[string][]place{}
 	for _, key := range slices.SortedFunc(maps.Keys(extras), r.plan.compare) {
-		r.extras[key.Script] = append(r.extras[key.Script], extras[key])
+		r.extras[key.Script] = append(r.extras[key.Script], place{key, extras[key]})
 	}
 	progress, err := readProgress(tx)
 	r.due = progress.Stored
-	return r, err
+	return err
 }
 
-func (r *partReader) read(tx *boltfile.Tx, chunk int) (eval.Session, error) {
+func (r *partReader) hasMore() bool {
+	return len(r.scripts) > 0 || r.nextChunk*scriptsPerChunk < len(r.plan.scripts)
+}
+
+// read gives the next part, which ends with its chunk of scripts at the latest. Confirming attempts come last in it.
+func (r *partReader) read(tx *boltfile.Tx) (eval.Session, error) {
 	part := eval.Session{Header: r.header, Suite: r.plan.outline}
-	if len(r.plan.scripts) == 0 {
-		return part, nil
-	}
-	if err := tx.Need(scriptsBucket, boltfile.Key(chunk), &part.Suite.Scripts); err != nil {
-		return part, err
-	}
-	var slots []int
-	for key := range part.Suite.Plan() {
-		slot, _ := r.plan.slot(key)
-		slots, part.Conversations = append(slots, slot), append(part.Conversations, notStarted(key))
-	}
-	for i := range part.Suite.Scripts {
-		slots = append(slots, r.extras[part.Suite.Scripts[i].ID]...)
-	}
-	part.Conversations = append(part.Conversations, make([]eval.Conversation, len(slots)-len(part.Conversations))...)
-	for i, slot := range slots {
-		var stored eval.Conversation
-		found, err := tx.Get(conversationsBucket, boltfile.Key(slot), &stored)
-		if found && err == nil && r.withTraces {
-			err = readTraces(tx, slot, &stored)
-		}
-		if err != nil {
+	if len(r.scripts) == 0 && r.hasMore() {
+		r.scripts = nil // so that decoding leaves the scripts of earlier parts alone
+		if err := tx.Need(scriptsBucket, boltfile.Key(r.nextChunk), &r.scripts); err != nil {
 			return part, err
 		}
-		if found {
-			part.Conversations[i] = stored
-			r.due--
+		r.nextChunk++
+	}
+	var extras []eval.Conversation
+	for size := 0; size < partSize && len(r.scripts) > 0; {
+		part.Suite.Scripts = append(part.Suite.Scripts, r.scripts[0])
+		if len(r.places) == 0 {
+			r.places = r.placesOfFirstScript()
+		}
+		for len(r.places) > 0 && (size < partSize || r.wholeScripts) {
+			c, err := r.conversation(tx, r.places[0])
+			if err != nil {
+				return part, err
+			}
+			if r.places[0].slot < r.plan.size {
+				part.Conversations = append(part.Conversations, c)
+			} else {
+				extras = append(extras, c)
+			}
+			size += c.Size()
+			r.places = r.places[1:]
+		}
+		if len(r.places) == 0 {
+			r.scripts = r.scripts[1:]
 		}
 	}
+	part.Conversations = append(part.Conversations, extras...)
 	return part, nil
+}
+
+func (r *partReader) placesOfFirstScript() (places []place) {
+	one := r.plan.outline
+	one.Scripts = r.scripts[:1]
+	for key := range one.Plan() {
+		slot, _ := r.plan.slot(key)
+		places = append(places, place{key, slot})
+	}
+	return append(places, r.extras[r.scripts[0].ID]...)
+}
+
+func (r *partReader) conversation(tx *boltfile.Tx, at place) (c eval.Conversation, err error) {
+	found, err := tx.Get(conversationsBucket, boltfile.Key(at.slot), &c)
+	if err != nil || !found {
+		return notStarted(at.key), err
+	}
+	r.due--
+	if r.withTraces {
+		err = readTraces(tx, at.slot, &c)
+	}
+	return c, err
 }

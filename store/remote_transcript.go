@@ -21,9 +21,11 @@ func transcriptOf(session *eval.Session) transcript {
 		c := &t.Conversations[i]
 		// JSON replaces invalid bytes, which would shift the offsets into a text. So that comes first.
 		for _, traces := range tracesOf(c) {
-			for place := range traces.places() {
-				if text := traces.text(place); text != nil && !utf8.ValidString(*text) {
-					*text = string([]rune(*text))
+			for _, text := range traces.texts() {
+				whole := text.String()
+				if !utf8.ValidString(whole) {
+					text.Set(string([]rune(whole)))
+					text.Fold()
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"iter"
 	"slices"
 
 	"audition/engine/eval"
@@ -24,27 +25,38 @@ type repeat struct {
 type link struct {
 	place int
 	base  textRef
-	// baseText shows when the base has changed, so that the turn must be written again.
-	baseText string
+	// source holds the base. It shows when the base has changed, so that the turn must be written again.
+	source eval.TraceText
 }
 
-// text returns a request, a response or a prompt by its place, or nil.
+// text returns a request, a response or a prompt by its place.
 // Each exchange takes two places, and then each score one.
-func (t *turnTraces) text(place int) *string {
-	switch score := place - 2*len(t.Exchanges); {
+func (t *turnTraces) text(place int) (text eval.TraceText, found bool) {
+	score := place - 2*len(t.Exchanges)
+	switch {
 	case place < 0 || score >= len(t.Scores):
-		return nil
+		return text, false
 	case score < 0 && place%2 == 0:
-		return &t.Exchanges[place/2].RequestBody
+		return t.Exchanges[place/2].Request(), true
 	case score < 0:
-		return &t.Exchanges[place/2].ResponseBody
+		return t.Exchanges[place/2].Response(), true
 	case t.Scores[score] != nil:
-		return &t.Scores[score].Prompt
+		return t.Scores[score].Question(), true
 	}
-	return nil
+	return text, false
 }
 
-func (t *turnTraces) places() int { return 2*len(t.Exchanges) + len(t.Scores) }
+// texts yields the turn's texts with their places.
+func (t *turnTraces) texts() iter.Seq2[int, eval.TraceText] {
+	return func(yield func(int, eval.TraceText) bool) {
+		for place := range 2*len(t.Exchanges) + len(t.Scores) {
+			text, found := t.text(place)
+			if found && !yield(place, text) {
+				return
+			}
+		}
+	}
+}
 
 // series is the texts that continue one another: the requests or the responses of one URL, or the prompts of one score.
 type series struct{ kind, name string }
@@ -54,36 +66,41 @@ func linkRepeats(c *eval.Conversation, traces []turnTraces) {
 	if len(c.Turns) == 1 && len(c.Turns[0].Exchanges) <= 1 {
 		return
 	}
-	last := map[series]textRef{}
+	last := map[series]link{}
 	for turn := 1; turn < len(traces); turn++ {
 		t := &traces[turn]
-		for place := range t.places() {
-			if text := t.text(place); text == nil || len(*text) < delta.MinLength {
+		for place, text := range t.texts() {
+			if text.Len() < delta.MinLength {
 				continue
 			}
-			var own series
-			if score := place - 2*len(t.Exchanges); score >= 0 {
-				own = series{"prompt", c.Turns[turn-1].Scores[score].Name}
-			} else {
-				own = series{[]string{"request", "response"}[place%2], t.Exchanges[place/2].URL}
-			}
-			base, found := last[own]
+			own := t.seriesAt(place, c.Turns[turn-1].Scores)
+			earlier, found := last[own]
 			if !found {
-				base, found = last[series{kind: own.kind}]
+				earlier, found = last[series{kind: own.kind}]
 			}
 			if found {
-				t.links = append(t.links, link{place, base, *traces[base.Turn].text(base.Place)})
+				earlier.place = place
+				t.links = append(t.links, earlier)
 			}
-			last[own], last[series{kind: own.kind}] = textRef{turn, place}, textRef{turn, place}
+			last[own] = link{base: textRef{turn, place}, source: text}
+			last[series{kind: own.kind}] = last[own]
 		}
 	}
 }
 
-// shortened returns the turn with Repeats in place of its linked texts.
-func (t *turnTraces) shortened() *turnTraces {
-	if len(t.links) == 0 {
-		return t
+func (t *turnTraces) seriesAt(place int, scores []eval.Score) series {
+	score := place - 2*len(t.Exchanges)
+	switch {
+	case score >= 0:
+		return series{"prompt", scores[score].Name}
+	case place%2 == 0:
+		return series{"request", t.Exchanges[place/2].URL}
 	}
+	return series{"response", t.Exchanges[place/2].URL}
+}
+
+// shortened returns the turn as it is stored: with Repeats in place of its linked texts, and nothing folded.
+func (t *turnTraces) shortened() *turnTraces {
 	short := &turnTraces{Exchanges: slices.Clone(t.Exchanges), Scores: slices.Clone(t.Scores)}
 	for i, trace := range short.Scores {
 		if trace != nil {
@@ -91,28 +108,40 @@ func (t *turnTraces) shortened() *turnTraces {
 		}
 	}
 	for _, l := range t.links {
-		text := short.text(l.place)
-		if d, saves := delta.Make(l.baseText, *text); saves {
-			short.Repeats, *text = append(short.Repeats, repeat{l.place, l.base, d}), ""
+		text, _ := short.text(l.place)
+		d, saves := delta.Make(l.source.String(), text.String())
+		if saves {
+			short.Repeats = append(short.Repeats, repeat{l.place, l.base, d})
+			text.Set("")
 		}
+	}
+	for _, text := range short.texts() {
+		text.Unfold()
 	}
 	return short
 }
 
-// restoreRepeats undoes shortened for all of a conversation's turns, in place.
-func restoreRepeats(traces []turnTraces) (err error) {
+// restoreRepeats undoes shortened for all of a conversation's turns, in place. It leaves long texts folded.
+func restoreRepeats(traces []turnTraces) error {
 	for turn := range traces {
 		for _, r := range traces[turn].Repeats {
 			if r.Base.Turn < 0 || r.Base.Turn > turn {
 				return delta.ErrMisfit
 			}
-			text, base := traces[turn].text(r.Place), traces[r.Base.Turn].text(r.Base.Place)
-			if text == nil || base == nil {
+			text, hasText := traces[turn].text(r.Place)
+			base, hasBase := traces[r.Base.Turn].text(r.Base.Place)
+			if !hasText || !hasBase {
 				return delta.ErrMisfit
 			}
-			if *text, err = r.Apply(*base); err != nil {
+			whole, err := r.Apply(base.String())
+			if err != nil {
 				return err
 			}
+			text.Set(whole)
+			text.Fold()
+		}
+		for _, text := range traces[turn].texts() {
+			text.Fold()
 		}
 	}
 	return nil

@@ -45,7 +45,7 @@ func TestRepeatedHistoryIsKeptOnce(t *testing.T) {
 		check(t, w.Close(eval.Completed, ""))
 		a.push(w.Session())
 		for _, x := range []*Session{w.Session(), b.pull("latest")} {
-			same(t, must(x.Conversation(c.Key))(t), c)
+			same(t, must(x.Load(true))(t).Conversations[0], c)
 		}
 		document := filepath.Join(repository.BasePath, transcriptsCollection, idOf(t, w.Session())+".json")
 		return must(os.Stat(w.Session().Path()))(t).Size(), must(os.Stat(document))(t).Size()

@@ -152,7 +152,7 @@ func eachOutcome(tx *boltfile.Tx, progress progress, since uint64, visit func(*p
 	return nil
 }
 
-// Conversation returns one conversation with its traces. One that has not started is pending and empty.
+// Conversation returns one conversation with its traces, the long ones folded. One that has not started is pending and empty.
 func (x *Session) Conversation(key eval.Key) (eval.Conversation, error) {
 	return view(x.file, func(tx *boltfile.Tx) (c eval.Conversation, err error) {
 		p, err := x.plan(tx)

@@ -12,6 +12,9 @@ import (
 
 const commitInterval = 100 * time.Millisecond
 
+// mostUnsaved bounds the bytes of played conversations that wait for the disk.
+const mostUnsaved = 16 << 20
+
 var errClosed = errors.New("the session is closed for writing")
 
 // Writer is the one owner of a running session, and its eval.Recorder.
@@ -38,10 +41,21 @@ type Writer struct {
 type batch struct {
 	conversations []eval.Conversation
 	places        map[eval.Key]int
+	// bytes is the size of those that have all their replies. The others are held by their players anyway.
+	bytes int
+}
+
+func playedSize(c *eval.Conversation) int {
+	if c.Status == eval.Pending && !c.Played {
+		return 0
+	}
+	return c.Size()
 }
 
 func (b *batch) add(c eval.Conversation) {
+	b.bytes += playedSize(&c)
 	if at, seen := b.places[c.Key]; seen {
+		b.bytes -= playedSize(&b.conversations[at])
 		b.conversations[at] = c
 		return
 	}
@@ -97,15 +111,24 @@ func (x *Session) Resume() (*Writer, error) {
 func (w *Writer) Session() *Session { return w.session }
 
 // Record queues a snapshot for the next commit, and returns the failure of an earlier one.
+// It waits for the disk only when that has fallen far behind.
 func (w *Writer) Record(c eval.Conversation) error {
+	behind, err := w.queue(c)
+	if behind && err == nil {
+		_ = w.Flush() // the next Record, or Close, reports a failure
+	}
+	return err
+}
+
+func (w *Writer) queue(c eval.Conversation) (behind bool, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
-		return errClosed
+		return false, errClosed
 	}
 	w.waiting.add(c)
 	w.markDirty()
-	return w.failure
+	return w.waiting.bytes > mostUnsaved, w.failure
 }
 
 // NoteWait shows a pause for a provider in the header.

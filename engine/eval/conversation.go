@@ -53,8 +53,8 @@ type Turn struct {
 
 // Recorder receives conversations as they change, from many goroutines.
 type Recorder interface {
-	// Record takes a snapshot that replaces earlier ones with its key. It must
-	// not change the snapshot, nor wait for a disk or a screen. An error stops the run.
+	// Record takes a snapshot that replaces earlier ones with its key. It must not change the
+	// snapshot. The conversation waits for it, so it should not wait for a screen. An error stops the run.
 	Record(Conversation) error
 }
 

@@ -97,6 +97,9 @@ type Trace struct {
 	Answers []string `json:"answers,omitempty"`
 	// Notes tell of retries and of parameters that the provider refused.
 	Notes []string `json:"notes,omitempty"`
+
+	// FoldedPrompt stands in for a long prompt after FoldPrompts.
+	FoldedPrompt *Folded `json:"-"`
 }
 
 // thresholdSlack keeps rounding from failing a value that equals its threshold, such as the mean of 2/5 and 4/5.

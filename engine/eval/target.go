@@ -91,6 +91,9 @@ type Exchange struct {
 	Took            Millis            `json:"took_ms,omitempty"`
 	// ModelCall is set for a request that a tapped agent made to its model.
 	ModelCall *ModelCall `json:"model_call,omitempty"`
+
+	// These stand in for long bodies after Turn.FoldTraces.
+	FoldedRequest, FoldedResponse *Folded `json:"-"`
 }
 
 // Wait announces a pause before a request is tried again.

@@ -15,9 +15,6 @@ import (
 	"audition/store"
 )
 
-// mostUnsaved bounds the conversations that wait for the disk, as reading them is faster than writing.
-const mostUnsaved = 2000
-
 // RescoreJob scores a session's replies again into a new session, by the files if any are given, and otherwise
 // by the session's own suite. Unless fresh is set, a verdict whose judge request is unchanged is reused.
 func (a *App) RescoreJob(ctx context.Context, source *store.Session, files []string, choices *Choices, gate *Gate, fresh bool) (Job, error) {
@@ -36,13 +33,7 @@ func (a *App) RescoreJob(ctx context.Context, source *store.Session, files []str
 	job.options.ScoreOnly = true
 	job.play = func(ctx context.Context, e *engine.Engine, w *store.Writer) error {
 		return e.RescoreParts(ctx, func(visit func([]eval.Conversation)) error {
-			read := 0
-			return source.PartsWithTraces(func(part *eval.Session) {
-				visit(part.Conversations)
-				if read += len(part.Conversations); read >= mostUnsaved {
-					read, _ = 0, w.Flush() // the writer reports a failure to the engine
-				}
-			})
+			return source.Batches(true, func(part *eval.Session) { visit(part.Conversations) })
 		}, fresh, w)
 	}
 	return job, nil

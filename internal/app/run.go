@@ -61,7 +61,7 @@ func (r *Run) whilePlaying(do func(*engine.Engine)) {
 func (a *App) Start(j Job) (*Run, error) {
 	r := &Run{gate: j.gate, done: make(chan struct{})}
 	j.gate.configure(&j.options)
-	j.options.Code = a.options.Code
+	j.options.Code, j.options.FoldTraces = a.options.Code, true
 	j.options.OnWait = a.recordWaits(r)
 	e, err := engine.New(j.suite, j.options)
 	if err != nil {

@@ -43,7 +43,7 @@ func diskFor(t *testing.T, turns int) (stored, pushed int64) {
 
 	x, err := store.Open(filepath.Join(dir, ".audition")).Find("latest")
 	check(t, err)
-	session, err := x.LoadWithTraces()
+	session, err := x.Load(true)
 	check(t, err)
 	if passed := session.Summary.Scores.Passed; passed != turns {
 		t.Fatalf("%d of %d turns were judged and passed", passed, turns)

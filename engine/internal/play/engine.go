@@ -30,6 +30,9 @@ type Options struct {
 	OnWait func(eval.Wait)
 	// ScoreOnly builds no targets, so that Rescore needs none of their keys.
 	ScoreOnly bool
+	// FoldTraces gives the recorder long requests and prompts folded (see eval.Turn.FoldTraces), which a store.Writer
+	// takes as they are. Without it, a long conversation needs memory by the square of its turns.
+	FoldTraces bool
 }
 
 // Engine is a suite made ready to play. It is safe for concurrent use.

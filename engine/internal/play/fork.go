@@ -19,7 +19,7 @@ func (p *player) forkedTurn(asked eval.Interaction) (turn eval.Turn, kept bool) 
 	if index := len(p.turns); index < len(p.forked) {
 		secrets := p.engine.secrets
 		target, stateless := p.engine.targets[p.dialogue.target].(eval.Stateless)
-		turn = secrets.Restore(p.forked[index])
+		turn = secrets.Restore(p.forked[index].UnfoldTraces())
 		kept = stateless && turn.Answered && len(turn.Masks) == 0 && secrets.Asked(asked.UserMessage, &p.forked[index]) && target.Stateless(turn.Reply)
 	}
 	if !kept {
@@ -33,7 +33,7 @@ func (p *player) keep(s *stage, asked eval.Interaction, earlier eval.Turn, check
 	p.kept++
 	turn := openTurn(asked)
 	turn.Reply, turn.Answered = earlier.Reply, true
-	stored := p.transcript.secrets.Turn(turn)
+	stored := p.transcript.masked(turn)
 	g := p.addTurn(asked, turn, stored.Masks, checks)
 	g.sample.Earlier = earlier.Scores
 	return p.score(s, stored, g)

@@ -67,7 +67,12 @@ func (g *grading) queue(s *stage) {
 		if g.timing(c) != queued {
 			continue
 		}
+		g.transcript.queued.Add(1)
 		s.judge(func() {
+			defer g.transcript.queued.Done()
+			if !s.mayStart() {
+				return
+			}
 			if scores, ok := g.run(s, c); ok {
 				g.transcript.change(s, func(*eval.Conversation) { g.transcript.addScores(g.turn, i, scores) })
 			}

@@ -50,7 +50,7 @@ func (e *Engine) newPlayer(script *eval.Script, state eval.Conversation) *player
 		scorer:     e.scorers[script.Rules],
 		sight:      e.sight[state.Target],
 		history:    slices.Clip(script.Messages),
-		transcript: &transcript{state: state, secrets: e.secrets},
+		transcript: &transcript{state: state, secrets: e.secrets, folds: e.options.FoldTraces},
 	}
 }
 
@@ -66,6 +66,7 @@ func (e *Engine) start(script *eval.Script, key eval.Key, confirming bool) *play
 
 // play takes the conversation to its end, and closes its dialogue whatever happens. Verdicts may still be due when it returns.
 func (p *player) play(s *stage) {
+	defer s.holdWhileJudged(p.transcript)
 	defer p.closeDialogue(s)
 	for {
 		if p.atEnd() {
@@ -163,7 +164,7 @@ func (p *player) send(s *stage, asked eval.Interaction, checks []readyCheck) boo
 	if earlier, kept := p.forkedTurn(asked); kept {
 		return p.keep(s, asked, earlier, checks)
 	}
-	p.transcript.change(s, func(c *eval.Conversation) { c.Turns = append(c.Turns, p.transcript.secrets.Turn(turn)) })
+	p.transcript.change(s, func(c *eval.Conversation) { c.Turns = append(c.Turns, p.transcript.masked(turn)) })
 
 	stream := &stream{stage: s, transcript: p.transcript, index: index, turn: turn}
 	reply, err := p.dialogue.send(s.calls, eval.Request{
@@ -180,13 +181,14 @@ func (p *player) send(s *stage, asked eval.Interaction, checks []readyCheck) boo
 	if err != nil {
 		turn.Scores = []eval.Score{targetScore(err)}
 		p.transcript.change(s, func(c *eval.Conversation) {
-			c.Turns[index] = p.transcript.secrets.Turn(turn)
+			c.Turns[index] = p.transcript.masked(turn)
 			p.cutShort(c, "the target failed")
 			p.scoreBrokenOff(s, c, asked, turn)
 		})
 		return false
 	}
-	stored := p.transcript.secrets.Turn(turn)
+	stored := p.transcript.masked(turn)
+	turn.Exchanges = stored.Exchanges
 	return p.score(s, stored, p.addTurn(asked, turn, stored.Masks, checks))
 }
 

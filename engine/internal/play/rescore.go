@@ -152,7 +152,7 @@ func (e *Engine) judgeAgain(s *stage, script *eval.Script, stored *eval.Conversa
 	p.transcript.change(s, func(c *eval.Conversation) {
 		for _, g := range gradings {
 			if g.turn != eval.WholeConversation {
-				c.Turns[g.turn-1] = e.toScoreAgain(c.Turns[g.turn-1], g.sample.Turn)
+				c.Turns[g.turn-1] = p.toScoreAgain(c.Turns[g.turn-1], g.sample.Turn)
 			}
 			g.save()
 		}
@@ -168,12 +168,13 @@ func (e *Engine) judgeAgain(s *stage, script *eval.Script, stored *eval.Conversa
 	for _, g := range gradings {
 		g.queue(s)
 	}
+	s.holdWhileJudged(p.transcript)
 }
 
 // toScoreAgain gives a stored turn the script's references of today, and masks what has become a secret since.
-func (e *Engine) toScoreAgain(turn eval.Turn, asked eval.Interaction) eval.Turn {
+func (p *player) toScoreAgain(turn eval.Turn, asked eval.Interaction) eval.Turn {
 	turn.Status, turn.ReferenceReply, turn.ReferenceMetadata = eval.Pending, asked.ReferenceReply, asked.ReferenceMetadata
-	return e.secrets.Turn(e.secrets.Restore(turn))
+	return p.transcript.masked(p.engine.secrets.Restore(turn))
 }
 
 func joined(a, b map[string]string) map[string]string {

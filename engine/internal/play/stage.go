@@ -4,12 +4,17 @@ import (
 	"context"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"audition/engine/eval"
 )
 
 // judgingBacklog bounds the memory that a slow judge can pin. Play waits only once this many
 // verdicts are due, beside one for each conversation in play.
 const judgingBacklog = 1024
+
+// judgingBytes is that bound for large conversations.
+const judgingBytes = 32 << 20
 
 // stage is one stretch of work: a run, a resume, or a step. It owns the judging slots and knows when to stop.
 type stage struct {
@@ -22,8 +27,9 @@ type stage struct {
 	recorder eval.Recorder
 	limits   *limits
 
-	jobs  chan func()
-	slots chan struct{}
+	jobs    chan func()
+	slots   chan struct{}
+	judging *semaphore.Weighted
 	// commands bounds the checks that run a program while their conversation waits.
 	commands chan struct{}
 	due      sync.WaitGroup
@@ -36,6 +42,7 @@ func (e *Engine) runStage(ctx context.Context, recorder eval.Recorder, work func
 		recorder: recorder,
 		jobs:     make(chan func(), judgingBacklog+e.suite.Concurrency),
 		slots:    make(chan struct{}, e.suite.JudgeConcurrency),
+		judging:  semaphore.NewWeighted(judgingBytes),
 		commands: make(chan struct{}, e.suite.JudgeConcurrency),
 	}
 	s.calls, s.abort = context.WithCancelCause(ctx)
@@ -78,11 +85,25 @@ func (s *stage) judge(job func()) {
 
 func (s *stage) serve() {
 	for job := range s.jobs {
-		if s.mayStart() {
-			job()
-		}
+		job()
 		s.due.Done()
 	}
+}
+
+// holdWhileJudged counts a played conversation against judgingBytes until its verdicts are in.
+// It waits while that is used up, so that its player starts no other.
+func (s *stage) holdWhileJudged(t *transcript) {
+	size := int64(min(new(t.snapshot()).Size(), judgingBytes))
+	if size < judgingBytes/judgingBacklog { // the backlog bounds these
+		return
+	}
+	if s.judging.Acquire(s.calls, size) != nil {
+		return
+	}
+	s.workers.Go(func() {
+		t.queued.Wait()
+		s.judging.Release(size)
+	})
 }
 
 func (s *stage) record(c eval.Conversation) {

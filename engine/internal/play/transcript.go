@@ -15,6 +15,10 @@ type transcript struct {
 	mu      sync.Mutex
 	state   eval.Conversation
 	secrets *secret.Set
+	// folds means that long traces are kept folded.
+	folds bool
+	// queued counts the checks that wait for a judging slot, or have one.
+	queued sync.WaitGroup
 	// scoring holds, by the turn's number, the turns whose scores are coming in.
 	scoring map[int]*turnScores
 	// due counts the checks that have not ended; closed means that no more will start.
@@ -41,6 +45,24 @@ func (t *transcript) change(s *stage, edit func(*eval.Conversation)) {
 		}
 	}
 	s.record(t.state)
+}
+
+// masked gives a turn as it is recorded.
+func (t *transcript) masked(turn eval.Turn) eval.Turn {
+	turn = t.secrets.Turn(turn.UnfoldTraces())
+	if t.folds {
+		return turn.FoldTraces()
+	}
+	return turn
+}
+
+// maskedScores gives scores as they are recorded.
+func (t *transcript) maskedScores(scores []eval.Score) []eval.Score {
+	scores = t.secrets.Scores(eval.UnfoldPrompts(scores))
+	if t.folds {
+		return eval.FoldPrompts(scores)
+	}
+	return scores
 }
 
 func (t *transcript) snapshot() eval.Conversation {
@@ -74,7 +96,7 @@ func (t *transcript) expectScores(turn, checks int) {
 // addScores takes the scores of the check at that place among a turn's.
 func (t *transcript) addScores(turn, place int, scores []eval.Score) {
 	coming := t.scoring[turn]
-	coming.byCheck[place] = t.secrets.Scores(scores)
+	coming.byCheck[place] = t.maskedScores(scores)
 	coming.due--
 	t.due--
 

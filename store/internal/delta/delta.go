@@ -4,9 +4,10 @@ package delta
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"audition/engine/eval"
 )
 
 // MinLength is the length under which a text is not worth describing, or searching.
@@ -29,19 +30,8 @@ type Piece struct {
 	Length int    `json:"length,omitempty"`
 }
 
-// A judge's prompt puts every message between tags that end in a code, as in </user-1x9k2fa>.
-// The code differs from prompt to prompt, and would cut the shared history into crumbs.
-var closingTag = regexp.MustCompile(`</[a-z_]+(-[0-9a-z]{6,7}>)`)
-
-func fenceOf(text string) string {
-	if match := closingTag.FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
 func withFence(base, fence string) string {
-	if old := fenceOf(base); old != "" && old != fence {
+	if old := eval.FenceOf(base); old != "" && old != fence {
 		return strings.ReplaceAll(base, old, fence)
 	}
 	return base
@@ -49,7 +39,7 @@ func withFence(base, fence string) string {
 
 // Make describes text, and reports whether that saves room. It never cuts a character in two.
 func Make(base, text string) (d Delta, saves bool) {
-	if fence := fenceOf(text); fence != "" {
+	if fence := eval.FenceOf(text); fence != "" {
 		d.Fence, base = fence, withFence(base, fence)
 	}
 	// done is the length of the text that has pieces. They copy no more than the base's length in all.
@@ -121,7 +111,7 @@ var ErrMisfit = errors.New("a trace does not fit the one that it continues")
 // Apply returns the text that the delta was made from.
 func (d Delta) Apply(base string) (string, error) {
 	if d.Fence != "" {
-		if fenceOf("</tag"+d.Fence) != d.Fence {
+		if eval.FenceOf("</tag"+d.Fence) != d.Fence {
 			return "", ErrMisfit
 		}
 		base = withFence(base, d.Fence)

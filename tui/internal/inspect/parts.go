@@ -87,9 +87,9 @@ func (p *part) raw() string {
 }
 
 func partsOf(l *look.Look, c *eval.Conversation, n int) []part {
-	parts, scores := []part{conversationPart(l, c)}, c.Scores
+	parts, scores := []part{conversationPart(l, c)}, eval.UnfoldPrompts(c.Scores)
 	if n >= 1 && n <= len(c.Turns) {
-		turn := &c.Turns[n-1]
+		turn := new(c.Turns[n-1].UnfoldTraces())
 		parts, scores = nil, turn.Scores
 		for try := range turn.Exchanges {
 			parts = append(parts, exchangePart(l, turn.Exchanges, try))

@@ -53,7 +53,7 @@ func Equality() eval.Rules { return eval.Rules{Checks: []eval.CheckSpec{{Type: "
 func Want[T comparable](t testing.TB, what string, got, wanted T) {
 	t.Helper()
 	if got != wanted {
-		t.Errorf("%s: got %v, Want %v", what, got, wanted)
+		t.Errorf("%s: got %v, want %v", what, got, wanted)
 	}
 }
 

@@ -19,6 +19,7 @@ var (
 
 // Curl writes a request as a shell command.
 func Curl(x eval.Exchange) string {
+	x.Request().Unfold()
 	if x.Method == "EXEC" {
 		return "printf %s " + shellQuote(x.RequestBody) + " | " + x.URL
 	}
