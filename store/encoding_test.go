@@ -23,7 +23,7 @@ func fill(v reflect.Value, depth int, inside []reflect.Type) {
 		v.SetBytes([]byte(`[]`))
 	case kind == reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.IsExported() {
+			if field.IsExported() && field.Tag.Get("json") != "-" {
 				fill(value, depth, inside)
 			}
 		}
