@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -17,15 +18,12 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
+	"audition/internal/app"
 	"audition/internal/interrupt/interrupttest"
-	"audition/store"
+	"audition/internal/routes"
 )
 
-const childVariable, noBackendVariable = "AUDITION_TEST_UI", "AUDITION_TEST_NO_BACKEND"
-
-type panickingBackend struct{ Backend }
-
-func (panickingBackend) Init() (string, error) { panic("on purpose") }
+const childVariable = "AUDITION_TEST_UI"
 
 // TestMain is the UI itself when this binary is started on a terminal by a test.
 func TestMain(m *testing.M) {
@@ -33,11 +31,17 @@ func TestMain(m *testing.M) {
 	if dir == "" {
 		os.Exit(m.Run())
 	}
-	options := Options{Store: store.Open(dir), Backend: panickingBackend{}}
-	if os.Getenv(noBackendVariable) != "" {
-		options.Backend = nil
-	}
-	err := Show(context.Background(), options)
+	// A nil run makes the UI panic.
+	asked, runs := make(chan os.Signal, 1), make(chan *app.Run)
+	signal.Notify(asked, syscall.SIGUSR1)
+	go func() {
+		<-asked
+		runs <- nil
+	}()
+	ctx := context.Background()
+	launch := routes.Launch{App: app.New(ctx, app.Options{Dir: dir, OnScreen: true}), Start: routes.Home{}, Runs: runs}
+	err := Show(ctx, routes.TicketFor(launch))
+	launch.App.Close()
 	fmt.Printf("left: %v.\n", err)
 }
 
@@ -95,8 +99,8 @@ func TestNoColorLeavesOnlyBoldAndReverse(t *testing.T) {
 	}
 }
 
-func TestWithNoBackendTheDemoStillRuns(t *testing.T) {
-	term := startOnTerminal(t, noBackendVariable+"=1", "XDG_CONFIG_HOME="+t.TempDir())
+func TestTheDemoRunsOnATerminal(t *testing.T) {
+	term := startOnTerminal(t, "XDG_CONFIG_HOME="+t.TempDir())
 	for _, step := range [][2]string{{"D", "Scripts"}, {"q", "left: <nil>."}} {
 		if _, err := term.pty.WriteString(step[0]); err != nil {
 			t.Fatal(err)
@@ -113,7 +117,7 @@ func TestEveryExitRestoresTheTerminal(t *testing.T) {
 	}{
 		"q":         {typed: "q", want: "left: <nil>."},
 		"ctrl+c":    {typed: "\x03", want: "left: interrupted."},
-		"panic":     {typed: "I", want: "left: program was killed: program experienced a panic."},
+		"panic":     {signal: syscall.SIGUSR1, want: "left: program was killed: program experienced a panic."},
 		"interrupt": {signal: syscall.SIGINT, want: "left: interrupted."},
 		"terminate": {signal: syscall.SIGTERM, want: "left: interrupted."},
 		"hang up":   {signal: syscall.SIGHUP, want: "left: interrupted."},
@@ -135,7 +139,7 @@ func TestEveryExitRestoresTheTerminal(t *testing.T) {
 					t.Errorf("%q is not undone", mode)
 				}
 			}
-			if name == "panic" && !strings.Contains(shown[strings.LastIndex(shown, "\x1b[?1049l"):], "on purpose") {
+			if name == "panic" && !strings.Contains(shown[strings.LastIndex(shown, "\x1b[?1049l"):], "nil pointer") {
 				t.Errorf("the cause went with the screen: %q", shown)
 			}
 		})

@@ -18,8 +18,6 @@ import (
 type Options struct {
 	// Dir is the data folder; empty means $AUDITION_DIR, or .audition.
 	Dir string
-	// Store, if set, is used in place of Dir.
-	Store *store.Store
 	// Trust accepts sessions made elsewhere without asking.
 	Trust bool
 	Code  eval.CodePolicy
@@ -53,7 +51,7 @@ type App struct {
 // New touches nothing on disk. Close the App when done.
 func New(lifetime context.Context, options Options) *App {
 	dir := cmp.Or(options.Dir, os.Getenv("AUDITION_DIR"), ".audition")
-	return &App{lifetime: lifetime, options: options, store: cmp.Or(options.Store, store.Open(dir))}
+	return &App{lifetime: lifetime, options: options, store: store.Open(dir)}
 }
 
 // Close stops whatever still runs, and waits until it is saved.

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"audition/internal/app"
-	"audition/tui"
+	"audition/internal/routes"
 )
 
 func (p *program) calibrateCommand() *cobra.Command {
@@ -73,7 +73,7 @@ func (p *program) calibrate(ctx context.Context, ref string) error {
 		return fmt.Errorf("session %s: %s", c.Session, strings.Join(c.Notes, " "))
 	}
 	if p.onScreen() {
-		return cmp.Or(p.show(ctx, tui.Start{Screen: tui.Calibrate, Session: stored, Calibration: c}), app.CalibrationOutcome(c))
+		return cmp.Or(p.show(ctx, routes.Calibrate{Session: stored, Calibration: c}), app.CalibrationOutcome(c))
 	}
 	return cmp.Or(output(p, c, c.WriteText), app.CalibrationOutcome(c))
 }

@@ -11,7 +11,7 @@ import (
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/internal/app"
-	"audition/tui"
+	"audition/internal/routes"
 )
 
 func (p *program) chatCommand() *cobra.Command {
@@ -35,7 +35,7 @@ As text, each line of standard input is a message.`,
 				return err
 			}
 			if p.onScreen() && saveTo == "" {
-				return p.show(cmd.Context(), tui.Start{Screen: tui.Step, Engine: e, Chat: &chat})
+				return p.show(cmd.Context(), routes.Step{Engine: e, Chat: &chat})
 			}
 			defer p.app.CloseEngine(e)
 			return p.chatInText(cmd.Context(), e, saveTo)

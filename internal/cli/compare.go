@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"audition/internal/app"
-	"audition/tui"
+	"audition/internal/routes"
 )
 
 func (p *program) compareCommand() *cobra.Command {
@@ -49,9 +49,9 @@ func (p *program) compare(ctx context.Context, before, after app.Side) error {
 	if !p.onScreen() {
 		return cmp.Or(output(p, c.Result, c.Result.WriteText), outcome)
 	}
-	start := tui.Start{Screen: tui.Compare, Session: before.Stored}
+	start := routes.Compare{A: before.Stored}
 	if !sameSession || before.Target == "" {
-		start.Other = after.Stored
+		start.B = after.Stored
 	}
 	if before.Target != "" {
 		start.Targets = []string{before.Target, after.Target}

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"audition/internal/app"
-	"audition/tui"
+	"audition/internal/routes"
 )
 
 func (p *program) mergeCommand() *cobra.Command {
@@ -23,7 +23,7 @@ or if S is not here, shards are pulled and the result is pushed. The exit code i
 			merge.Shards = refs
 			merged, result, err := p.app.Merge(cmd.Context(), merge, &gate)
 			if err == nil && p.onScreen() {
-				err = p.show(cmd.Context(), tui.Start{Screen: tui.Session, Session: merged})
+				err = p.show(cmd.Context(), routes.Session{Session: merged})
 			}
 			if err != nil {
 				return err

@@ -12,8 +12,8 @@ import (
 	"audition/engine/eval"
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/store"
-	"audition/tui"
 )
 
 func (p *program) minimizeCommand() *cobra.Command {
@@ -43,9 +43,7 @@ func (p *program) minimizeCommand() *cobra.Command {
 				return err
 			}
 			if p.onScreen() && saveTo == "" {
-				return p.show(cmd.Context(), tui.Start{
-					Screen: tui.Minimize, Session: stored, Script: failed.Script, Targets: []string{failed.Target}, Engine: e, Minimize: options,
-				})
+				return p.show(cmd.Context(), routes.Minimize{Session: stored, Key: failed.Key, Engine: e, Options: options})
 			}
 			defer p.app.CloseEngine(e)
 			var spent engine.Spent

@@ -11,7 +11,7 @@ import (
 	"audition/engine/report"
 	"audition/internal/app"
 	"audition/internal/plain"
-	"audition/tui"
+	"audition/internal/routes"
 )
 
 // progressInterval keeps progress from flooding a log.
@@ -24,7 +24,7 @@ func (p *program) play(job app.Job) error {
 		return err
 	}
 	if p.onScreen() {
-		err = p.show(p.lifetime, tui.Start{Screen: tui.Session, Run: r})
+		err = p.show(p.lifetime, routes.Session{Run: r})
 	} else {
 		p.follow(r)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/store"
-	"audition/tui"
 )
 
 func (p *program) queueCommand() *cobra.Command {
@@ -92,7 +92,7 @@ func (p *program) queueLabelCommand() *cobra.Command {
 		if !p.onScreen() {
 			return errors.New("labelling needs a terminal; without one, use `audition queue assign` and `audition queue complete`")
 		}
-		return p.show(cmd.Context(), tui.Start{Screen: tui.Label, Queue: args[0]})
+		return p.show(cmd.Context(), routes.Queue{Name: args[0]})
 	})
 }
 

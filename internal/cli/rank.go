@@ -9,7 +9,7 @@ import (
 
 	"audition/internal/app"
 	"audition/internal/plain"
-	"audition/tui"
+	"audition/internal/routes"
 )
 
 func (p *program) rankCommand() *cobra.Command {
@@ -50,7 +50,7 @@ Verdicts are kept, so asking the same again is free.`,
 				p.notice("Made %s; cost: %s.", plain.Count(ranked.Usage.Calls, "call"), plain.Cost(ranked.Usage.Cost))
 			}
 			if p.onScreen() && ranked.Judged > 0 {
-				return cmp.Or(p.show(cmd.Context(), tui.Start{Screen: tui.Scoreboard, Session: stored}), ranked.Problem)
+				return cmp.Or(p.show(cmd.Context(), routes.Scoreboard{Session: stored}), ranked.Problem)
 			}
 			return cmp.Or(output(p, ranked, func(w io.Writer) error {
 				if ranked.Judged == 0 {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"audition/internal/interrupt"
+	"audition/internal/routes"
 	"audition/themes"
-	"audition/tui"
 )
 
 // version is set by the release script.
@@ -50,7 +50,7 @@ Exit codes: 0 passed, 1 something failed or regressed, 2 bad usage or input,
 			if !p.onScreen() {
 				return p.listSessions()
 			}
-			return p.show(cmd.Context(), tui.Start{Screen: tui.Home})
+			return p.show(cmd.Context(), routes.Home{})
 		},
 	}
 	root.SetOut(p.stdout)

@@ -5,24 +5,25 @@ import (
 	"fmt"
 
 	"audition/internal/heap"
+	"audition/internal/routes"
 	"audition/tui"
 )
 
 // show opens the terminal UI. When it returns, every run has ended and is saved.
-func (p *program) show(ctx context.Context, start tui.Start) error {
-	return p.showWith(ctx, tui.Options{Start: start})
+func (p *program) show(ctx context.Context, start routes.Route) error {
+	return p.showWith(ctx, routes.Launch{Start: start})
 }
 
-// showWith is show for options that bring more from outside the screen.
-func (p *program) showWith(ctx context.Context, options tui.Options) error {
+// showWith is show for a launch that brings more from outside the screen.
+func (p *program) showWith(ctx context.Context, launch routes.Launch) error {
 	notices := make(chan string, 16)
 	p.mu.Lock()
 	p.toScreen = notices
 	p.mu.Unlock()
 
-	options.App, options.Theme, options.Notices = p.app, p.theme, notices
+	launch.App, launch.Theme, launch.Notices = p.app, p.theme, notices
 	heap.ScreenOpen.Store(true)
-	err := tui.Show(ctx, options)
+	err := tui.Show(ctx, routes.TicketFor(launch))
 	heap.ScreenOpen.Store(false)
 
 	p.mu.Lock()

@@ -10,8 +10,8 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/store"
-	"audition/tui"
 )
 
 func (p *program) sessionsCommand() *cobra.Command {
@@ -26,7 +26,7 @@ func (p *program) sessionsCommand() *cobra.Command {
 			case remote || repository != "":
 				return p.printSessions(p.app.RemoteSessions(cmd.Context(), repository))
 			case p.onScreen():
-				return p.show(cmd.Context(), tui.Start{Screen: tui.Home})
+				return p.show(cmd.Context(), routes.Home{})
 			}
 			return p.listSessions()
 		},

@@ -11,7 +11,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/internal/plain"
-	"audition/tui"
+	"audition/internal/routes"
 )
 
 func (p *program) showCommand() *cobra.Command {
@@ -33,7 +33,7 @@ func (p *program) showCommand() *cobra.Command {
 				if _, err := stored.Header(); err != nil {
 					return err
 				}
-				return p.show(cmd.Context(), tui.Start{Screen: tui.Session, Session: stored, Script: script})
+				return p.show(cmd.Context(), routes.Session{Session: stored, At: eval.Key{Script: script}})
 			}
 			session, err := stored.LoadWithoutScripts()
 			if err != nil {

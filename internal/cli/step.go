@@ -14,7 +14,7 @@ import (
 	"audition/engine/eval"
 	"audition/internal/app"
 	"audition/internal/plain"
-	"audition/tui"
+	"audition/internal/routes"
 )
 
 func (p *program) stepCommand() *cobra.Command {
@@ -37,7 +37,7 @@ other is sent as a message of your own, and the end of the input plays the rest.
 				defer p.app.CloseEngine(e)
 				return p.stepInText(cmd.Context(), e)
 			}
-			start := tui.Start{Screen: tui.Step, Engine: e}
+			start := routes.Step{Engine: e}
 			if len(choices.OnlyScripts) > 0 {
 				start.Script = e.Suite().Scripts[0].ID
 			}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"audition/tui"
+	"audition/internal/routes"
 )
 
 type triageFlags struct {
@@ -57,7 +57,7 @@ func (p *program) triage(ctx context.Context, ref string, f triageFlags) error {
 		if _, err := stored.Header(); err != nil {
 			return err
 		}
-		return p.show(ctx, tui.Start{Screen: tui.Triage, Session: stored})
+		return p.show(ctx, routes.Triage{Session: stored})
 	}
 	result, err := p.app.Triage(stored, f.baseline, nil)
 	if err == nil && marking {

@@ -11,8 +11,8 @@ import (
 
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/internal/watch"
-	"audition/tui"
 )
 
 const (
@@ -59,7 +59,7 @@ func (p *program) watch(first app.Job, load func() (app.Job, error)) error {
 	}
 
 	ctx, leave := context.WithCancel(p.lifetime)
-	start, runs := tui.Start{Screen: tui.Session, Run: w.latest}, make(chan tui.Run)
+	start, runs := routes.Session{Run: w.latest}, make(chan *app.Run)
 	go func() {
 		defer close(runs)
 		for w.nextOnScreen(ctx) {
@@ -69,7 +69,7 @@ func (p *program) watch(first app.Job, load func() (app.Job, error)) error {
 			}
 		}
 	}()
-	err = p.showWith(ctx, tui.Options{Start: start, Runs: runs, Status: w.status})
+	err = p.showWith(ctx, routes.Launch{Start: start, Runs: runs, Status: w.status})
 	leave()
 	for range runs {
 	}

@@ -11,6 +11,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/suite"
+	"audition/internal/routes"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/screen"
 )
@@ -29,14 +30,14 @@ type Reply struct {
 }
 
 // Stored offers to accept the reply of a stored turn, which must have one.
-func Stored(env screen.Env, at screen.Selection) tea.Cmd {
+func Stored(env screen.Env, at routes.Selection) tea.Cmd {
 	return withScript(env, at, func(script eval.Script) tea.Cmd {
 		return Ask(env, Reply{Script: script, Turn: at.Turn, Target: at.Conversation.Target, Reply: at.Conversation.Turns[at.Turn-1].Reply})
 	})
 }
 
 // withScript reads the selected script, once the user trusts the session that says which file it is in.
-func withScript(env screen.Env, at screen.Selection, then func(eval.Script) tea.Cmd) tea.Cmd {
+func withScript(env screen.Env, at routes.Selection, then func(eval.Script) tea.Cmd) tea.Cmd {
 	return dialog.Trusted(env, at.Session, func() (eval.Script, error) { return env.App.ScriptToEdit(at.Session, at.Conversation.Script) }, then)
 }
 

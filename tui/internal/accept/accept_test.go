@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"audition/engine/eval"
+	"audition/internal/routes"
 	"audition/store"
-	"audition/tui/internal/screen"
 	"audition/tui/internal/tuitest"
 )
 
@@ -22,7 +22,7 @@ func read(t *testing.T, w *tuitest.World, name string) string {
 }
 
 func at(w *tuitest.World, session *store.Session, script string, turn int) *tuitest.UI {
-	return w.Open(screen.Session{Session: session, At: eval.Key{Script: script, Target: "v2", Attempt: 1}, Turn: &turn}).See(script + " · turn")
+	return w.Open(routes.Session{Session: session, At: eval.Key{Script: script, Target: "v2", Attempt: 1}, Turn: &turn}).See(script + " · turn")
 }
 
 func TestSeveralRepliesAreAcceptedFromOneSession(t *testing.T) {
@@ -48,7 +48,7 @@ func TestSeveralRepliesAreAcceptedFromOneSession(t *testing.T) {
 
 func TestTheChangeIsShownFirst(t *testing.T) {
 	w := tuitest.New(t)
-	w.Open(screen.Triage{Session: w.Play(w.Clinic())}).Press("a", "enter").See("Accept turn 2").GoldenUntimed("change")
+	w.Open(routes.Triage{Session: w.Play(w.Clinic())}).Press("a", "enter").See("Accept turn 2").GoldenUntimed("change")
 }
 
 func TestSomebodysChangeIsNeverOverwritten(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
@@ -17,7 +17,7 @@ func TestARecordedConversationIsImportedWithoutItsFailedTurnsReferences(t *testi
 		{"role": "tool", "tool_call_id": "1", "content": "in the van"}, {"role": "assistant", "content": "On its way."},
 		{"role": "user", "content": "When?"}, {"role": "assistant", "content": "Stop asking."}]}`)
 	session := w.Play(w.Suite("scripts: log.json\nchecks: [{type: contains, value: Stop, negate: true}]\n"))
-	w.Open(screen.Session{Session: session}).See("Stop asking.").Press("F").See("Save order?").Press("y").See("Saved order in saved-scripts.yaml")
+	w.Open(routes.Session{Session: session}).See("Stop asking.").Press("F").See("Save order?").Press("y").See("Saved order in saved-scripts.yaml")
 
 	written, _ := os.ReadFile(filepath.Join(w.Dir, "saved-scripts.yaml"))
 	for _, want := range []string{"reference_reply: On its way.", "tool: find", "result: in the van", "user_message: When?"} {

@@ -11,6 +11,7 @@ import (
 	"audition/engine/suite"
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/keys"
@@ -18,7 +19,7 @@ import (
 )
 
 // Freeze offers to save a stored conversation as a script: imported if it was recorded, and else frozen.
-func Freeze(env screen.Env, at screen.Selection) tea.Cmd {
+func Freeze(env screen.Env, at routes.Selection) tea.Cmd {
 	var near eval.Source
 	return dialog.Trusted(env, at.Session, func() (script eval.Script, err error) {
 		script, near, err = env.App.ScriptFromConversation(at.Session, at.Conversation)

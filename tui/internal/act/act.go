@@ -6,6 +6,7 @@ import (
 
 	"audition/engine"
 	"audition/engine/eval"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/keys"
@@ -13,7 +14,7 @@ import (
 )
 
 // On does what a key of keys.Acting asks, or nothing. The conversation may lack its traces.
-func On(env screen.Env, msg tea.Msg, at screen.Selection) tea.Cmd {
+func On(env screen.Env, msg tea.Msg, at routes.Selection) tea.Cmd {
 	c, turn := &at.Conversation, at.Turn
 	if turn == eval.WholeConversation || turn > len(c.Turns) { // another column may be longer
 		turn, at.Turn = eval.WholeConversation, max(len(c.Turns), 1)
@@ -28,21 +29,21 @@ func On(env screen.Env, msg tea.Msg, at screen.Selection) tea.Cmd {
 	case keys.Rerun.Is(msg):
 		return Rerun(env, at.Session, c.Script)
 	case keys.StepHere.Is(msg):
-		return env.Open(screen.Step{From: at})
+		return env.Open(routes.Step{From: at})
 	case keys.InspectTurn.Is(msg):
 		return inspect(env, at.Session, c.Key, turn)
 	case keys.Freeze.Is(msg):
-		return env.Open(screen.Freeze{Selection: at})
+		return env.Open(routes.Freeze{Selection: at})
 	case keys.Minimize.Is(msg) && c.Status != eval.Failed:
 		return env.Notify("Only a failed conversation can be minimized.")
 	case keys.Minimize.Is(msg):
-		return env.Open(screen.Minimize{Session: at.Session, Key: c.Key})
+		return env.Open(routes.Minimize{Session: at.Session, Key: c.Key})
 	case (keys.Accept.Is(msg) || keys.Label.Is(msg)) && !answered:
 		return env.Notify("There is no reply here. Select a turn that has one.")
 	case keys.Accept.Is(msg):
-		return env.Open(screen.Accept{Selection: at})
+		return env.Open(routes.Accept{Selection: at})
 	case keys.Label.Is(msg):
-		return env.Open(screen.LabelTurn{Selection: at})
+		return env.Open(routes.LabelTurn{Selection: at})
 	}
 	return nil
 }
@@ -59,12 +60,12 @@ func inspect(env screen.Env, session *store.Session, key eval.Key, turn int) tea
 		if turn > len(c.Turns) { // a resume has started it again
 			turn = eval.WholeConversation
 		}
-		return env.Open(screen.Inspect{Conversation: c, Turn: turn})
+		return env.Open(routes.Inspect{Conversation: c, Turn: turn})
 	})
 }
 
 // WithEngine prepares an engine for a session, which may need the user's trust, and opens the screen that will close it.
-func WithEngine(env screen.Env, session *store.Session, route func(*engine.Engine) screen.Route) tea.Cmd {
-	return dialog.Trusted(env, session, func() (*engine.Engine, error) { return env.Backend.Engine(env.Ctx, session) },
+func WithEngine(env screen.Env, session *store.Session, route func(*engine.Engine) routes.Route) tea.Cmd {
+	return dialog.Trusted(env, session, func() (*engine.Engine, error) { return env.App.Engine(session) },
 		func(e *engine.Engine) tea.Cmd { return env.Open(route(e)) })
 }

@@ -1,24 +1,25 @@
 package act_test
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
 	"audition/engine/eval"
-	"audition/store"
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
-// noModel keeps random typing from naming a real provider.
-type noModel struct{ screen.Backend }
-
-func (noModel) Review(context.Context, *store.Session, string) (string, error) {
-	return "", errors.New("no model")
+// withoutKeys keeps random typing from reaching a real provider.
+func withoutKeys(t *testing.T) {
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasSuffix(name, "_KEY") || strings.HasSuffix(name, "_MODEL") {
+			t.Setenv(name, "")
+		}
+	}
 }
 
 func TestNoRunOfKeysBreaksAFrame(t *testing.T) {
@@ -26,15 +27,15 @@ func TestNoRunOfKeysBreaksAFrame(t *testing.T) {
 	for seed := range 5 {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := tuitest.New(t)
-			w.Backend = noModel{screen.AppBackend{App: w.App}}
+			withoutKeys(t)
 			session := w.Play(w.Clinic())
 			c, err := session.Conversation(eval.Key{Script: "book", Target: "v2", Attempt: 1})
 			if err != nil {
 				t.Fatal(err)
 			}
-			ui := w.Open([]screen.Route{
-				screen.Step{From: screen.Selection{Session: session, Conversation: c, Turn: 2}},
-				screen.Triage{Session: session}, screen.Compare{A: session}, screen.Calibrate{Session: session}, screen.Review{Session: session},
+			ui := w.Open([]routes.Route{
+				routes.Step{From: routes.Selection{Session: session, Conversation: c, Turn: 2}},
+				routes.Triage{Session: session}, routes.Compare{A: session}, routes.Calibrate{Session: session}, routes.Review{Session: session},
 			}[seed])
 			r := rand.New(rand.NewPCG(uint64(seed), 0))
 			for range 120 {

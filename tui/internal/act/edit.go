@@ -9,6 +9,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/screen"
 )
@@ -58,7 +59,7 @@ func (e Editing) edit(at eval.Position) tea.Cmd {
 const Rereading = "Reading the files again"
 
 // editAndRetry ends on the step screen, where the new reply stands beside the stored one.
-func editAndRetry(env screen.Env, at screen.Selection) tea.Cmd {
+func editAndRetry(env screen.Env, at routes.Selection) tea.Cmd {
 	return dialog.Trusted(env, at.Session, func() (*app.StoredTurn, error) {
 		return env.App.TurnToEdit(at.Session, at.Conversation.Key, at.Turn)
 	}, func(turn *app.StoredTurn) tea.Cmd {
@@ -66,7 +67,7 @@ func editAndRetry(env screen.Env, at screen.Selection) tea.Cmd {
 			Env:    env,
 			Reload: func() (*app.Reloaded, error) { return env.App.Reload(env.Ctx, &turn.Suite, turn.Script) },
 			Then: func(files *app.Reloaded) tea.Cmd {
-				return env.Open(screen.Step{From: at, Engine: files.Engine, Script: files.Script.ID, Retry: true})
+				return env.Open(routes.Step{From: at, Engine: files.Engine, Script: files.Script.ID, Retry: true})
 			},
 		}.Offer(turn.Places)
 	})

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/store"
-	"audition/tui/internal/screen"
 	"audition/tui/internal/tuitest"
 )
 
@@ -40,7 +40,7 @@ func adds(t *testing.T, line string) func([]string) error {
 func TestFromAFailureThroughAnEditToAGreenRerun(t *testing.T) {
 	w := tuitest.New(t)
 	t.Setenv("VISUAL", "nano")
-	ui := w.Open(screen.Session{Session: agentDemo(t, w)}).Resize(200, 50).See("3 of ", " failed.")
+	ui := w.Open(routes.Session{Session: agentDemo(t, w)}).Resize(200, 50).See("3 of ", " failed.")
 	ui.Press("t").See("Triage").Lacks("fixed", "still failing").Press("esc")
 
 	ui.Press("/").Type("cancel-order").Press("enter", "n").See("cancel-order · turn 1")
@@ -61,7 +61,7 @@ func TestFromAFailureThroughAnEditToAGreenRerun(t *testing.T) {
 
 func TestAFailedConversationIsCopiedWithItsCallsAndReasons(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Triage{Session: agentDemo(t, w)}).Press("M").See("clipboard")
+	ui := w.Open(routes.Triage{Session: agentDemo(t, w)}).Press("M").See("clipboard")
 	for _, part := range []string{"with `v2`", "**User**\n\n> ", "Calls `lookup_order {", "→ `", "✗ `"} {
 		if !strings.Contains(ui.Clipboard(), part) {
 			t.Errorf("%q is not in\n%s", part, ui.Clipboard())
@@ -83,7 +83,7 @@ func TestARecordedReplyIsRetriedAgainstEditedChecks(t *testing.T) {
 	suite := func(word string) string {
 		return fmt.Sprintf("{scripts: %q, judges: [], checks: [{type: contains, value: %s}]}", log, word)
 	}
-	ui := w.Open(screen.Session{Session: w.Play(w.Suite(suite("Bye")))})
+	ui := w.Open(routes.Session{Session: w.Play(w.Suite(suite("Bye")))})
 	w.Editor = func(args []string) error { return os.WriteFile(args[len(args)-1], []byte(suite("Hello")), 0o644) }
 	ui.Press("E").See("the suite and its checks").Press("enter").See("retry: turn 1 passed")
 }

@@ -5,6 +5,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/look"
@@ -13,9 +14,9 @@ import (
 
 // Rerun plays scripts (none: all) into a new session, and shows it. The screens beneath learn how it ends.
 func Rerun(env screen.Env, from *store.Session, scripts ...string) tea.Cmd {
-	return dialog.Trusted(env, from, func() (screen.Run, error) { return env.Backend.Rerun(env.Ctx, from, scripts) }, func(run screen.Run) tea.Cmd {
+	return dialog.Trusted(env, from, func() (*app.Run, error) { return env.App.Rerun(env.Ctx, from, scripts) }, func(run *app.Run) tea.Cmd {
 		ended := screen.Await(env.Ctx, run.Done(), func(struct{}, bool) tea.Cmd { return env.Changed() })
-		return tea.Batch(env.Open(screen.Session{Run: run}), ended)
+		return tea.Batch(env.Open(routes.Session{Run: run}), ended)
 	})
 }
 

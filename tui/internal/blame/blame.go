@@ -12,6 +12,7 @@ import (
 	"audition/engine/eval"
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
@@ -43,13 +44,13 @@ func Open(env screen.Env, before, after app.Side, script string) tea.Cmd {
 	}
 	return screen.TryAndWait(env, "Reading both sessions", func() (*app.Broken, error) { return app.FindBroken(before, after, script) }, func(broken *app.Broken) tea.Cmd {
 		return trusted(before.Stored, func() tea.Cmd {
-			return trusted(after.Stored, func() tea.Cmd { return env.Open(screen.Blame{Broken: broken}) })
+			return trusted(after.Stored, func() tea.Cmd { return env.Open(routes.Blame{Broken: broken}) })
 		})
 	})
 }
 
 // New returns the screen.
-func New(env screen.Env, route screen.Blame) *Screen {
+func New(env screen.Env, route routes.Blame) *Screen {
 	return &Screen{env: env, broken: route.Broken, changed: make(chan struct{}, 1)}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"audition/internal/app"
 	"audition/internal/mock"
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
@@ -26,13 +26,13 @@ scripts: [{id: refund, interactions: [{user_message: Refund me, checks: [{type: 
 	w.Write("prompt.md", "Be very kind.\nBe brief.\nBe strict.")
 	after := w.Play(w.Suite(fmt.Sprintf(suite, server.URL, 1)))
 
-	w.Open(screen.Compare{A: before, B: after}).Press("B").
+	w.Open(routes.Compare{A: before, B: after}).Press("B").
 		See("2 of 3 changes together break", "+ Be strict.", "- temperature: 0", "+ temperature: 1").Lacks("very kind").Golden("blamed").Sweep()
 }
 
 func TestBlameSaysWhyItCannotHelpWithABot(t *testing.T) {
 	w := tuitest.New(t)
-	w.Open(screen.Compare{A: w.Play(w.Clinic())}).Press("B").See("v1 is not a model target")
+	w.Open(routes.Compare{A: w.Play(w.Clinic())}).Press("B").See("v1 is not a model target")
 }
 
 func TestAScriptThatChecksTheBackendsStateCanBeBlamed(t *testing.T) {
@@ -41,5 +41,5 @@ func TestAScriptThatChecksTheBackendsStateCanBeBlamed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.Open(screen.Compare{A: w.Play(job.Suite())}).See("refund-twice").Press("B").See("1 of ", " breaks", "only once")
+	w.Open(routes.Compare{A: w.Play(job.Suite())}).See("refund-twice").Press("B").See("1 of ", " breaks", "only once")
 }

@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/report"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/accept"
 	"audition/tui/internal/act"
@@ -45,7 +46,7 @@ const (
 )
 
 // New returns the screen for a session, or for a finished calibration.
-func New(env screen.Env, route screen.Calibrate) *Screen {
+func New(env screen.Env, route routes.Calibrate) *Screen {
 	s := &Screen{env: env, stored: route.Session, calibration: route.Calibration}
 	s.show()
 	return s
@@ -86,7 +87,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	case msg == screen.Refresh{}:
 		return s.Init()
 	case keys.Review.Is(msg) && s.stored != nil:
-		return s.env.Open(screen.Review{Session: s.stored})
+		return s.env.Open(routes.Review{Session: s.stored})
 	case keys.SaveLabelled.Is(msg) && s.stored != nil:
 		stored := s.stored
 		return accept.Labelled(s.env, func() ([]store.Item, error) { return s.env.App.LabelledItems(stored) })
@@ -131,17 +132,17 @@ func (s *Screen) visit(msg tea.Msg) tea.Cmd {
 		return nil
 	}
 	ref, stored := s.disagreements[s.list.Cursor].TurnRef, s.stored
-	return screen.Try(s.env, func() (at screen.Selection, err error) {
+	return screen.Try(s.env, func() (at routes.Selection, err error) {
 		if stored == nil {
 			if stored, err = s.env.App.Store().Find(ref.Session); err != nil {
 				return at, err
 			}
 		}
 		conversation, err := stored.Conversation(ref.Key)
-		return screen.Selection{Session: stored, Conversation: conversation, Turn: ref.Turn}, err
-	}, func(at screen.Selection) tea.Cmd {
+		return routes.Selection{Session: stored, Conversation: conversation, Turn: ref.Turn}, err
+	}, func(at routes.Selection) tea.Cmd {
 		if s.stored = at.Session; keys.Open.Is(msg) {
-			return s.env.Open(screen.Session{Session: at.Session, At: ref.Key, Turn: &ref.Turn})
+			return s.env.Open(routes.Session{Session: at.Session, At: ref.Key, Turn: &ref.Turn})
 		}
 		return act.On(s.env, msg, at)
 	})

@@ -8,6 +8,7 @@ import (
 
 	"audition/engine/report"
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/keys"
@@ -21,7 +22,7 @@ import (
 // Screen lists the scripts by their change, beside the place where the selected one diverges.
 type Screen struct {
 	env    screen.Env
-	route  screen.Compare
+	route  routes.Compare
 	result *result
 	err    error
 	pass   loading.Pass
@@ -41,7 +42,7 @@ type Screen struct {
 }
 
 // New returns the screen for a route.
-func New(env screen.Env, route screen.Compare) *Screen {
+func New(env screen.Env, route routes.Compare) *Screen {
 	return &Screen{env: env, route: route, view: transcript.View{Diff: transcript.AgainstFirst}}
 }
 
@@ -122,7 +123,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	case keys.Blame.Is(msg):
 		return s.blame()
 	case keys.Triage.Is(msg):
-		return s.env.Open(screen.Triage{Session: s.result.after.Stored})
+		return s.env.Open(routes.Triage{Session: s.result.after.Stored})
 	case keys.Focus.Is(msg):
 		s.reading = !s.reading
 	default:
@@ -135,9 +136,9 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	}
 	one := s.shown[s.view.Column]
 	if keys.Open.Is(msg) {
-		return s.env.Open(screen.Session{Session: one.Stored, At: one.conversation.Key, Turn: new(s.view.Turn())})
+		return s.env.Open(routes.Session{Session: one.Stored, At: one.conversation.Key, Turn: new(s.view.Turn())})
 	}
-	return act.On(s.env, msg, screen.Selection{Session: one.Stored, Conversation: one.conversation, Turn: s.view.Turn()})
+	return act.On(s.env, msg, routes.Selection{Session: one.Stored, Conversation: one.conversation, Turn: s.view.Turn()})
 }
 
 // move reports whether another row was selected.

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"audition/engine/eval"
+	"audition/internal/routes"
 	"audition/store"
-	"audition/tui/internal/screen"
 	"audition/tui/internal/tuitest"
 )
 
@@ -17,7 +17,7 @@ func only(clinic eval.Suite, target int) eval.Suite {
 
 func TestTwoTargetsPartAtTheFirstDivergingTurn(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Compare{A: w.Import(w.Steady("s1", w.Clinic()))})
+	ui := w.Open(routes.Compare{A: w.Import(w.Steady("s1", w.Clinic()))})
 	ui.See("v1 → v2", "2 regressed", "2 of 2 passed → 0 of 2 passed, from turn 2", `time: "10 AM" → (missing)`, "{+a slot+}").Golden("targets").Sweep()
 	ui.Press("up").See("pass rate", "latency p95", "paired test").Golden("overall").Sweep().Press("m", "enter", "a").See("Overall")
 	ui.Press("-").See("v2 → v1", "2 fixed").Press("T", "up", "enter", "enter").See("v1 → v2")
@@ -28,15 +28,15 @@ func TestOneTargetIsComparedWithItsEarlierSession(t *testing.T) {
 	w := tuitest.New(t)
 	clinic := w.Clinic()
 	w.Play(only(clinic, 0))
-	ui := w.Open(screen.Compare{A: w.Play(only(clinic, 1))}).See("regressed", "before · v1", "after · v2")
+	ui := w.Open(routes.Compare{A: w.Play(only(clinic, 1))}).See("regressed", "before · v1", "after · v2")
 	ui.Press("end").See("greet", "before · v1", "after · v2")
 }
 
 func TestTargetsOfDifferentSessionsCanBeChosen(t *testing.T) {
 	w := tuitest.New(t)
 	a, b := w.Play(w.Clinic()), w.Play(w.Clinic())
-	w.Open(screen.Compare{A: a, B: b}).See("no change").Press("end").Sweep()
-	w.Open(screen.Compare{A: a, B: b, Targets: []string{"v2", "v1"}}).See("improved", "2 fixed")
+	w.Open(routes.Compare{A: a, B: b}).See("no change").Press("end").Sweep()
+	w.Open(routes.Compare{A: a, B: b, Targets: []string{"v2", "v1"}}).See("improved", "2 fixed")
 }
 
 func play(w *tuitest.World, scripts string) *store.Session {
@@ -51,12 +51,12 @@ func TestEditsAdditionsAndRemovalsAreNotBlamedOnTheBot(t *testing.T) {
 	}
 	a := play(w, "["+script("price", "40")+", "+script("old", "40")+"]")
 	b := play(w, "["+script("price", "50")+", "+script("new", "50")+"]")
-	ui := w.Open(screen.Compare{A: a, B: b}).See("edited", "Not only the bot differs").Lacks("regressed")
+	ui := w.Open(routes.Compare{A: a, B: b}).See("edited", "Not only the bot differs").Lacks("regressed")
 	ui.Press("down").See("A new failure", "after · bot").Lacks("before · bot")
 	ui.Press("down").See("removed", "before · bot").Lacks("after · bot").Press("right", "i").See("Inspect")
 
 	unrelated := play(w, "["+script("other", "40")+"]")
-	w.Open(screen.Compare{A: a, B: unrelated}).See("inconclusive", "nothing in common").Lacks("no change").Sweep()
+	w.Open(routes.Compare{A: a, B: unrelated}).See("inconclusive", "nothing in common").Lacks("no change").Sweep()
 }
 
 func TestAFailureBehindAnEditIsNoPass(t *testing.T) {
@@ -74,5 +74,5 @@ func TestAFailureBehindAnEditIsNoPass(t *testing.T) {
 		}
 		return w.Play(w.Suite("targets: [" + bot + "]\nchecks: [{type: contains, value: Fine}]\nscripts: [" + scripts + "]"))
 	}
-	w.Open(screen.Compare{A: run("Price", "Fine."), B: run("Cost", "It broke.")}).See("no change").Lacks("✓ no change").See("! no change")
+	w.Open(routes.Compare{A: run("Price", "Fine."), B: run("Cost", "It broke.")}).See("no change").Lacks("✓ no change").See("! no change")
 }

@@ -9,7 +9,7 @@ import (
 	"audition/engine/report"
 	"audition/internal/app"
 	"audition/internal/plain"
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 )
 
 // result is a comparison with what it compared.
@@ -28,7 +28,7 @@ type result struct {
 }
 
 // load compares what a route names.
-func load(a *app.App, route screen.Compare, reading *app.Reading) (_ *result, err error) {
+func load(a *app.App, route routes.Compare, reading *app.Reading) (_ *result, err error) {
 	before, after := app.Side{Stored: route.A}, app.Side{Stored: cmp.Or(route.B, route.A)}
 	if len(route.Targets) == 2 {
 		before.Target, after.Target = route.Targets[0], route.Targets[1]

@@ -92,12 +92,12 @@ func Trusted[T any](env screen.Env, session *store.Session, work func() (T, erro
 		if err == nil {
 			return then(result)
 		}
-		reaches, untrusted := untrustedReaches(err)
+		refusal, untrusted := errors.AsType[*app.UntrustedError](err)
 		if !untrusted {
 			return env.Fail(err)
 		}
 		text := "This session was made elsewhere. To go on, Audition would use what its author chose:\n"
-		for _, reach := range reaches {
+		for _, reach := range refusal.Reaches {
 			text += "\n  • " + plain.Line(reach)
 		}
 		return env.Ask(Confirm("Trust this session?", Text(text), func() tea.Cmd {
@@ -109,15 +109,4 @@ func Trusted[T any](env screen.Env, session *store.Session, work func() (T, erro
 			}, then)
 		}))
 	})
-}
-
-// untrustedReaches reads the application's refusal, or that of a Go user's own Backend.
-func untrustedReaches(err error) ([]string, bool) {
-	if refusal, ok := errors.AsType[*app.UntrustedError](err); ok {
-		return refusal.Reaches, true
-	}
-	if refusal, ok := errors.AsType[*screen.UntrustedError](err); ok {
-		return refusal.Reaches, true
-	}
-	return nil, false
 }

@@ -11,6 +11,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/internal/watch"
 	"audition/store"
 	"audition/tui/internal/dialog"
@@ -133,14 +134,15 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	case keys.SearchList.Is(msg):
 		return s.query.Ask(s.env, "names, ids and statuses", s.arrange)
 	case keys.Demo.Is(msg), keys.Open.Is(msg) && s.loaded && len(s.all) == 0:
-		return screen.TryAndWait(s.env, "Starting the demo", func() (screen.Run, error) { return s.env.Backend.Demo(s.env.Ctx) }, s.openRun)
+		return screen.TryAndWait(s.env, "Starting the demo", func() (*app.Run, error) { return s.env.App.Demo(s.env.Ctx) }, s.openRun)
 	case keys.Init.Is(msg):
-		return screen.Try(s.env, s.env.Backend.Init, func(path string) tea.Cmd {
+		write := func() (string, error) { return app.StarterFile, s.env.App.Init(app.StarterFile) }
+		return screen.Try(s.env, write, func(path string) tea.Cmd {
 			text := "Wrote " + path + ".\n\nPoint it at your bot, then press " + keys.RunSuite.Label() + ", or run: audition run"
 			return tea.Batch(s.read(), s.env.Ask(dialog.Message("A starter suite", dialog.Text(text))))
 		})
 	case keys.Queues.Is(msg):
-		return s.env.Open(screen.Queue{})
+		return s.env.Open(routes.Queue{})
 	case len(s.listings) == 0:
 		return nil
 	}
@@ -150,7 +152,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	return s.act(msg, s.listings[s.list.Cursor])
 }
 
-func (s *Screen) openRun(run screen.Run) tea.Cmd { return s.env.Open(screen.Session{Run: run}) }
+func (s *Screen) openRun(run *app.Run) tea.Cmd { return s.env.Open(routes.Session{Run: run}) }
 
 func (s *Screen) act(msg tea.Msg, listing store.Listing) tea.Cmd {
 	var then func(*store.Session) tea.Cmd
@@ -161,11 +163,11 @@ func (s *Screen) act(msg tea.Msg, listing store.Listing) tea.Cmd {
 	case keys.CompareMarked.Is(msg):
 		return s.compare(listing)
 	case keys.Open.Is(msg):
-		then = func(x *store.Session) tea.Cmd { return s.env.Open(screen.Session{Session: x}) }
+		then = func(x *store.Session) tea.Cmd { return s.env.Open(routes.Session{Session: x}) }
 	case keys.Triage.Is(msg):
-		then = func(x *store.Session) tea.Cmd { return s.env.Open(screen.Triage{Session: x}) }
+		then = func(x *store.Session) tea.Cmd { return s.env.Open(routes.Triage{Session: x}) }
 	case keys.Scoreboard.Is(msg):
-		then = func(x *store.Session) tea.Cmd { return s.env.Open(screen.Scoreboard{Session: x}) }
+		then = func(x *store.Session) tea.Cmd { return s.env.Open(routes.Scoreboard{Session: x}) }
 	case keys.Resume.Is(msg):
 		then = func(x *store.Session) tea.Cmd { return dialog.Resume(s.env, x, listing.Header, s.openRun) }
 	case keys.Delete.Is(msg):
@@ -203,7 +205,7 @@ func (s *Screen) compare(selected store.Listing) tea.Cmd {
 		return s.env.Notify("Mark two sessions with " + keys.MarkSession.Label() + " to compare them.")
 	}
 	return s.find(pair[1].Path, func(older *store.Session) tea.Cmd {
-		return s.find(pair[0].Path, func(newer *store.Session) tea.Cmd { return s.env.Open(screen.Compare{A: older, B: newer}) })
+		return s.find(pair[0].Path, func(newer *store.Session) tea.Cmd { return s.env.Open(routes.Compare{A: older, B: newer}) })
 	})
 }
 

@@ -1,7 +1,6 @@
 package home_test
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,8 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/eval"
-	"audition/store"
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
@@ -32,42 +30,19 @@ func history(t *testing.T) *tuitest.World {
 
 func TestWithNoSessionsItOffersTheDemoAndInit(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Home{}).See("No sessions yet.", "Run the demo", "Write a starter suite").Golden("empty").Sweep()
+	ui := w.Open(routes.Home{}).See("No sessions yet.", "Run the demo", "Write a starter suite").Golden("empty").Sweep()
 	t.Chdir(w.Dir)
 	ui.Press("I").See("Wrote", "audition run").Press("enter", "I").See("audition.yaml already exists")
 	ui.Press("esc", "D").See("completed", " failed.").Press("esc").See("Sessions", "✗ demo")
 }
 
-// ownBackend is a Go user's: its demo is another suite, and it has its own idea of trust.
-type ownBackend struct {
-	screen.Backend
-	w *tuitest.World
-}
-
-func (b ownBackend) Init() (string, error) { return b.w.Write("own.yaml", "name: starter\n"), nil }
-
-func (b ownBackend) Demo(context.Context) (screen.Run, error) { return b.w.Start(b.w.Clinic()), nil }
-
-func (ownBackend) Rerun(context.Context, *store.Session, []string) (screen.Run, error) {
-	return nil, &screen.UntrustedError{Reaches: []string{"a host of its own"}}
-}
-
-func TestAGoUsersBackendIsAskedInPlaceOfTheApplication(t *testing.T) {
-	w := tuitest.New(t)
-	w.Backend = ownBackend{w: w}
-	ui := w.Open(screen.Home{}).See("No sessions yet.")
-	ui.Press("I").See("Wrote", "audition run").Press("enter", "D").See("4 of 12 failed.").Press("esc").See("Sessions", "clinic")
-	ui.Press("enter").See("4 of 12 failed.").Press("r").See("Trust this session?", "a host of its own")
-	ui.Press("n", "t").See("2 causes").Press("!", "enter").See("Marked as known.")
-}
-
 func TestSessionsAreListedWithTheirTrend(t *testing.T) {
-	ui := history(t).Open(screen.Home{}).See("67%", "█▆", "3h ago", "100%", "2d ago").Golden("sessions").Sweep()
+	ui := history(t).Open(routes.Home{}).See("67%", "█▆", "3h ago", "100%", "2d ago").Golden("sessions").Sweep()
 	ui.Mouse(tea.MouseButtonLeft, "2d ago").See("older · 12 of 12").Mouse(tea.MouseButtonLeft, "2d ago").See("All 12 passed.")
 }
 
 func TestTheOlderOfTwoSessionsIsTheBaseOfAComparison(t *testing.T) {
-	ui := history(t).Open(screen.Home{})
+	ui := history(t).Open(routes.Home{})
 	ui.Press("j", "c").See("Mark two sessions")
 	ui.Press("space", "k", "space").See("◆ clinic").Press("c").See("regressed")
 	ui.Press("esc", "esc").Lacks("◆").Press("c").See("regressed")
@@ -75,7 +50,7 @@ func TestTheOlderOfTwoSessionsIsTheBaseOfAComparison(t *testing.T) {
 
 func TestDeleteAsksFirst(t *testing.T) {
 	w := history(t)
-	ui := w.Open(screen.Home{}).Press("x").See("Delete this session?", "newer").Press("n").See("3h ago")
+	ui := w.Open(routes.Home{}).Press("x").See("Delete this session?", "newer").Press("n").See("3h ago")
 	ui.Press("x", "y").See("Deleted newer.", "2d ago").Lacks("3h ago")
 	if listings, err := w.Store.List(); err != nil || len(listings) != 1 || listings[0].ID != "older" {
 		t.Errorf("left %+v, %v", listings, err)
@@ -87,13 +62,13 @@ func TestADamagedFileIsShownAndHidesNoOther(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(w.Store.SessionsDir(), "cut.db"), []byte("not a session"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	ui := w.Open(screen.Home{}).See("! cut", "unreadable", "cut.db", "3h ago", "2d ago").Sweep()
+	ui := w.Open(routes.Home{}).See("! cut", "unreadable", "cut.db", "3h ago", "2d ago").Sweep()
 	ui.Press("enter").See("That did not work").Press("esc", "j", "enter").See("4 of 12 failed.")
 }
 
 func TestAnotherProcessesRunAppearsAndEnds(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Home{}).See("No sessions yet.")
+	ui := w.Open(routes.Home{}).See("No sessions yet.")
 	writer, err := w.Store.Create(eval.Header{}, w.Clinic())
 	if err != nil {
 		t.Fatal(err)
@@ -111,7 +86,7 @@ func TestDeleteRemovesADamagedSession(t *testing.T) {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte("not a session"), 0o644)); err != nil {
 		t.Fatal(err)
 	}
-	w.Open(screen.Home{}).See("cut").Press("x").See("An unreadable session (cut)").Press("y").See("Deleted cut.")
+	w.Open(routes.Home{}).See("cut").Press("x").See("An unreadable session (cut)").Press("y").See("Deleted cut.")
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the file is still there: %v", err)
 	}

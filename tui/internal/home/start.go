@@ -7,6 +7,7 @@ import (
 
 	"audition/engine"
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
@@ -27,7 +28,7 @@ func (s *Screen) chat() tea.Cmd {
 	open := func(with string) tea.Cmd {
 		chat := &app.Chat{With: strings.Fields(with)}
 		return screen.TryAndWait(s.env, "Getting ready", func() (*engine.Engine, error) { return s.env.App.OpenChat(s.env.Ctx, chat) },
-			func(e *engine.Engine) tea.Cmd { return s.env.Open(screen.Step{Engine: e, Chat: chat}) })
+			func(e *engine.Engine) tea.Cmd { return s.env.Open(routes.Step{Engine: e, Chat: chat}) })
 	}
 	if s.hasSuite {
 		return open("")

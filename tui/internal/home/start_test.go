@@ -3,7 +3,7 @@ package home_test
 import (
 	"testing"
 
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
@@ -11,7 +11,7 @@ func TestAFolderWithASuiteRunsAndChatsFromHome(t *testing.T) {
 	w := tuitest.New(t)
 	t.Chdir(w.Dir)
 	w.Clinic()
-	ui := w.Open(screen.Home{}).See("Run the suite").Sweep().Press("r").See("4 of 12 failed.").Press("esc").See("Sessions", "r run")
+	ui := w.Open(routes.Home{}).See("Run the suite").Sweep().Press("r").See("4 of 12 failed.").Press("esc").See("Sessions", "r run")
 	ui.Press("/").Type("nothing").Press("enter").See("No session matches").Sweep().Press("esc", "/").Type("CLINIC failed").Press("enter").See("1 of 1")
 	ui.Press("+").See("To v1 and v2").Type("How much is it").Press("enter").See("40 euros", "90 euros")
 }
@@ -19,7 +19,7 @@ func TestAFolderWithASuiteRunsAndChatsFromHome(t *testing.T) {
 func TestWithoutASuiteHomeAsksWhomToChatWith(t *testing.T) {
 	w := tuitest.New(t)
 	w.Play(w.Clinic())
-	ui := w.Open(screen.Home{}).See("clinic").Press("+").See("Chat with whom?").Type("missing.yaml").Press("enter").See("missing.yaml", "did not work")
+	ui := w.Open(routes.Home{}).See("clinic").Press("+").See("Chat with whom?").Type("missing.yaml").Press("enter").See("missing.yaml", "did not work")
 	ui.Press("esc", "r").See("4 of 12 failed.", "This rerun: 2 still failing")
 }
 
@@ -29,7 +29,7 @@ func TestAFilterDoesNotChangeWhichSessionCameBefore(t *testing.T) {
 		bot := w.Bot("bot", func([]string) tuitest.Answer { return tuitest.Answer{Text: reply} })
 		w.Play(w.Suite("targets: [" + bot + "]\nscripts: [{id: s, interactions: [{user_message: Hi, checks: [{type: contains, value: Fine}]}]}]"))
 	}
-	w.Open(screen.Home{}).See("▁█▁").Press("/").Type("failed").Press("enter").See("1 of 2", "▁█▁").Press("c").See("Broke (1)")
+	w.Open(routes.Home{}).See("▁█▁").Press("/").Type("failed").Press("enter").See("1 of 2", "▁█▁").Press("c").See("Broke (1)")
 	// The mark is on the one that passed, which the filter hides.
-	w.Open(screen.Home{}).Press("j", "space", "/").Type("failed").Press("enter", "j", "c").See("Fixed (1)")
+	w.Open(routes.Home{}).Press("j", "space", "/").Type("failed").Press("enter", "j", "c").See("Fixed (1)")
 }

@@ -10,6 +10,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/tui/internal/act"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
@@ -36,7 +37,7 @@ type Screen struct {
 }
 
 // New returns the inspector for a turn.
-func New(env screen.Env, route screen.Inspect) *Screen {
+func New(env screen.Env, route routes.Inspect) *Screen {
 	c := &route.Conversation
 	s := &Screen{env: env, conversation: c, parts: partsOf(env.Look, c, route.Turn)}
 	s.all = s.parts

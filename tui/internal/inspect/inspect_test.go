@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"audition/engine/eval"
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
@@ -23,7 +23,7 @@ func TestEveryTryIsShownAndCopiesAsCurlWithoutItsSecret(t *testing.T) {
 	})
 	bot = strings.Replace(bot, "{", `{headers: {X-Shop-Pass: "${SHOP_PASS}"}, retry_backoff: 1ms, `, 1)
 	suite := w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{interactions: [{user_message: hello, reference_reply: hi}]}]}`, bot))
-	ui := w.Open(screen.Session{Session: w.Play(suite)}).Lacks("canary").Press("i")
+	ui := w.Open(routes.Session{Session: w.Play(suite)}).Lacks("canary").Press("i")
 	ui.See("▌✗ judge:offline").Press("g").See("try 1 of 2", "503", `content: "hello"`, "X-Shop-Pass: ${SHOP_PASS}", "busy")
 	ui.Press("w").See(`"content":"hello"`)
 	ui.Press("j").See("you sent ${SHOP_PASS}").Press("j").See("latency", "requests      2").Press("U").See("clipboard")
@@ -37,7 +37,7 @@ func TestAJudgesPromptAndRawAnswersAreShown(t *testing.T) {
 	score.Usage = eval.Usage{Calls: 2, InputTokens: 300, OutputTokens: 40}
 	score.Trace = &eval.Trace{Prompt: "Grade this reply.", Answers: []string{"Hmm.", `{"score": 2}`}, Notes: []string{"asked again"}}
 	c := eval.Conversation{Key: eval.Key{Script: "book", Target: "v2", Attempt: 1}, Turns: []eval.Turn{{Scores: []eval.Score{score}}}}
-	ui := tuitest.New(t).Open(screen.Inspect{Conversation: c, Turn: 1}).Press("U").See("sent no request")
+	ui := tuitest.New(t).Open(routes.Inspect{Conversation: c, Turn: 1}).Press("U").See("sent no request")
 	ui.See("Grade this reply.", "Hmm.", "score: 2", "asked again", "300 in, 40 out, in 2 calls; cost unknown").Golden("judge").Sweep()
 	if copied := ui.Press("Y").Clipboard(); !strings.Contains(copied, "Prompt:\nGrade this reply.") {
 		t.Errorf("copied %q", copied)
@@ -50,7 +50,7 @@ func TestAToolLoopShowsEachRequestEachStepAndTheState(t *testing.T) {
 	reply.AddCall(eval.ToolCall{Name: "lookup", Arguments: []byte(`{"id":"42"}`), Result: []byte(`"{\"city\":\"K\\u00f6ln\"}"`)}, false)
 	reply.State = eval.Object{"refunds": "none"}
 	reply.Exchanges = []eval.Exchange{{URL: "http://bot/chat", RequestBody: "1"}, {URL: "http://bot/chat", RequestBody: "2"}}
-	ui := tuitest.New(t).Open(screen.Inspect{Conversation: eval.Conversation{Turns: []eval.Turn{{Reply: reply}}}, Turn: 1})
+	ui := tuitest.New(t).Open(routes.Inspect{Conversation: eval.Conversation{Turns: []eval.Turn{{Reply: reply}}}, Turn: 1})
 	ui.See("Request 1 chat", "Request 2 chat", "1 Let me look.", "2 lookup").Lacks("try 1").Press("G").See(`refunds: "none"`)
 	ui.Press("k").See(`id: "42"`, `city: "Köln"`).Sweep()
 	ui.Press("/").Type("REFUNDS").Press("enter").See("/ refunds", "State").Lacks("lookup").Press("esc").See("lookup")

@@ -9,6 +9,7 @@ import (
 	"audition/engine/eval"
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/keys"
@@ -32,7 +33,7 @@ type inPlace struct {
 }
 
 // InPlace asks for the label of a stored turn, which must have a reply.
-func InPlace(env screen.Env, at screen.Selection) tea.Cmd {
+func InPlace(env screen.Env, at routes.Selection) tea.Cmd {
 	return screen.Try(env, func() (inPlace, error) {
 		d := inPlace{env: env, reply: at.Conversation.Turns[at.Turn-1].Text}
 		header, err := at.Session.Header()

@@ -7,6 +7,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/accept"
 	"audition/tui/internal/act"
@@ -31,7 +32,7 @@ type Screen struct {
 }
 
 // New returns the screen for a queue.
-func New(env screen.Env, route screen.Queue) *Screen {
+func New(env screen.Env, route routes.Queue) *Screen {
 	return &Screen{env: env, queue: route.Name}
 }
 
@@ -127,7 +128,7 @@ func (s *Screen) calibrate(items []store.Item) tea.Cmd {
 	}
 	open := func(i int) tea.Cmd {
 		return screen.Try(s.env, func() (*store.Session, error) { return s.env.App.Store().Find(options[i].Label) },
-			func(session *store.Session) tea.Cmd { return s.env.Open(screen.Calibrate{Session: session}) })
+			func(session *store.Session) tea.Cmd { return s.env.Open(routes.Calibrate{Session: session}) })
 	}
 	switch len(options) {
 	case 0:

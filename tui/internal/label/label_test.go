@@ -8,8 +8,8 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/mock"
+	"audition/internal/routes"
 	"audition/store"
-	"audition/tui/internal/screen"
 	"audition/tui/internal/tuitest"
 )
 
@@ -33,7 +33,7 @@ func reply(text string) store.Item { return store.Item{Row: eval.Row{Input: "Wel
 func TestTheJudgeStaysHiddenUntilTheLabelIsIn(t *testing.T) {
 	w := tuitest.New(t)
 	session := w.Import(w.Steady("s1", w.Clinic()))
-	ui := w.Open(screen.Review{Session: session}).See("Doubtful turns", "2 turns").Press("enter")
+	ui := w.Open(routes.Review{Session: session}).See("Doubtful turns", "2 turns").Press("enter")
 	ui.See("We have a slot next Monday.", "0 of 2 done").See("✗ metadata:time  missing").Lacks("judge:offline", `missing "10 AM"`).Sweep()
 	ui.Press("e").See(`judge:offline  missing "10 AM"`).Press("e").Lacks("judge:offline")
 	ui.Press("#").Type("no time").Press("enter", "y").See("1 of 2 done", "you: good", "judge:offline failed", "disagrees").Golden("queue").Sweep()
@@ -52,7 +52,7 @@ func TestGradesSkipsAndUndoReachTheQueue(t *testing.T) {
 	w := tuitest.New(t)
 	t.Setenv("AUDITION_ANNOTATOR", "tester")
 	queued(t, w, reply("one\x1b[2J"), reply("two"), reply("three"))
-	ui := w.Open(screen.Queue{}).See("rows", "From a file", "0 of 3 done").Sweep().Press("enter").See("one␛[2J").Sweep()
+	ui := w.Open(routes.Queue{}).See("rows", "From a file", "0 of 3 done").Sweep().Press("enter").See("one␛[2J").Sweep()
 	ui.Press("u").See("nothing to undo").Press("y", "y", "u", "u").See("one␛")
 	ui.Press("@").Type("tone").Press("enter", "2", "#").Type("unclear").Press("enter", "S", "n").See("Nothing is left: 2 labelled, 1 skipped").Sweep()
 
@@ -67,9 +67,9 @@ func TestTwoPeopleGetDifferentItemsAndLeavingHandsOneBack(t *testing.T) {
 	w := tuitest.New(t)
 	queued(t, w, reply("first reply"), reply("second reply"))
 	t.Setenv("AUDITION_ANNOTATOR", "a")
-	a := w.Open(screen.Queue{Name: "rows"}).See("first reply")
+	a := w.Open(routes.Queue{Name: "rows"}).See("first reply")
 	t.Setenv("AUDITION_ANNOTATOR", "b")
-	w.Open(screen.Queue{Name: "rows"}).See("second reply").Press("y").See("1 with others")
+	w.Open(routes.Queue{Name: "rows"}).See("second reply").Press("y").See("1 with others")
 	a.Press("esc")
 	if stats, _ := w.Store.QueueStats("rows"); stats.Pending != 1 || stats.Assigned != 0 {
 		t.Errorf("the queue has %+v", stats)
@@ -79,21 +79,21 @@ func TestTwoPeopleGetDifferentItemsAndLeavingHandsOneBack(t *testing.T) {
 func TestAnItemSettledElsewhereDoesNotStayInTheWay(t *testing.T) {
 	w := tuitest.New(t)
 	queued(t, w, reply("first reply"), reply("second reply"))
-	ui := w.Open(screen.Queue{Name: "rows"}).See("first reply")
+	ui := w.Open(routes.Queue{Name: "rows"}).See("first reply")
 	must(t, w.Store.Skip(1, "from the command line"))
 	ui.Press("y").See("item 1 is skipped").Press("esc").See("second reply")
 }
 
 func TestMissingQueuesSayWhatToDo(t *testing.T) {
 	w := tuitest.New(t)
-	w.Open(screen.Queue{}).See("There is no review queue yet").Sweep().Press("enter")
-	w.Open(screen.Queue{Name: "nope"}).See(`there is no queue "nope"`).Sweep().Press("y", "S", "u")
+	w.Open(routes.Queue{}).See("There is no review queue yet").Sweep().Press("enter")
+	w.Open(routes.Queue{Name: "nope"}).See(`there is no queue "nope"`).Sweep().Press("y", "S", "u")
 }
 
 func TestAnyTurnIsLabelledInPlace(t *testing.T) {
 	w := tuitest.New(t)
 	session := w.Play(w.Clinic())
-	ui := w.Open(screen.Session{Session: session, At: eval.Key{Script: "price", Target: "v2", Attempt: 1}, Turn: new(1)}).See("90 euros")
+	ui := w.Open(routes.Session{Session: session, At: eval.Key{Script: "price", Target: "v2", Attempt: 1}, Turn: new(1)}).See("90 euros")
 	ui.Press("L").See("Is this a good reply?").Sweep().Press("#").Type("new price").Press("enter", "4").See("good 0.75", "new price", "✗ offline")
 	ui.Press("L").See("labelled good (0.75)").Press("u").See("The label is removed")
 	ui.Until("the label to go", func() bool { return !strings.Contains(ui.Frame(), "new price") })
@@ -108,7 +108,7 @@ func TestAModelsReviewOpensItsQueue(t *testing.T) {
 		return mock.Answer{Text: `{"explanation": "It can wait.", "issues": [], "recommendation": "revise", "confidence": 0.8}`}
 	})
 	t.Setenv("OLLAMA_BASE_URL", model.URL)
-	ui := w.Open(screen.Review{Session: w.Play(w.Clinic())}).Press("end", "enter").Type("ollama/small").Press("enter")
+	ui := w.Open(routes.Review{Session: w.Play(w.Clinic())}).Press("end", "enter").Type("ollama/small").Press("enter")
 	ui.See("90 euros", "0 of 2 done").Lacks("reject").Press("n").See("reviewer: reject, 95% sure", "It is wrong.", "We have a slot")
 	if calls := model.Calls(); len(calls) != 2 || calls[0].Field("model").String() != "small" {
 		t.Errorf("the model got %+v", calls)
@@ -117,7 +117,7 @@ func TestAModelsReviewOpensItsQueue(t *testing.T) {
 
 func TestALabelShowsInARerunButIsRemovedOnlyWhereItWasGiven(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Session{Session: w.Import(w.Steady("s1", w.Clinic())), At: eval.Key{Script: "price", Target: "v2", Attempt: 1}, Turn: new(1)})
+	ui := w.Open(routes.Session{Session: w.Import(w.Steady("s1", w.Clinic())), At: eval.Key{Script: "price", Target: "v2", Attempt: 1}, Turn: new(1)})
 	ui.See("90 euros").Press("L", "#").Type("new price").Press("enter", "y").See("new price")
 	ui.Press("r", "y").See("2 of 4 failed.", "new price").Press("L").See("labelled good", "in session s1").Lacks("u remove")
 	ui.Press("n").See("Labelled bad").Press("L").See("labelled bad", "u remove").Lacks("in session s1")
@@ -125,7 +125,7 @@ func TestALabelShowsInARerunButIsRemovedOnlyWhereItWasGiven(t *testing.T) {
 
 func TestDoubtfulTurnsGoThroughCalibrationAndBackIntoTheSuite(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Session{Session: w.Play(w.Clinic())}).See("book").Press("Q", "enter", "n", "y").See("Nothing is left")
+	ui := w.Open(routes.Session{Session: w.Play(w.Clinic())}).See("book").Press("Q", "enter", "n", "y").See("Nothing is left")
 	ui.Press("C").See("1 judge against 2 labels", "too strict").Press("F").See("Save 2 scripts?").Press("y").See("Saved 2 scripts in audition.yaml")
 
 	text, _ := os.ReadFile(filepath.Join(w.Dir, "audition.yaml"))
@@ -149,6 +149,6 @@ func TestAnItemShowsTheCallsThatTheJudgesSaw(t *testing.T) {
 	for _, c := range session.Conversations {
 		c.Turns[len(c.Turns)-1].ToolCalls = []eval.ToolCall{{Name: "refund", Arguments: []byte(`{"order":42}`), Error: "too late"}}
 	}
-	ui := w.Open(screen.Review{Session: w.Import(session)}).See("Doubtful turns").Press("enter").See("We have a slot").Lacks("refund")
+	ui := w.Open(routes.Review{Session: w.Import(session)}).See("Doubtful turns").Press("enter").See("We have a slot").Lacks("refund")
 	ui.Press("y").See("90 euros", `refund {"order":42} → error: too late`).Sweep()
 }

@@ -8,6 +8,7 @@ import (
 
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
@@ -27,7 +28,7 @@ type Queues struct {
 }
 
 // NewQueues returns the list of queues.
-func NewQueues(env screen.Env, _ screen.Queue) *Queues { return &Queues{env: env} }
+func NewQueues(env screen.Env, _ routes.Queue) *Queues { return &Queues{env: env} }
 
 func (s *Queues) Init() tea.Cmd {
 	return screen.Do(s.env.App.Queues, func(queues []app.QueueSummary, err error) tea.Cmd {
@@ -55,7 +56,7 @@ func (s *Queues) Update(msg tea.Msg) tea.Cmd {
 	case keys.SearchList.Is(msg):
 		return s.query.Ask(s.env, "names and descriptions", s.arrange)
 	case keys.Open.Is(msg) && len(s.queues) > 0 && s.err == nil:
-		return s.env.Open(screen.Queue{Name: s.queues[s.list.Cursor].Name})
+		return s.env.Open(routes.Queue{Name: s.queues[s.list.Cursor].Name})
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"audition/engine/report"
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/screen"
@@ -62,7 +63,7 @@ func (r *reviewing) ask() tea.Cmd {
 }
 
 func (r *reviewing) open(queue string) tea.Cmd {
-	return tea.Batch(r.env.Notify(""), r.env.Open(screen.Queue{Name: queue}))
+	return tea.Batch(r.env.Notify(""), r.env.Open(routes.Queue{Name: queue}))
 }
 
 func (r *reviewing) askModel() tea.Cmd {
@@ -77,7 +78,7 @@ func (r *reviewing) askModel() tea.Cmd {
 		if model = strings.TrimSpace(model); model == "" {
 			return r.env.Notify("No model was named, so nothing was reviewed.")
 		}
-		review := func() (string, error) { return r.env.Backend.Review(r.env.Ctx, r.session.Stored, model) }
+		review := func() (string, error) { return r.env.App.ReviewDoubtful(r.env.Ctx, r.session.Stored, model) }
 		return tea.Batch(r.env.Notify(fmt.Sprintf("%s is reviewing… The queue opens when it is done; leaving this screen cancels it.", model)),
 			dialog.Trusted(r.env, r.session.Stored, review, r.open))
 	}))

@@ -11,6 +11,7 @@ import (
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/tui/internal/accept"
 	"audition/tui/internal/act"
 	"audition/tui/internal/keys"
@@ -35,7 +36,7 @@ func (r replay) outcome() string {
 // Screen shows the search as it goes, then its result.
 type Screen struct {
 	env    screen.Env
-	route  screen.Minimize
+	route  routes.Minimize
 	failed eval.Conversation
 	// result and err are both nil until the search has ended.
 	result *engine.Minimized
@@ -60,15 +61,15 @@ type Screen struct {
 }
 
 // Open goes to the screen once it has an engine, which may need the user's trust.
-func Open(env screen.Env, route screen.Minimize) tea.Cmd {
-	return act.WithEngine(env, route.Session, func(e *engine.Engine) screen.Route {
+func Open(env screen.Env, route routes.Minimize) tea.Cmd {
+	return act.WithEngine(env, route.Session, func(e *engine.Engine) routes.Route {
 		route.Engine = e
 		return route
 	})
 }
 
 // New returns the screen for a route that has an engine, which it closes.
-func New(env screen.Env, route screen.Minimize) *Screen {
+func New(env screen.Env, route routes.Minimize) *Screen {
 	return &Screen{env: env, route: route, changed: make(chan struct{}, 1)}
 }
 
@@ -178,7 +179,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	case keys.SaveMinimal.Is(msg) && s.result != nil:
 		return accept.Save(s.env, s.result.Script.Source, s.result.Script)
 	case keys.StepMinimal.Is(msg) && s.result != nil:
-		return s.env.Open(screen.Step{From: screen.Selection{Session: s.route.Session}, Turns: &s.result.Script, Targets: []string{s.failed.Target}})
+		return s.env.Open(routes.Step{From: routes.Selection{Session: s.route.Session}, Turns: &s.result.Script, Targets: []string{s.failed.Target}})
 	}
 	_, mouse := msg.(tea.MouseMsg)
 	if mouse || !s.inLog {

@@ -11,8 +11,8 @@ import (
 
 	"audition/engine"
 	"audition/engine/eval"
+	"audition/internal/routes"
 	"audition/store"
-	"audition/tui/internal/screen"
 	"audition/tui/internal/tuitest"
 )
 
@@ -34,7 +34,7 @@ func long(w *tuitest.World, broken func() bool) *store.Session {
 func always() bool { return true }
 
 func open(w *tuitest.World, session *store.Session) *tuitest.UI {
-	return w.Open(screen.Minimize{Session: session, Key: eval.Key{Script: "long"}})
+	return w.Open(routes.Minimize{Session: session, Key: eval.Key{Script: "long"}})
 }
 
 func TestTwelveTurnsShrinkToThreeAndAreSaved(t *testing.T) {
@@ -94,7 +94,7 @@ func TestAFailureThatIsGoneSaysSo(t *testing.T) {
 
 func TestASpentBudgetIsNotPassedOffAsMinimal(t *testing.T) {
 	w := tuitest.New(t)
-	w.Open(screen.Minimize{Session: long(w, always), Key: eval.Key{Script: "long"}, Options: engine.MinimizeOptions{Budget: 3}}).See("The budget ran out")
+	w.Open(routes.Minimize{Session: long(w, always), Key: eval.Key{Script: "long"}, Options: engine.MinimizeOptions{Budget: 3}}).See("The budget ran out")
 }
 
 func TestAScriptThatPassedHasNothingToMinimize(t *testing.T) {
@@ -105,7 +105,7 @@ func TestAScriptThatPassedHasNothingToMinimize(t *testing.T) {
 func TestASessionFromElsewhereNeedsTrust(t *testing.T) {
 	w := tuitest.New(t)
 	session := w.Import(w.Steady("mailed", w.Clinic()))
-	w.Open(screen.Minimize{Session: session, Key: eval.Key{Script: "price"}}).See("Trust this session?").Press("y").See("1 of 1 turn")
+	w.Open(routes.Minimize{Session: session, Key: eval.Key{Script: "price"}}).See("Trust this session?").Press("y").See("1 of 1 turn")
 }
 
 func TestTheReplaysCanBeFilteredAndScrolled(t *testing.T) {

@@ -6,12 +6,14 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/eval"
+	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/tui/internal/screen"
 	"audition/tui/internal/session"
 )
 
 // withRun completes a route with its session, or with the run that this process is making of it.
-func (m *Model) withRun(route screen.Session) screen.Session {
+func (m *Model) withRun(route routes.Session) routes.Session {
 	if route.Run != nil {
 		route.Session = route.Run.Session()
 		m.runs[route.Session.Path()] = route.Run
@@ -27,8 +29,8 @@ func (m *Model) withRun(route screen.Session) screen.Session {
 
 // follow shows a run that was started from outside, in place of the first
 // session on the stack and on the same script. It takes no other screen from the user.
-func (m *Model) follow(run screen.Run) tea.Cmd {
-	route := m.withRun(screen.Session{Run: run})
+func (m *Model) follow(run *app.Run) tea.Cmd {
+	route := m.withRun(routes.Session{Run: run})
 	for at, old := range m.stack {
 		shown, ok := old.screen.(*session.Screen)
 		if !ok || slices.ContainsFunc(m.dialogs, func(d openDialog) bool { return d.owner == old }) {
@@ -51,7 +53,7 @@ func (m *Model) follow(run screen.Run) tea.Cmd {
 }
 
 func (m *Model) awaitRun() tea.Cmd {
-	return screen.Await(m.config.Env.Ctx, m.config.Runs, func(run screen.Run, open bool) tea.Cmd {
+	return screen.Await(m.config.Env.Ctx, m.config.Runs, func(run *app.Run, open bool) tea.Cmd {
 		if !open {
 			return nil
 		}

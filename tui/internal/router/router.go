@@ -8,6 +8,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/home"
 	"audition/tui/internal/keys"
@@ -16,11 +18,11 @@ import (
 
 // Config is what the program is started with.
 type Config struct {
-	// Env is handed to every screen, each with its own Host and Ctx. Its Backend may be nil.
+	// Env is handed to every screen, each with its own Host and Ctx.
 	Env   screen.Env
-	Start screen.Route
+	Start routes.Route
 	// Runs brings runs started from outside the UI, and Notices lines for the footer. Either may be nil.
-	Runs    <-chan screen.Run
+	Runs    <-chan *app.Run
 	Notices <-chan string
 	// Status brings a line that stays above the footer until the next one. It may be nil.
 	Status <-chan string
@@ -39,7 +41,7 @@ type Model struct {
 	held           held
 	width, height  int
 	// runs holds this process's runs by session path, so that one can be paused however its screen was reached.
-	runs map[string]screen.Run
+	runs map[string]*app.Run
 }
 
 // page is a screen on the stack, and its Host.
@@ -65,20 +67,17 @@ type addressed struct {
 
 // New returns the root model. Close it when the program has ended.
 func New(config Config) *Model {
-	if config.Env.Backend == nil {
-		config.Env.Backend = screen.AppBackend{App: config.Env.App}
-	}
 	if config.Exec == nil {
 		config.Exec = tea.ExecProcess
 	}
-	return &Model{config: config, runs: map[string]screen.Run{}}
+	return &Model{config: config, runs: map[string]*app.Run{}}
 }
 
 // Init opens the first screen. Home lies beneath it, and is loaded only once it is uncovered.
 func (m *Model) Init() tea.Cmd {
 	first := m.add(func(env screen.Env) screen.Screen { return home.New(env) })
 	outside := tea.Batch(m.awaitRun(), m.awaitLine(m.config.Notices, &m.notice), m.awaitLine(m.config.Status, &m.status))
-	if _, ok := m.config.Start.(screen.Home); ok {
+	if _, ok := m.config.Start.(routes.Home); ok {
 		return tea.Batch(first.own(first.screen.Init()), outside)
 	}
 	return tea.Batch(first.own(first.Open(m.config.Start)), outside)

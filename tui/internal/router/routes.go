@@ -5,6 +5,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"audition/internal/routes"
 	"audition/tui/internal/accept"
 	"audition/tui/internal/blame"
 	"audition/tui/internal/calibrate"
@@ -21,53 +22,53 @@ import (
 )
 
 // Open shows the screen that a route names, or the dialog over the page that asked.
-func (p *page) Open(route screen.Route) tea.Cmd {
+func (p *page) Open(route routes.Route) tea.Cmd {
 	switch r := route.(type) {
-	case screen.Session:
+	case routes.Session:
 		return show(p, session.New, p.root.withRun(r))
-	case screen.Scoreboard:
+	case routes.Scoreboard:
 		return show(p, scoreboard.New, r)
-	case screen.Pairs:
+	case routes.Pairs:
 		return show(p, scoreboard.NewPairs, r)
-	case screen.Blame:
+	case routes.Blame:
 		return show(p, blame.New, r)
-	case screen.Inspect:
+	case routes.Inspect:
 		return show(p, inspect.New, r)
-	case screen.Step:
+	case routes.Step:
 		if r.Engine == nil {
 			return step.Open(p.env, r)
 		}
 		return show(p, step.New, r)
-	case screen.Minimize:
+	case routes.Minimize:
 		if r.Engine == nil {
 			return minimize.Open(p.env, r)
 		}
 		return show(p, minimize.New, r)
-	case screen.Accept:
+	case routes.Accept:
 		return accept.Stored(p.env, r.Selection)
-	case screen.Freeze:
+	case routes.Freeze:
 		return accept.Freeze(p.env, r.Selection)
-	case screen.Triage:
+	case routes.Triage:
 		return show(p, triage.New, r)
-	case screen.Compare:
+	case routes.Compare:
 		return show(p, compare.New, r)
-	case screen.LabelTurn:
+	case routes.LabelTurn:
 		return label.InPlace(p.env, r.Selection)
-	case screen.Review:
+	case routes.Review:
 		return label.Review(p.env, r.Session)
-	case screen.Queue:
+	case routes.Queue:
 		if r.Name == "" {
 			return show(p, label.NewQueues, r)
 		}
 		return show(p, label.New, r)
-	case screen.Calibrate:
+	case routes.Calibrate:
 		return show(p, calibrate.New, r)
 	}
 	return p.Fail(fmt.Errorf("nothing shows %T", route))
 }
 
 // show puts a new screen on the stack.
-func show[R screen.Route, S screen.Screen](from *page, build func(screen.Env, R) S, route R) tea.Cmd {
+func show[R routes.Route, S screen.Screen](from *page, build func(screen.Env, R) S, route R) tea.Cmd {
 	return from.root.push(func(env screen.Env) screen.Screen { return build(env, route) })
 }
 

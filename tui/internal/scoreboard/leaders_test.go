@@ -7,8 +7,8 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/mock"
+	"audition/internal/routes"
 	"audition/store"
-	"audition/tui/internal/screen"
 	"audition/tui/internal/tuitest"
 )
 
@@ -63,7 +63,7 @@ scripts:
 
 func TestTwelveTargetsFitASmallTerminal(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Scoreboard{Session: twelveTargets(t, w)}).Resize(80, 24)
+	ui := w.Open(routes.Scoreboard{Session: twelveTargets(t, w)}).Resize(80, 24)
 	ui.See("claude-haiku-4-5+formal", "llama+formal", "unknown", "Pass rate by prompt").Golden("twelve")
 	ui.Resize(80, 24).Press("o").See("sorted by target")
 	if frame := ui.Frame(); strings.Index(frame, "gpt-5.2+warm") > strings.Index(frame, "gpt-5.4-mini+warm") {

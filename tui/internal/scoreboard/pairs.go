@@ -9,6 +9,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/tui/internal/act"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/loading"
@@ -29,7 +30,7 @@ const (
 // Pairs lists one target's pairs, with the judge's reasons and both conversations.
 type Pairs struct {
 	env   screen.Env
-	route screen.Pairs
+	route routes.Pairs
 	// pairs has the lost ones first, as they have the most to tell.
 	pairs []*eval.Pairing
 	query search.Query
@@ -46,7 +47,7 @@ type Pairs struct {
 }
 
 // NewPairs returns the screen.
-func NewPairs(env screen.Env, route screen.Pairs) *Pairs {
+func NewPairs(env screen.Env, route routes.Pairs) *Pairs {
 	s := &Pairs{env: env, route: route}
 	s.arrange()
 	return s
@@ -138,7 +139,7 @@ func (s *Pairs) Update(msg tea.Msg) tea.Cmd {
 	case (keys.Copy.Is(msg) || keys.CopyMarkdown.Is(msg)) && s.err == nil:
 		return act.Copy(s.env, msg, &s.shown.Columns[s.view.Column].Conversation, s.view.Turn())
 	case keys.Open.Is(msg):
-		return s.env.Open(screen.Session{Session: s.route.Session, At: s.sides(s.pairs[s.list.Cursor])[min(s.view.Column, 1)]})
+		return s.env.Open(routes.Session{Session: s.route.Session, At: s.sides(s.pairs[s.list.Cursor])[min(s.view.Column, 1)]})
 	case (mouse || s.focus == onList) && s.list.Update(msg, len(s.pairs)):
 		return s.Init()
 	case mouse:

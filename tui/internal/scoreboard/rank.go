@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
@@ -16,7 +17,7 @@ func (s *Screen) openPairs() tea.Cmd {
 	if s.board.Ranking == nil {
 		return s.env.Notify("No judge has compared these targets yet; " + keys.RankTargets.Label() + " ranks them.")
 	}
-	return s.env.Open(screen.Pairs{Session: s.session, Ranking: s.board.Ranking, Target: s.leaders.selected()})
+	return s.env.Open(routes.Pairs{Session: s.session, Ranking: s.board.Ranking, Target: s.leaders.selected()})
 }
 
 // askToRank asks for the judge and the criteria, and then whether the cost is agreed.

@@ -12,6 +12,7 @@ import (
 	"audition/engine/report"
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
@@ -43,7 +44,7 @@ type Screen struct {
 }
 
 // New returns the screen.
-func New(env screen.Env, route screen.Scoreboard) *Screen {
+func New(env screen.Env, route routes.Scoreboard) *Screen {
 	return &Screen{env: env, session: route.Session}
 }
 

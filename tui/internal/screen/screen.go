@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/internal/watch"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/look"
@@ -59,12 +60,10 @@ type Dialog interface {
 type Env struct {
 	Host
 	// Ctx ends when the screen closes.
-	Ctx context.Context
-	App *app.App
-	// Backend is for its own six actions, which a Go user may replace. All others are App's.
-	Backend Backend
-	Look    *look.Look
-	Now     func() time.Time
+	Ctx  context.Context
+	App  *app.App
+	Look *look.Look
+	Now  func() time.Time
 }
 
 // Watch follows a file or folder of the store while the screen is open. The writes of one commit count as one change.
@@ -76,7 +75,7 @@ func (e Env) Watch(path string) (*watch.Watcher, error) {
 // function, never from inside a command, and return the command that it gives.
 type Host interface {
 	// Open goes to a route, and Back closes this screen.
-	Open(Route) tea.Cmd
+	Open(routes.Route) tea.Cmd
 	Back() tea.Cmd
 	// Ask shows a dialog.
 	Ask(Dialog) tea.Cmd

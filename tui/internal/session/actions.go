@@ -6,6 +6,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/eval"
+	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
@@ -17,21 +19,21 @@ import (
 func (s *Screen) sessionKey(msg tea.Msg) (tea.Cmd, bool) {
 	switch {
 	case keys.Triage.Is(msg):
-		return s.env.Open(screen.Triage{Session: s.session}), true
+		return s.env.Open(routes.Triage{Session: s.session}), true
 	case keys.Scoreboard.Is(msg):
-		return s.env.Open(screen.Scoreboard{Session: s.session}), true
+		return s.env.Open(routes.Scoreboard{Session: s.session}), true
 	case keys.Review.Is(msg):
-		return s.env.Open(screen.Review{Session: s.session}), true
+		return s.env.Open(routes.Review{Session: s.session}), true
 	case keys.Calibrate.Is(msg):
-		return s.env.Open(screen.Calibrate{Session: s.session}), true
+		return s.env.Open(routes.Calibrate{Session: s.session}), true
 	case keys.Compare.Is(msg):
 		header := s.header
 		return screen.Try(s.env, func() ([]store.Listing, error) { return s.env.App.EarlierSessions(&header) }, s.offerComparisons), true
 	case keys.RerunFailures.Is(msg):
 		return s.rerunListed(), true
 	case keys.Resume.Is(msg):
-		return dialog.Resume(s.env, s.session, s.header, func(run screen.Run) tea.Cmd {
-			return tea.Batch(s.env.Back(), s.env.Open(screen.Session{Run: run, At: eval.Key{Script: s.at.Script}}))
+		return dialog.Resume(s.env, s.session, s.header, func(run *app.Run) tea.Cmd {
+			return tea.Batch(s.env.Back(), s.env.Open(routes.Session{Run: run, At: eval.Key{Script: s.at.Script}}))
 		}), true
 	case keys.Pause.Is(msg), keys.Stop.Is(msg):
 		return s.control(msg), true
@@ -76,10 +78,10 @@ func (s *Screen) offerComparisons(listings []store.Listing) tea.Cmd {
 	}
 	compare := func(i int) tea.Cmd {
 		if paths[i] == "" {
-			return s.env.Open(screen.Compare{A: s.session, Targets: s.targetsToCompare()})
+			return s.env.Open(routes.Compare{A: s.session, Targets: s.targetsToCompare()})
 		}
 		return screen.Try(s.env, func() (*store.Session, error) { return s.env.App.Store().Find(paths[i]) }, func(earlier *store.Session) tea.Cmd {
-			return s.env.Open(screen.Compare{A: earlier, B: s.session})
+			return s.env.Open(routes.Compare{A: earlier, B: s.session})
 		})
 	}
 	switch len(options) {
@@ -97,7 +99,7 @@ func (s *Screen) targetsToCompare() []string {
 	if row == nil || len(s.targets) <= 2 {
 		return nil
 	}
-	return screen.Against(s.at.Target, s.targets, func(target string) bool { return s.grid.Status(row, []string{target}) == eval.Passed })
+	return routes.Against(s.at.Target, s.targets, func(target string) bool { return s.grid.Status(row, []string{target}) == eval.Passed })
 }
 
 func (s *Screen) turnKey(msg tea.Msg) (tea.Cmd, bool) {
@@ -112,7 +114,7 @@ func (s *Screen) turnKey(msg tea.Msg) (tea.Cmd, bool) {
 		return s.env.Notify("This conversation has not started."), true
 	}
 	s.jump = jump{}
-	return act.On(s.env, msg, screen.Selection{Session: s.session, Conversation: *c, Turn: s.view.Turn()}), true
+	return act.On(s.env, msg, routes.Selection{Session: s.session, Conversation: *c, Turn: s.view.Turn()}), true
 }
 
 func (s *Screen) viewKey(msg tea.Msg) (tea.Cmd, bool) {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
@@ -48,7 +48,7 @@ func BenchmarkHundredThousandTurns(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			return w.Open(screen.Session{Session: session}).See("We have slot")
+			return w.Open(routes.Session{Session: session}).See("We have slot")
 		}
 		b.Run(fmt.Sprintf("turns=%d/first screen", length), func(b *testing.B) {
 			for b.Loop() {
@@ -91,7 +91,7 @@ func BenchmarkSixLongRepliesStreaming(b *testing.B) {
 	run := w.Start(w.Suite(fmt.Sprintf("{concurrency: 6, targets: [%s], checks: [{type: contains, value: refund}], scripts: [{interactions: [%s]}]}",
 		strings.Join(targets, ","), strings.Repeat("{user_message: go},", 10))))
 	defer run.Stop()
-	pressAll(b, w.Open(screen.Session{Run: run}).Resize(200, 50).Press("z").See("Seattle"), "right", "j", "space", "w", "left", "w", "space", "e")
+	pressAll(b, w.Open(routes.Session{Run: run}).Resize(200, 50).Press("z").See("Seattle"), "right", "j", "space", "w", "left", "w", "space", "e")
 }
 
 // pressAll times each key until its last frame, any transcript read from the store included.

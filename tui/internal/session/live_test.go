@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
@@ -32,7 +32,7 @@ func heldBack(t *testing.T, w *tuitest.World) (eval.Suite, chan struct{}) {
 func TestTheTranscriptGrowsAsRepliesArrive(t *testing.T) {
 	w := tuitest.New(t)
 	suite, release := heldBack(t, w)
-	ui := w.Open(screen.Session{Run: w.Start(suite)}).See("running", "0/2", "1 › one", "2 › two").Lacks("echo one")
+	ui := w.Open(routes.Session{Run: w.Start(suite)}).See("running", "0/2", "1 › one", "2 › two").Lacks("echo one")
 	release <- struct{}{}
 	ui.See("echo one", "✓ contains", "turn 2 of 2").Lacks("echo two")
 	release <- struct{}{}
@@ -56,7 +56,7 @@ func TestAStreamedReplyShowsBeforeItEnds(t *testing.T) {
 	t.Cleanup(server.Close)
 	suite := w.Suite(fmt.Sprintf(`{targets: [{name: bot, url: %q, body: {m: "{{user_message}}"}, stream: sse, response: {agent_reply: t}}], judges: [],
   checks: [{type: min_length, value: 1}], scripts: [{interactions: [{user_message: hi}]}]}`, server.URL))
-	ui := w.Open(screen.Session{Run: w.Start(suite)}).See("Good").Lacks("morning")
+	ui := w.Open(routes.Session{Run: w.Start(suite)}).See("Good").Lacks("morning")
 	close(finish)
 	ui.See("Good morning", "All 1 passed.")
 }
@@ -65,7 +65,7 @@ func TestPauseStopAndResume(t *testing.T) {
 	w := tuitest.New(t)
 	suite, release := heldBack(t, w)
 	run := w.Start(suite)
-	ui := w.Open(screen.Session{Run: run}).See("p pause").Press("p").See("paused", "p continue")
+	ui := w.Open(routes.Session{Run: run}).See("p pause").Press("p").See("paused", "p continue")
 	if !run.Paused() {
 		t.Fatal("the run is not paused")
 	}
@@ -81,7 +81,7 @@ func TestARunOfAnotherProcessIsFollowedWithItsWaits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ui := w.Open(screen.Session{Session: writer.Session()}).See("running", "0/12").Press("p").See("Another process")
+	ui := w.Open(routes.Session{Session: writer.Session()}).See("running", "0/12").Press("p").See("Another process")
 	writer.NoteWait(eval.Wait{Who: "openai", Reason: "HTTP 429", Until: time.Now().Add(time.Hour), Concurrency: 4})
 	ui.See("for openai: HTTP 429; now 4 at a time")
 	if err := writer.Close(eval.Interrupted, "the cost limit was reached"); err != nil {
@@ -93,7 +93,7 @@ func TestARunOfAnotherProcessIsFollowedWithItsWaits(t *testing.T) {
 func TestRerunPlaysOneScriptFromTheFileAsItIsNow(t *testing.T) {
 	w := tuitest.New(t)
 	suite := w.Clinic()
-	ui := w.Open(screen.Session{Session: w.Play(suite)})
+	ui := w.Open(routes.Session{Session: w.Play(suite)})
 	text, err := os.ReadFile(suite.Origin.Inputs[0])
 	if err != nil {
 		t.Fatal(err)
@@ -107,7 +107,7 @@ func TestASessionFromElsewhereCallsNothingUntilTrusted(t *testing.T) {
 	var calls atomic.Int32
 	bot := w.Bot("bot", func([]string) tuitest.Answer { calls.Add(1); return tuitest.Answer{Text: "hi"} })
 	suite := w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{interactions: [{user_message: hi, reference_reply: hi}]}]}`, bot))
-	ui := w.Open(screen.Session{Session: w.Import(w.Steady("mailed", suite))})
+	ui := w.Open(routes.Session{Session: w.Import(w.Steady("mailed", suite))})
 	ui.Press("r").See("Trust this session?", "•").Sweep().Press("enter", "n").Lacks("Trust this session?")
 	if calls.Load() != 1 {
 		t.Fatalf("the bot was called %d times", calls.Load())
@@ -118,7 +118,7 @@ func TestASessionFromElsewhereCallsNothingUntilTrusted(t *testing.T) {
 func TestAWatchedRunReplacesTheSessionOnTheSameScript(t *testing.T) {
 	w := tuitest.New(t)
 	suite := w.Clinic()
-	ui := w.Open(screen.Session{Session: w.Play(suite)}).Press("G")
+	ui := w.Open(routes.Session{Session: w.Play(suite)}).Press("G")
 	w.Notices <- "audition.yaml changed"
 	ui.See("audition.yaml changed")
 	suite.Name = "again"

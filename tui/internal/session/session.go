@@ -6,6 +6,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/eval"
+	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
@@ -19,7 +21,7 @@ type Screen struct {
 	env     screen.Env
 	session *store.Session
 	// run is nil unless this process is playing the session.
-	run screen.Run
+	run *app.Run
 
 	progress
 	marks
@@ -45,7 +47,7 @@ type Screen struct {
 }
 
 // New returns the screen for a route, whose Session must be set.
-func New(env screen.Env, route screen.Session) *Screen {
+func New(env screen.Env, route routes.Session) *Screen {
 	s := &Screen{env: env, session: route.Session, run: route.Run}
 	s.at, s.jump = route.At, jump{auto: route.At.Attempt == 0 && route.Turn == nil, turn: route.Turn}
 	s.reading, s.placed = route.Turn != nil, route.At.Script != ""

@@ -11,18 +11,18 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/report"
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
 func openClinic(t *testing.T) *tuitest.UI {
 	w := tuitest.New(t)
-	return w.Open(screen.Session{Session: w.Play(w.Clinic())})
+	return w.Open(routes.Session{Session: w.Play(w.Clinic())})
 }
 
 func TestFrames(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Session{Session: w.Import(w.Steady("first", w.Clinic()))})
+	ui := w.Open(routes.Session{Session: w.Import(w.Steady("first", w.Clinic()))})
 	ui.Golden("failure").Sweep()
 	ui.Press("d", "e", "enter").Golden("diff").Sweep()
 	ui.Press("/").Sweep().Press("esc", "f").Sweep().Press("esc", "?").Golden("help").Sweep()
@@ -37,7 +37,7 @@ func TestARunEndsOnItsFirstFailureUnlessTheUserHasMoved(t *testing.T) {
 	for _, moved := range []bool{false, true} {
 		w, release := tuitest.New(t), make(chan struct{})
 		bot := w.Bot("bot", func([]string) tuitest.Answer { <-release; return tuitest.Answer{Text: "yes"} })
-		ui := w.Open(screen.Session{Run: w.Start(w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [
+		ui := w.Open(routes.Session{Run: w.Start(w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [
   {id: sound, interactions: [{user_message: a, checks: [{type: contains, value: "yes"}]}]},
   {id: broken, interactions: [{user_message: b, checks: [{type: contains, value: never}]}]}]}`, bot)))}).See("sound · turn 1")
 		want := "▌✗ broken"
@@ -56,7 +56,7 @@ func TestAmongManyTargetsTheSelectedOneIsCompared(t *testing.T) {
 	for i, reply := range []string{"yes", "yes", "no"} {
 		bots = append(bots, w.Bot(fmt.Sprint("m", i+1), func([]string) tuitest.Answer { return tuitest.Answer{Text: reply} }))
 	}
-	ui := w.Open(screen.Session{Session: w.Play(w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{id: a-long-name-that-has-no-room-in-the-title-of-a-pane,
+	ui := w.Open(routes.Session{Session: w.Play(w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{id: a-long-name-that-has-no-room-in-the-title-of-a-pane,
   interactions: [{user_message: a, checks: [{type: contains, value: "yes"}]}]}]}`, strings.Join(bots, ","))))})
 	ui.Resize(80, 24).See("of-a-pane · turn 1 of 1")
 	ui.Press("c").See("m1 → m3", "Broke (1)").Press("esc", "t", "c").See("m1 → m3", "Broke (1)")
@@ -145,7 +145,7 @@ func oneReply(w *tuitest.World, reply string) *tuitest.UI {
 	bot := w.Bot("bot", func([]string) tuitest.Answer { return tuitest.Answer{Text: reply} })
 	suite := w.Suite(fmt.Sprintf(`{name: "a\e[2J", targets: [%s], judges: [], checks: [{type: min_length, value: 1}],
   scripts: [{id: "確認\e[H", interactions: [{user_message: "go\a"}]}]}`, bot))
-	return w.Open(screen.Session{Session: w.Play(suite)})
+	return w.Open(routes.Session{Session: w.Play(suite)})
 }
 
 func TestRepliesCannotControlTheTerminal(t *testing.T) {
@@ -165,7 +165,7 @@ func TestTheEndOfALongReplyStaysReachable(t *testing.T) {
 func TestAUUIDGivesWayToTheDescription(t *testing.T) {
 	w := tuitest.New(t)
 	suite := w.Suite(`scripts: [{id: 17493ae2-5e22-5836-bec9-ce34e8c2dc36, description: Rent, interactions: [{user_message: a, agent_reply: b, reference_reply: b}]}]`)
-	w.Open(screen.Session{Session: w.Play(suite)}).See("✓ 17493ae2 Rent")
+	w.Open(routes.Session{Session: w.Play(suite)}).See("✓ 17493ae2 Rent")
 }
 
 func TestLabelsKnownFailuresAndConfirmingAttemptsAreMarked(t *testing.T) {
@@ -187,7 +187,7 @@ func TestLabelsKnownFailuresAndConfirmingAttemptsAreMarked(t *testing.T) {
 	if err := w.Store.SetLabel(eval.Label{TurnRef: eval.TurnRef{Session: "marked", Key: book, Turn: 2}, Score: 1, Note: "fine"}); err != nil {
 		t.Fatal(err)
 	}
-	ui := w.Open(screen.Session{Session: w.Import(session), At: book, Turn: new(2)})
+	ui := w.Open(routes.Session{Session: w.Import(session), At: book, Turn: new(2)})
 	ui.See("turn 2 of 3", "known: ticket 12", "✗✗k", "✗✗+", "◆ label", "good 1 fine", "✗ offline", "12/12")
 	ui.Press("n").See("price ·").Lacks("stale").Press(",").See("confirming attempt", "attempt 3/3")
 }
@@ -207,7 +207,7 @@ func TestScoresOfTheWholeConversationAreAFailureToFind(t *testing.T) {
 	bot := idleAgent(t)
 	suite := w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{id: tools, conversation_checks: [{type: tools_in_order, tools: [book]}],
   interactions: [{user_message: go, reference_reply: done}]}]}`, bot))
-	ui := w.Open(screen.Session{Session: w.Play(suite)}).See("▎The whole conversation", "✗ tools_in_order")
+	ui := w.Open(routes.Session{Session: w.Play(suite)}).See("▎The whole conversation", "✗ tools_in_order")
 	ui.Press("a").See("There is no reply here").Press("i").See("Conversation", "✗ tools_in_order")
 }
 
@@ -216,7 +216,7 @@ func TestTheWholeConversationCanBeOpenedSearchedAndLeft(t *testing.T) {
 	bot := idleAgent(t)
 	session := w.Play(w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{id: tools, conversation_checks: [{type: tools_in_order, tools: [reserve]}],
   interactions: [{user_message: go, reference_reply: done}, {user_message: again, reference_reply: 40 euros}]}]}`, bot)))
-	ui := w.Open(screen.Session{Session: session, At: eval.Key{Script: "tools", Target: "bot", Attempt: 1}, Turn: new(eval.WholeConversation)})
+	ui := w.Open(routes.Session{Session: session, At: eval.Key{Script: "tools", Target: "bot", Attempt: 1}, Turn: new(eval.WholeConversation)})
 	ui.See("▎The whole conversation").Lacks("tools · turn").Press("N").See("turn 2 of 2").Press("n").See("▎The whole conversation")
-	w.Open(screen.Session{Session: session}).See("turn 2 of 2").Press("/").Type("reserve").Press("enter").See("▎The whole conversation")
+	w.Open(routes.Session{Session: session}).See("turn 2 of 2").Press("/").Type("reserve").Press("enter").See("▎The whole conversation")
 }

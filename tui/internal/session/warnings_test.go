@@ -3,7 +3,7 @@ package session_test
 import (
 	"testing"
 
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
@@ -13,5 +13,5 @@ func TestACheckThatNeverSawACallIsWarnedOf(t *testing.T) {
 checks: [{type: tool_call, tool: refund, negate: true}]
 scripts: [{id: ask, interactions: [{user_message: Refund me, agent_reply: Done.}]}]
 `)
-	w.Open(screen.Session{Session: w.Play(suite)}).See("All 1 passed.", "no response of recorded had any tool_calls")
+	w.Open(routes.Session{Session: w.Play(suite)}).See("All 1 passed.", "no response of recorded had any tool_calls")
 }

@@ -9,9 +9,9 @@ import (
 	"audition/engine/eval"
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/tui/internal/accept"
 	"audition/tui/internal/dialog"
-	"audition/tui/internal/screen"
 )
 
 const atTheEnd = "The conversation has ended. Type a message after tab, retry a turn with r, or fork with s."
@@ -147,7 +147,7 @@ func (s *Screen) inspect() tea.Cmd {
 		}
 		turn = eval.WholeConversation
 	}
-	return s.env.Open(screen.Inspect{Conversation: c, Turn: turn})
+	return s.env.Open(routes.Inspect{Conversation: c, Turn: turn})
 }
 
 func (s *Screen) accept() tea.Cmd {

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"audition/internal/app"
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
@@ -24,7 +24,7 @@ func chat(t *testing.T, w *tuitest.World, yaml string) *tuitest.UI {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return w.Open(screen.Step{Engine: e, Chat: with})
+	return w.Open(routes.Step{Engine: e, Chat: with})
 }
 
 func TestAChatNeedsNoScriptAndGoesToAllTargets(t *testing.T) {
@@ -122,7 +122,7 @@ func TestAForkSaysThatItsFilesHaveChanged(t *testing.T) {
 	w := tuitest.New(t)
 	suite := "targets: [" + echoes(w, "bot") + "]\n" + threeTurns
 	session := w.Play(w.Suite(suite))
-	ui := w.Open(screen.Session{Session: session}).See("heard a").Press("s").See("fork 1").Lacks("has changed").Press("esc")
+	ui := w.Open(routes.Session{Session: session}).See("heard a").Press("s").See("fork 1").Lacks("has changed").Press("esc")
 	later := w.Now().Add(time.Second)
 	if err := os.Chtimes(w.Write("audition.yaml", strings.Replace(suite, "user_message: a,", "user_message: zebra,", 1)), later, later); err != nil {
 		t.Fatal(err)

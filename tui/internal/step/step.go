@@ -11,6 +11,7 @@ import (
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/tui/internal/act"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
@@ -24,7 +25,7 @@ const toTheEnd = 1 << 29
 // Screen shows conversations in play, side by side. Once started, it has at least one lane that is live.
 type Screen struct {
 	env            screen.Env
-	route          screen.Step
+	route          routes.Step
 	engine         *engine.Engine
 	script         eval.Script
 	lanes          []*lane
@@ -45,15 +46,15 @@ type Screen struct {
 }
 
 // Open goes to the step screen. For a stored session it first prepares an engine, which may need the user's trust.
-func Open(env screen.Env, route screen.Step) tea.Cmd {
-	return act.WithEngine(env, route.From.Session, func(e *engine.Engine) screen.Route {
+func Open(env screen.Env, route routes.Step) tea.Cmd {
+	return act.WithEngine(env, route.From.Session, func(e *engine.Engine) routes.Route {
 		route.Engine, route.Script = e, route.From.Conversation.Script
 		return route
 	})
 }
 
 // New returns the screen for a route that has an engine, which it closes.
-func New(env screen.Env, route screen.Step) *Screen {
+func New(env screen.Env, route routes.Step) *Screen {
 	return &Screen{env: env, route: route, engine: route.Engine, changed: make(chan struct{}, 1), readAt: time.Now(), typing: route.Chat != nil}
 }
 

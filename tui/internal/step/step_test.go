@@ -14,8 +14,8 @@ import (
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/internal/mock"
+	"audition/internal/routes"
 	"audition/store"
-	"audition/tui/internal/screen"
 	"audition/tui/internal/tuitest"
 )
 
@@ -25,7 +25,7 @@ func step(t *testing.T, w *tuitest.World, s eval.Suite, script string, targets .
 	if err != nil {
 		t.Fatal(err)
 	}
-	return w.Open(screen.Step{Engine: e, Script: script, Targets: targets})
+	return w.Open(routes.Step{Engine: e, Script: script, Targets: targets})
 }
 
 func fork(t *testing.T, w *tuitest.World, session *store.Session, key eval.Key, turn int) *tuitest.UI {
@@ -34,7 +34,7 @@ func fork(t *testing.T, w *tuitest.World, session *store.Session, key eval.Key, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return w.Open(screen.Step{From: screen.Selection{Session: session, Conversation: c, Turn: turn}})
+	return w.Open(routes.Step{From: routes.Selection{Session: session, Conversation: c, Turn: turn}})
 }
 
 func suiteFile(t *testing.T, w *tuitest.World) string {

@@ -7,14 +7,14 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/report"
+	"audition/internal/routes"
 	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/keys"
-	"audition/tui/internal/screen"
 )
 
 func (s *Screen) act(msg tea.Msg) tea.Cmd {
-	at := screen.Selection{Session: s.stored, Conversation: s.shown, Turn: s.view.Turn()}
+	at := routes.Selection{Session: s.stored, Conversation: s.shown, Turn: s.view.Turn()}
 	switch {
 	case keys.MarkKnown.Is(msg):
 		return s.toggleKnown()
@@ -23,7 +23,7 @@ func (s *Screen) act(msg tea.Msg) tea.Cmd {
 	case keys.RerunFailures.Is(msg):
 		return s.rerunAll()
 	case keys.Open.Is(msg):
-		return s.env.Open(screen.Session{Session: s.stored, At: at.Conversation.Key, Turn: &at.Turn})
+		return s.env.Open(routes.Session{Session: s.stored, At: at.Conversation.Key, Turn: &at.Turn})
 	}
 	return act.On(s.env, msg, at)
 }

@@ -9,6 +9,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/internal/app"
+	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/loading"
@@ -60,7 +61,7 @@ type data struct {
 }
 
 // New returns the screen for a session.
-func New(env screen.Env, route screen.Triage) *Screen {
+func New(env screen.Env, route routes.Triage) *Screen {
 	return &Screen{env: env, stored: route.Session}
 }
 
@@ -142,7 +143,7 @@ func (s *Screen) targetsToCompare() []string {
 	for _, target := range s.data.Session.Suite.Targets {
 		targets = append(targets, target.Name)
 	}
-	return screen.Against(s.failure().Target, targets, func(target string) bool {
+	return routes.Against(s.failure().Target, targets, func(target string) bool {
 		return !slices.ContainsFunc(s.group().Conversations, func(f report.Failure) bool { return f.Target == target })
 	})
 }
@@ -167,7 +168,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		return s.Init()
 	case s.selection.Holds(msg):
 	case keys.Compare.Is(msg):
-		return s.env.Open(screen.Compare{A: s.stored, Targets: s.targetsToCompare()})
+		return s.env.Open(routes.Compare{A: s.stored, Targets: s.targetsToCompare()})
 	case keys.SearchList.Is(msg) && s.data != nil:
 		return s.query.Ask(s.env, "causes, scripts, targets, reasons and notes", func() tea.Cmd {
 			s.causes.Cursor, s.conversations.Cursor = 0, 0

@@ -7,13 +7,13 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/eval"
-	"audition/tui/internal/screen"
+	"audition/internal/routes"
 	"audition/tui/internal/tuitest"
 )
 
 func TestCausesLeadToTheirConversations(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Triage{Session: w.Play(w.Clinic())})
+	ui := w.Open(routes.Triage{Session: w.Play(w.Clinic())})
 	ui.See("4 of 12 failed, from 2 causes", "v2 · metadata:time: missing", "10 AM → (missing)").GoldenUntimed("causes").Sweep()
 	ui.Press("down").See("90 euros").Press("tab", "down").See("v2 · attempt 2")
 	ui.Press("i", "g").See("Inspect", "POST").Press("esc", "enter").See("price · turn 1").Press("esc", "esc").See("Triage", "v2 · attempt 2")
@@ -24,7 +24,7 @@ func TestLaterFailuresArePossibleConsequencesAndErrorsComeLast(t *testing.T) {
 	w := tuitest.New(t)
 	wrong := w.Bot("wrong", func([]string) tuitest.Answer { return tuitest.Answer{Text: "no\x1b[2J"} })
 	down := w.Bot("down", func([]string) tuitest.Answer { return tuitest.Answer{Status: http.StatusInternalServerError} })
-	ui := w.Open(screen.Triage{Session: w.Play(w.Suite("targets: [" + down + ", " + wrong + `]
+	ui := w.Open(routes.Triage{Session: w.Play(w.Suite("targets: [" + down + ", " + wrong + `]
 checks: [{type: contains, value: "yes"}]
 scripts: [{id: ask, interactions: [{user_message: a}, {user_message: b}]}]`))})
 	ui.See("1 of 2 failed", "1 errored", "Possible consequences: turn 2 contains").Sweep()
@@ -34,8 +34,8 @@ scripts: [{id: ask, interactions: [{user_message: a}, {user_message: b}]}]`))})
 func TestAKnownFailureCarriesIntoLaterSessions(t *testing.T) {
 	w := tuitest.New(t)
 	clinic := w.Clinic()
-	w.Open(screen.Triage{Session: w.Play(clinic)}).Press("!").Type("ticket 7").Press("enter").See("known: ticket 7")
-	later := w.Open(screen.Triage{Session: w.Play(clinic)}).See("known: ticket 7", "! unmark")
+	w.Open(routes.Triage{Session: w.Play(clinic)}).Press("!").Type("ticket 7").Press("enter").See("known: ticket 7")
+	later := w.Open(routes.Triage{Session: w.Play(clinic)}).See("known: ticket 7", "! unmark")
 	later.Press("down").See("! known").Press("up", "!").Lacks("ticket 7")
 }
 
@@ -49,20 +49,20 @@ func TestOnlyFailuresThatTheLastSessionLacksAreNew(t *testing.T) {
 		}
 	}
 	w.Import(before)
-	ui := w.Open(screen.Triage{Session: w.Play(clinic)}).See("2 new since session s0", "2 new · turn 1")
+	ui := w.Open(routes.Triage{Session: w.Play(clinic)}).See("2 new since session s0", "2 new · turn 1")
 	ui.Lacks("new · turn 2")
 	ui.Press("/").Type("price").Press("enter").See("price").Lacks("0 new")
 }
 
 func TestAGroupIsRerunAfterItsReplyIsAccepted(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Triage{Session: w.Play(w.Clinic())}).Press("down", "a", "y").See("Accepted")
+	ui := w.Open(routes.Triage{Session: w.Play(w.Clinic())}).Press("down", "a", "y").See("Accepted")
 	ui.Press("r").See("completed", "4/4").Press("t").See("2 of 4 failed", "v1 · judge")
 }
 
 func TestFailuresLeadToAComparisonAndAMinimizedScript(t *testing.T) {
 	w := tuitest.New(t)
-	ui := w.Open(screen.Session{Session: w.Play(w.Clinic())}).See("book")
+	ui := w.Open(routes.Session{Session: w.Play(w.Clinic())}).See("book")
 	ui.Press("t").See("Causes").Press("c").See("regressed").Press("m").See("It still fails with 1 of 3 turns")
 	ui.Press("F", "y").See("Saved book-minimized")
 }
@@ -71,5 +71,5 @@ func TestASessionWithoutFailuresSaysSo(t *testing.T) {
 	w := tuitest.New(t)
 	clinic := w.Clinic()
 	clinic.Targets = clinic.Targets[:1]
-	w.Open(screen.Triage{Session: w.Play(clinic)}).See("Nothing failed").Sweep().Press("m", "!", "enter", "c").See("no earlier session")
+	w.Open(routes.Triage{Session: w.Play(clinic)}).See("Nothing failed").Sweep().Press("m", "!", "enter", "c").See("no earlier session")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
+	"audition/internal/routes"
 	"audition/themes"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/look"
@@ -47,7 +48,7 @@ type result struct {
 }
 
 // Open starts the UI on a route, at 120×40.
-func (w *World) Open(route screen.Route) *UI {
+func (w *World) Open(route routes.Route) *UI {
 	w.t.Helper()
 	theme, err := themes.Load("dark")
 	w.check(err)
@@ -55,7 +56,7 @@ func (w *World) Open(route screen.Route) *UI {
 	ui := &UI{t: w.t, results: make(chan result), ended: ctx.Done(), cancel: cancel}
 	w.open.Store(true)
 	ui.root = router.New(router.Config{
-		Env:   screen.Env{Ctx: ctx, App: w.App, Backend: w.Backend, Look: look.New(theme, termenv.TrueColor), Now: w.Now},
+		Env:   screen.Env{Ctx: ctx, App: w.App, Look: look.New(theme, termenv.TrueColor), Now: w.Now},
 		Start: route, Runs: w.Runs, Notices: w.Notices, Status: w.Status, Clipboard: ui.copy,
 		Exec: func(program *exec.Cmd, done tea.ExecCallback) tea.Cmd {
 			return func() tea.Msg { return done(w.Editor(program.Args)) }

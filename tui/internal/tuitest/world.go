@@ -10,18 +10,15 @@ import (
 	"audition/engine/eval"
 	"audition/internal/app"
 	"audition/store"
-	"audition/tui/internal/screen"
 )
 
 // World is a folder, and the application that works in it.
 type World struct {
-	Dir   string
-	App   *app.App
-	Store *store.Store
-	// Backend, if set, stands for a Go user's own.
-	Backend screen.Backend
+	Dir     string
+	App     *app.App
+	Store   *store.Store
 	Now     func() time.Time
-	Runs    chan screen.Run
+	Runs    chan *app.Run
 	Notices chan string
 	Status  chan string
 	// Editor stands for the user's editor, and is given its command line. The usual one changes nothing.
@@ -36,7 +33,7 @@ type World struct {
 func New(t testing.TB) *World {
 	dir := t.TempDir()
 	t.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, "config"))
-	w := &World{Dir: dir, Now: time.Now, t: t, Runs: make(chan screen.Run, 1), Notices: make(chan string, 16)}
+	w := &World{Dir: dir, Now: time.Now, t: t, Runs: make(chan *app.Run, 1), Notices: make(chan string, 16)}
 	w.Status, w.Editor = make(chan string, 1), func([]string) error { return nil }
 	w.App = app.New(t.Context(), app.Options{Dir: filepath.Join(dir, ".audition"), Notify: w.notify})
 	w.Store = w.App.Store()
@@ -77,7 +74,7 @@ func (w *World) Suite(yaml string) eval.Suite {
 }
 
 // Start begins a run.
-func (w *World) Start(s eval.Suite) screen.Run {
+func (w *World) Start(s eval.Suite) *app.Run {
 	w.t.Helper()
 	run, err := w.App.Start(w.App.NewJob(s))
 	w.check(err)

@@ -1,4 +1,5 @@
-package screen
+// Package routes names the places in the terminal UI, for its screens and for the commands that open it.
+package routes
 
 import (
 	"slices"
@@ -20,7 +21,7 @@ type Home struct{}
 type Session struct {
 	Session *store.Session
 	// Run is set, in place of Session, for a run that has just been started.
-	Run  Run
+	Run  *app.Run
 	At   eval.Key
 	Turn *int
 }
