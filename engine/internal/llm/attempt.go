@@ -8,6 +8,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm/api"
+	"audition/engine/internal/message"
 	"audition/engine/internal/transport"
 )
 
@@ -34,10 +35,12 @@ func (c *Client) newAttempt(ctx context.Context, d *dialect, route string) *atte
 
 func (a *attempt) ask(request *Request, d *dialect) error {
 	prompt := a.client.promptOf(request, d)
+	renamed := fitToolNames(prompt)
 	if prompt.Stream {
 		onText := WithoutThinking(request.OnText)
 		a.OnPiece = func(text string) {
-			if a.Try.MarkToken(); text != "" {
+			a.Try.MarkToken()
+			if text != "" {
 				onText(text)
 			}
 		}
@@ -47,7 +50,12 @@ func (a *attempt) ask(request *Request, d *dialect) error {
 		return a.readRefusal(err)
 	}
 	a.answered = true
-	if err := a.conclude(); err != nil {
+	err := a.conclude()
+	renamed.restore(a.reply.ToolCalls)
+	if len(a.ProviderCalls) > 0 {
+		a.reply.ProviderCalls, a.reply.ProviderMark = a.ProviderCalls, api.ProviderCallMark(d.api.Name)
+	}
+	if err != nil {
 		return err
 	}
 	a.reply.Native = api.NativeOf(d.api.Name, a.Native)
@@ -59,7 +67,8 @@ func (a *attempt) conclude() error {
 	text, thinking, closed := SplitThinking(a.Text())
 	a.reply = Response{Text: text, Reasoning: a.Reasoning() + thinking, ToolCalls: a.ToolCalls()}
 	ending := api.EndingOf(a.StopReason)
-	if a.reply.CutOff = ending == api.CutOff; a.reply.CutOff {
+	if ending == api.CutOff {
+		a.reply.CutOff = true
 		return nil
 	}
 	if err := api.CheckEnding(a.StopReason); err != nil {
@@ -77,10 +86,15 @@ func (a *attempt) conclude() error {
 }
 
 // Arguments gives a tool call's arguments as JSON. Text that is not JSON becomes a string.
-func Arguments(text string) json.RawMessage { return api.Arguments(text) }
+func Arguments(text string) json.RawMessage { return message.Arguments(text) }
 
 func (a *attempt) report(r *Response) {
-	r.Text, r.Reasoning, r.ToolCalls, r.Native, r.CutOff = a.reply.Text, a.reply.Reasoning, a.reply.ToolCalls, a.reply.Native, a.reply.CutOff
+	r.Text, r.Reasoning, r.CutOff = a.reply.Text, a.reply.Reasoning, a.reply.CutOff
+	r.ToolCalls, r.Native = a.reply.ToolCalls, a.reply.Native
+	// What an earlier try had the provider run has run all the same.
+	if len(a.reply.ProviderCalls) > 0 {
+		r.ProviderCalls, r.ProviderMark = append(r.ProviderCalls, a.reply.ProviderCalls...), a.reply.ProviderMark
+	}
 	r.Latency, r.FirstToken = eval.MillisOf(a.Try.Took), eval.MillisOf(a.Try.FirstToken)
 	if a.answered {
 		r.Usage = r.Usage.Plus(usageOf(a.client.price, a.Tokens.Input, a.Tokens.Output))

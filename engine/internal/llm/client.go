@@ -39,6 +39,9 @@ type Request struct {
 type Response struct {
 	Text, Reasoning string
 	ToolCalls       []eval.ToolCall
+	// ProviderCalls were run by the provider, before the text. ProviderMark belongs in the step of each.
+	ProviderCalls []eval.ToolCall
+	ProviderMark  json.RawMessage
 	// Native is what the provider needs back with this reply. It belongs in one of the reply's steps.
 	Native json.RawMessage
 	// CutOff means that the reply hit the token limit, and is not whole.

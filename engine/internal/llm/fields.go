@@ -54,8 +54,14 @@ func (c *Client) parametersFor(modelAPI *api.API) (p parameters, err error) {
 		switch path {
 		case "stream":
 			p.stream = value == true
+		case "tools":
+			// They are added to the target's own tools, which a ban may be about.
+			for _, tool := range gjson.ParseBytes(encoded).Array() {
+				p.fields = append(p.fields, api.Field{Path: "tools.-1", Value: []byte(tool.Raw)})
+			}
 		case fieldMaxTokens, fieldMaxCompletionTokens, modelAPI.LimitField:
-			if p.ownLimit = true; encoded != nil {
+			p.ownLimit = true
+			if encoded != nil {
 				p.limit, p.limitField = encoded, path
 			}
 		default:

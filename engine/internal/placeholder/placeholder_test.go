@@ -99,6 +99,32 @@ func TestPlaceholderCannotChooseTheHost(t *testing.T) {
 	}
 }
 
+func TestAPlaceholderCannotReachAnotherRoute(t *testing.T) {
+	fill := func(template, message string) error {
+		address, err := CompileURL("${HOST}"+template, environment)
+		if err == nil {
+			_, _, err = address.Fill(values(message))
+		}
+		return err
+	}
+	for _, message := range []string{"..", ".", "../admin", "a/../../b", `..\admin`, "..;x", "%2e%2E", "..%2fadmin"} {
+		if err := fill("/users/{{message}}/chat", message); !errors.Is(err, ErrLeavesRoute) {
+			t.Errorf("%q: %v", message, err)
+		}
+		if err := fill("/chat?user={{message}}", message); err != nil {
+			t.Errorf("%q in the query: %v", message, err)
+		}
+	}
+	if err := fill("/users/.{{message}}", "."); !errors.Is(err, ErrLeavesRoute) {
+		t.Errorf("a dot beside a dot: %v", err)
+	}
+	for _, message := range []string{"Wait... what?", "v1..2", "a/b", ".env", "...", ""} {
+		if err := fill("/../say/{{message}}", message); err != nil {
+			t.Errorf("%q: %v", message, err)
+		}
+	}
+}
+
 func awkwardText() *rapid.Generator[string] {
 	piece := rapid.OneOf(rapid.SampledFrom([]string{"$", "{", "}", "${", "{{", "}}", "KEY", "message", `"`, `\`, "\n", "?", "/", "%", "&", " "}), rapid.StringN(0, 3, -1))
 	return rapid.Map(rapid.SliceOf(piece), func(pieces []string) string { return strings.Join(pieces, "") })

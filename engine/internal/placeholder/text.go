@@ -80,6 +80,7 @@ func (t Text) Fill(values Values) (text string, complete bool, err error) {
 		return t.parts[0].text, true, nil
 	}
 	var out strings.Builder
+	var inPath []filled
 	complete, inQuery := true, false
 	for _, p := range t.parts {
 		value, err := p.value(values)
@@ -96,12 +97,49 @@ func (t Text) Fill(values Values) (text string, complete bool, err error) {
 		}
 		if t.isURL && p.kind == placeholder {
 			piece = escapeInURL(piece, inQuery)
+			if !inQuery {
+				inPath = append(inPath, filled{p.text, out.Len(), out.Len() + len(piece)})
+			}
 		}
 		inQuery = inQuery || p.opensQuery()
 		out.WriteString(piece)
 	}
+	for _, place := range inPath {
+		if LeavesRoute(place.segmentIn(out.String())) {
+			return "", false, fmt.Errorf("{{%s}} %w; put it in the query or the body", place.name, ErrLeavesRoute)
+		}
+	}
 	return out.String(), complete, nil
 }
+
+// filled is where a placeholder's value stands in an address.
+type filled struct {
+	name       string
+	start, end int
+}
+
+// segmentIn gives the whole segment of the path that holds the value, as a server decodes it.
+func (f filled) segmentIn(address string) string {
+	start := strings.LastIndexByte(address[:f.start], '/') + 1
+	end := len(address)
+	if next := strings.IndexAny(address[f.end:], "/?#"); next >= 0 {
+		end = f.end + next
+	}
+	decoded, err := url.PathUnescape(address[start:end])
+	if err != nil {
+		return address[start:end]
+	}
+	return decoded
+}
+
+// ErrLeavesRoute marks a value that may not stand in an address's path.
+var ErrLeavesRoute = errors.New(`puts "." or ".." into the path, which would reach another route`)
+
+var dotSegment = regexp.MustCompile(`(?i)(^|[/\\]|%2f|%5c)(\.|%2e){1,2}($|[/\\;]|%2f|%5c)`)
+
+// LeavesRoute reports whether a segment of a path steps to another folder. Escaping does
+// not prevent that, since proxies decode a path, some of them twice, before they resolve it.
+func LeavesRoute(segment string) bool { return dotSegment.MatchString(segment) }
 
 func escapeInURL(text string, inQuery bool) string {
 	if inQuery {

@@ -121,7 +121,7 @@ func (e *Engine) buildTargets() (problems []error) {
 		if err != nil {
 			built, problems = nil, append(problems, withPosition(spec.Source, err))
 		}
-		if err := e.checkOpenings(spec); err != nil {
+		if err := e.checkHonoured(spec); err != nil {
 			problems = append(problems, err)
 		}
 		e.targets[spec.Name] = built

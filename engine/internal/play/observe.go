@@ -34,13 +34,15 @@ func blindSpotsOf(spec eval.TargetSpec) *blindSpots {
 	return b
 }
 
-// checkOpenings refuses opening messages that a target cannot be given, at the first script that has any.
-func (e *Engine) checkOpenings(spec eval.TargetSpec) error {
-	why := target.TakesOpening(spec)
-	for i := 0; why != nil && i < len(e.suite.Scripts); i++ {
+// checkHonoured refuses the first script with a key that a target cannot honour.
+func (e *Engine) checkHonoured(spec eval.TargetSpec) error {
+	for i := range e.suite.Scripts {
 		script := &e.suite.Scripts[i]
-		if len(script.Messages) > 0 && script.Rules >= 0 && script.Rules < len(e.suite.Rules) && e.suite.Rules[script.Rules].Plays(spec.Name) {
-			return withPosition(script.Source.Position, fmt.Errorf("the opening messages of script %q would not reach %q, as %w", script.ID, spec.Name, why))
+		if script.Rules < 0 || script.Rules >= len(e.suite.Rules) || !e.suite.Rules[script.Rules].Plays(spec.Name) {
+			continue
+		}
+		if err := target.Honours(spec, script); err != nil {
+			return withPosition(script.Source.Position, err)
 		}
 	}
 	return nil

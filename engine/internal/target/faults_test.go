@@ -23,7 +23,7 @@ func TestTurnIsSentAgainOnlyIfUnprocessedOrAskedFor(t *testing.T) {
 		retries *int
 		calls   int
 	}{
-		{429, nil, 2}, {503, nil, 2}, {500, nil, 1}, {401, nil, 1},
+		{429, nil, 2}, {503, nil, 1}, {503, new(1), 2}, {500, nil, 1}, {401, nil, 1},
 		{500, new(1), 2}, {404, new(3), 1}, {408, new(3), 1}, {429, new(0), 1},
 	} {
 		var calls atomic.Int64
@@ -219,5 +219,20 @@ func TestCookiesAndCapturedTokensBecomeSecrets(t *testing.T) {
 	if shown := fmt.Sprint(first.Exchanges, second.Exchanges); strings.Contains(shown, "dummy") || len(first.Secrets) != 2 || len(second.Secrets) != 0 ||
 		!strings.Contains(second.Text, "Bearer dummy-token sid=dummy-cookie") || second.Exchanges[0].RequestHeaders["Cookie"] != "sid=${COOKIE}" {
 		t.Errorf("got %+v then %+v", first, second)
+	}
+}
+
+func TestA503IsSentAgainOnlyIfItAsksToBe(t *testing.T) {
+	for retryAfter, want := range map[string]int64{"": 1, "0": 2} {
+		var calls atomic.Int64
+		_, err := botAt(t, eval.HTTPSpec{RetryBackoff: 1}, func(w http.ResponseWriter, _ *http.Request) {
+			if calls.Add(1) == 1 {
+				w.Header().Set("Retry-After", retryAfter)
+				w.WriteHeader(http.StatusServiceUnavailable)
+			}
+		}).Start("c").Send(t.Context(), saying("Refund it"))
+		if calls.Load() != want || want == 1 && !strings.Contains(err.Error(), "set retries") {
+			t.Errorf("with Retry-After %q: %d calls, %v", retryAfter, calls.Load(), err)
+		}
 	}
 }

@@ -2,7 +2,6 @@ package target
 
 import (
 	"errors"
-	"fmt"
 
 	"audition/engine/eval"
 )
@@ -57,14 +56,6 @@ func Observes(spec eval.TargetSpec, what eval.Observable) error {
 		return nil
 	}
 	return kindOf(spec).observes(what)
-}
-
-// TakesOpening returns nil if a target can be given a script's opening messages, and else why not.
-func TakesOpening(spec eval.TargetSpec) error {
-	if spec.HTTP != nil && protocolOf(spec.HTTP).keepsHistory {
-		return fmt.Errorf("a server of protocol %s keeps the history itself; write them as turns", spec.HTTP.Protocol)
-	}
-	return nil
 }
 
 func observesAll(eval.Observable) error { return nil }

@@ -41,7 +41,9 @@ func (m *model) Start(id string) eval.Dialogue { return &modelDialogue{model: m,
 
 // Stateless holds unless the reply may have called a tool that really runs.
 func (m *model) Stateless(reply eval.Reply) bool {
-	return len(reply.ToolCalls) == 0 || !m.spec.RunsTools()
+	parameters := m.spec.Model.Parameters
+	providerRunsTools := parameters["tools"] != nil || parameters["mcp_servers"] != nil
+	return len(reply.ToolCalls) == 0 || !m.spec.RunsTools() && !providerRunsTools
 }
 
 type modelDialogue struct {

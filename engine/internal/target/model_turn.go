@@ -39,13 +39,9 @@ type modelTurn struct {
 func (t *modelTurn) play(ctx context.Context) error {
 	maxSteps := cmp.Or(t.spec.MaxSteps, DefaultMaxSteps)
 	for step := 1; ; step++ {
-		first := len(t.reply.ToolCalls)
-		if err := t.ask(ctx); err != nil {
+		calls, err := t.ask(ctx)
+		if err != nil || len(calls) == 0 {
 			return err
-		}
-		calls := t.reply.ToolCalls[first:]
-		if len(calls) == 0 {
-			return nil
 		}
 		// A tool is not run for a model that will never read its result.
 		if step == maxSteps && !slices.ContainsFunc(calls, t.answers.EndsTurn) {
@@ -60,9 +56,11 @@ func (t *modelTurn) play(ctx context.Context) error {
 	}
 }
 
-// ask makes one call of the model. Only this is ever tried again, with the results that the tools have given.
-func (t *modelTurn) ask(ctx context.Context) error {
-	messages, afterTools := bot.Messages(t.request, t.system...), len(t.reply.ToolCalls) > 0
+// ask makes one call of the model, and returns the calls that wait for an answer.
+// Only this is ever tried again, with the results that the tools have given.
+func (t *modelTurn) ask(ctx context.Context) ([]eval.ToolCall, error) {
+	messages := withInstructions(bot.Messages(t.request, t.system...), t.session.Instructions)
+	afterTools := len(t.reply.ToolCalls) > 0
 	if afterTools {
 		messages = append(messages, t.reply.Message())
 	}
@@ -80,7 +78,20 @@ func (t *modelTurn) ask(ctx context.Context) error {
 	if len(response.ToolCalls) == 0 && t.writesCall(response.Text) {
 		t.reply.MarkUnseen(eval.ObserveToolCalls, "the model wrote a tool call into its text, and the server did not read it as one; turn on the server's tool parser")
 	}
-	return err
+	return t.reply.ToolCalls[len(t.reply.ToolCalls)-len(response.ToolCalls):], err
+}
+
+// withInstructions adds what MCP servers say of their tools to the system prompt. Many models take only one.
+func withInstructions(messages []eval.Message, instructions []string) []eval.Message {
+	if len(instructions) == 0 {
+		return messages
+	}
+	text := strings.Join(instructions, "\n\n")
+	if messages[0].Role != eval.RoleSystem {
+		return slices.Insert(messages, 0, eval.Message{Role: eval.RoleSystem, Content: text})
+	}
+	messages[0].Content += "\n\n" + text
+	return messages
 }
 
 // listener passes on streamed text, set apart from that of the steps before.
@@ -96,8 +107,14 @@ func (t *modelTurn) listener() func(string) {
 }
 
 func (t *modelTurn) add(response *llm.Response) {
-	r, first := &t.reply, len(t.reply.Steps)
-	if r.AddText(response.Text); len(r.Steps)+len(response.ToolCalls) == 0 {
+	r := &t.reply
+	for i, call := range response.ProviderCalls {
+		r.AddCall(call, i > 0)
+		r.Steps[len(r.Steps)-1].Native = response.ProviderMark
+	}
+	first := len(r.Steps)
+	r.AddText(response.Text)
+	if len(r.Steps)+len(response.ToolCalls) == 0 {
 		r.Text = response.Text // blank, as it came
 	}
 	for i, call := range response.ToolCalls {

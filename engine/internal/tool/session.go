@@ -18,14 +18,18 @@ import (
 type Session struct {
 	// Tools is what the model is offered: the suite's tools, then those of the MCP servers.
 	Tools []eval.Tool
+	// Instructions are what the MCP servers want the model to be told.
+	Instructions []string
 
-	runners     map[string]runner
-	connections []*connection
+	// inParameters are the tools that the model's parameters add, in the provider's own form.
+	inParameters []eval.Tool
+	runners      map[string]runner
+	connections  []*connection
 }
 
 // Open connects to the MCP servers, and lists their tools. Close must follow, unless it fails.
 func (set *Set) Open(ctx context.Context, conversationID string) (*Session, error) {
-	s := &Session{Tools: slices.Clone(set.tools), runners: map[string]runner{}}
+	s := &Session{Tools: slices.Clone(set.tools), inParameters: set.inParameters, runners: map[string]runner{}}
 	for name, server := range set.own {
 		server = server.withID(conversationID)
 		if s.runners[name] = server.post; server.command != nil {
@@ -47,6 +51,9 @@ func (s *Session) connect(ctx context.Context, server *server) error {
 		return err
 	}
 	s.connections = append(s.connections, c)
+	if instructions := strings.TrimSpace(c.session.InitializeResult().Instructions); instructions != "" {
+		s.Instructions = append(s.Instructions, instructions)
+	}
 	for _, tool := range tools {
 		if s.runners[tool.Name] != nil {
 			return (&transport.Failure{
@@ -70,6 +77,13 @@ func (s *Session) find(name string) *eval.Tool {
 		return &s.Tools[i]
 	}
 	return nil
+}
+
+// Offered lists every tool that the model may call.
+func (s *Session) Offered() []eval.Tool { return slices.Concat(s.Tools, s.inParameters) }
+
+func (s *Session) offers(name string) bool {
+	return slices.ContainsFunc(s.Offered(), func(tool eval.Tool) bool { return tool.Name == name })
 }
 
 // Close ends the MCP sessions, and the programs that serve them.
@@ -116,7 +130,7 @@ func hasObject(call *eval.ToolCall) bool { return gjson.ParseBytes(call.Argument
 // EndsTurn reports that a call gets no answer, as its tool has no source of results.
 func (t *Turn) EndsTurn(call eval.ToolCall) bool {
 	hasSources := len(t.results)+len(t.session.runners) > 0
-	return !t.hasSource(call.Name) && (t.session.find(call.Name) != nil || !hasSources)
+	return !t.hasSource(call.Name) && (t.session.offers(call.Name) || !hasSources)
 }
 
 func (t *Turn) hasSource(name string) bool {

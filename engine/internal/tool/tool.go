@@ -5,13 +5,17 @@ package tool
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"audition/engine/eval"
+	"audition/engine/internal/message"
 	"audition/engine/internal/placeholder"
 	"audition/engine/internal/program"
 	"audition/engine/internal/secret"
@@ -36,7 +40,7 @@ type Env struct {
 
 // Set is the tools of a target. It is safe for concurrent use.
 type Set struct {
-	tools []eval.Tool
+	tools, inParameters []eval.Tool
 	// own has the tools with a URL or a command of their own, by name.
 	own map[string]*server
 	mcp []*server
@@ -59,7 +63,7 @@ type server struct {
 
 // New prepares a target's tools. It starts and sends nothing.
 func New(spec *eval.ChatSpec, env Env) (*Set, error) {
-	set := &Set{tools: spec.Tools, own: map[string]*server{}}
+	set := &Set{tools: spec.Tools, inParameters: InParameters(spec), own: map[string]*server{}}
 	for _, tool := range spec.Tools {
 		if tool.Server == nil {
 			continue
@@ -78,6 +82,12 @@ func New(spec *eval.ChatSpec, env Env) (*Set, error) {
 		set.mcp = append(set.mcp, s)
 	}
 	return set, nil
+}
+
+// InParameters lists the tools that a model is given in the provider's own form, such as a web search.
+func InParameters(spec *eval.ChatSpec) []eval.Tool {
+	written, _ := json.Marshal(spec.Model.Parameters["tools"]) // the client refuses parameters that are not JSON
+	return message.Tools(gjson.ParseBytes(written))
 }
 
 // withID returns a copy whose address, headers and arguments hold the conversation's id, so that a backend can keep

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 )
 
@@ -90,6 +89,9 @@ func (e *Events) Next() (event Event, err error) {
 		e.Done = true
 		return Event{}, io.EOF
 	}
+	if err == nil {
+		err = CheckDepth(event.Data)
+	}
 	return event, err
 }
 
@@ -156,14 +158,6 @@ func (e *Events) ending(midEvent bool) error {
 		return BrokenStream("the stream ended in the middle of an event")
 	}
 	return io.EOF
-}
-
-// MaxCalls bounds the tool calls of one reply, far above what an agent makes in a turn.
-const MaxCalls = 2000
-
-// TooManyCalls is the failure of a reply with more than MaxCalls.
-func TooManyCalls() *Failure {
-	return &Failure{Cause: CauseTooLarge, Message: fmt.Sprintf("the reply has more than %d tool calls", MaxCalls), Hint: "see whether the agent is in a loop"}
 }
 
 // BrokenStream is the failure of a stream that did not reach its end.

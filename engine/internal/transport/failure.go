@@ -92,7 +92,10 @@ func statusFailure(response *http.Response, body []byte) *Failure {
 	failure := &Failure{Cause: cause, Message: cause, Detail: ErrorText(body), Status: status, Reported: ErrorOf(body)}
 	failure.RetryAfter = cmp.Or(retryAfter(response.Header), waitWithin(failure))
 	switch {
-	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable:
+	case status == http.StatusTooManyRequests:
+		failure.Outlook = Unprocessed
+	case status == http.StatusServiceUnavailable && (failure.RetryAfter > 0 || response.Header.Get("Retry-After") != ""):
+		// A bare 503 may be a proxy's, which gave up on a bot that had acted.
 		failure.Outlook = Unprocessed
 	case status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
 		failure.Outlook = Transient

@@ -20,6 +20,9 @@ func (t *Try) Handshake(dial func(context.Context) (*http.Response, error)) erro
 		body, _ = io.ReadAll(response.Body) // the status is the news, even if the body breaks off
 	}
 	failure := statusFailure(response, body)
+	if failure.Status == http.StatusServiceUnavailable {
+		failure.Outlook = Unprocessed // no message has been sent
+	}
 	if response.StatusCode < http.StatusBadRequest || response.StatusCode == http.StatusMethodNotAllowed {
 		failure.Hint = "this address does not answer as a WebSocket; check its path, or write http://"
 	}

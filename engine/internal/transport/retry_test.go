@@ -111,7 +111,8 @@ func TestWhatIsTriedAgain(t *testing.T) {
 	}{
 		"bot 500":            {Retrier{}, status(500, ""), 1},
 		"bot timeout":        {Retrier{}, timedOut(), 1},
-		"bot 503":            {Retrier{}, status(503, ""), botTries},
+		"bot 503":            {Retrier{}, status(503, ""), 1},
+		"bot 503 that waits": {Retrier{}, status(503, "0"), botTries},
 		"bot asked for 500":  {Retrier{Retries: new(2)}, status(500, ""), 3},
 		"bot asked, but 400": {Retrier{Retries: new(2)}, status(400, ""), 1},
 		"bot asked for none": {Retrier{Retries: new(0)}, status(429, "1"), 1},

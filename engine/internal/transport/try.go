@@ -116,6 +116,14 @@ func (t *Try) do(client *http.Client, request *http.Request) *Failure {
 	return statusFailure(t.Response, []byte(files.Decode(body, t.Response.Header.Get("Content-Type"))))
 }
 
+// Expired is the failure of a try whose time is up or whose caller has left, and else nil.
+func (t *Try) Expired() error {
+	if err := t.ctx.Err(); err != nil {
+		return t.explain(err)
+	}
+	return nil
+}
+
 func (t *Try) explain(err error) *Failure {
 	if t.ctx.Err() != nil {
 		message := "no complete answer within " + plain.Duration(t.timeout)
@@ -176,6 +184,9 @@ func (t *Try) ReadAll() ([]byte, error) {
 		err = io.EOF
 	}
 	if err = t.afterRead(err); !t.whole {
+		return nil, err
+	}
+	if err := CheckDepth(t.received.Bytes()); err != nil {
 		return nil, err
 	}
 	return t.received.Bytes(), nil

@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"audition/engine/eval"
 	"audition/engine/internal/llm/api"
+	"audition/engine/internal/message"
 	"audition/engine/internal/transport"
 )
 
@@ -37,16 +37,16 @@ func readWhole(call *api.Call) error {
 	if err != nil {
 		return err
 	}
-	message := gjson.ParseBytes(body)
-	content := message.Get("content")
+	whole := gjson.ParseBytes(body)
+	content := whole.Get("content")
 	if !content.IsArray() {
 		return api.UnexpectedShape("the answer has no list of content", body)
 	}
 	for i, block := range content.Array() {
 		a.open(i, block)
 	}
-	a.StopReason = message.Get("stop_reason").Str
-	a.addUsage(message.Get("usage"))
+	a.StopReason = whole.Get("stop_reason").Str
+	a.addUsage(whole.Get("usage"))
 	return a.keepBlocks()
 }
 
@@ -135,7 +135,7 @@ func (b *blockDraft) whole() (raw string, err error) {
 		switch pieces := b.pieces[field]; {
 		case pieces == nil:
 		case field == "input":
-			raw, err = sjson.SetRaw(raw, field, string(api.Arguments(pieces.String())))
+			raw, err = sjson.SetRaw(raw, field, string(message.Arguments(pieces.String())))
 		default:
 			raw, err = sjson.Set(raw, field, pieces.String())
 		}
@@ -164,7 +164,7 @@ func (a *answer) keepBlocks() error {
 			}
 		default:
 			needed = true
-			a.addProviderBlock(gjson.Parse(raw))
+			a.addProviderBlock(raw)
 		}
 		kept = append(kept, raw)
 	}
@@ -175,11 +175,14 @@ func (a *answer) keepBlocks() error {
 }
 
 // addProviderBlock takes the call or the result of a tool that Anthropic runs, such as its web search or an MCP server's.
-func (a *answer) addProviderBlock(block gjson.Result) {
-	kind := block.Get("type").Str
-	if strings.HasSuffix(kind, "_tool_use") {
-		call := eval.ToolCall{ID: block.Get("id").Str, Name: block.Get("name").Str, Arguments: api.Arguments(block.Get("input").Raw)}
-		a.ProviderCalls = append(a.ProviderCalls, call)
+func (a *answer) addProviderBlock(block string) {
+	for _, part := range message.Parts(gjson.Parse("[" + block + "]")) {
+		if part.Call != nil {
+			a.ProviderCalls = append(a.ProviderCalls, *part.Call)
+		}
+		if part.Result != nil {
+			part.Result.Answer(a.ProviderCalls)
+		}
 	}
 }
 

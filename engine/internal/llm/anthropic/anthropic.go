@@ -37,21 +37,21 @@ func schemaFormat(schema json.RawMessage) []byte {
 }
 
 type request struct {
-	Model      string     `json:"model"`
-	System     string     `json:"system,omitempty"`
-	Messages   []message  `json:"messages"`
-	Tools      []tool     `json:"tools,omitempty"`
-	ToolChoice toolChoice `json:"tool_choice,omitzero"`
-	Stream     bool       `json:"stream,omitempty"`
+	Model      string        `json:"model"`
+	System     string        `json:"system,omitempty"`
+	Messages   []sentMessage `json:"messages"`
+	Tools      []tool        `json:"tools,omitempty"`
+	ToolChoice toolChoice    `json:"tool_choice,omitzero"`
+	Stream     bool          `json:"stream,omitempty"`
 }
 
-// message holds plain text, or else blocks.
-type message struct {
+// sentMessage holds plain text, or else blocks.
+type sentMessage struct {
 	role, text string
 	blocks     []block
 }
 
-func (m message) MarshalJSON() ([]byte, error) {
+func (m sentMessage) MarshalJSON() ([]byte, error) {
 	var content any = m.text
 	if len(m.blocks) > 0 {
 		content = m.blocks
@@ -127,7 +127,7 @@ func newRequest(prompt *api.Prompt) *request {
 func (r *request) addUser(m api.Message) {
 	last := len(r.Messages) - 1
 	if last < 0 || r.Messages[last].role != m.Role || len(r.Messages[last].blocks) == 0 {
-		r.Messages = append(r.Messages, message{role: m.Role, text: m.Text})
+		r.Messages = append(r.Messages, sentMessage{role: m.Role, text: m.Text})
 	} else if !m.Blank() {
 		r.Messages[last].blocks = append(r.Messages[last].blocks, block{Type: "text", Text: m.Text})
 	}
@@ -139,16 +139,16 @@ func (r *request) addAssistant(m api.Message) {
 		return
 	}
 	if len(m.Calls) == 0 && !m.Native.Exists() {
-		r.Messages = append(r.Messages, message{role: m.Role, text: m.Text})
+		r.Messages = append(r.Messages, sentMessage{role: m.Role, text: m.Text})
 		return
 	}
-	r.Messages = append(r.Messages, message{role: m.Role, blocks: blocksOf(m)})
+	r.Messages = append(r.Messages, sentMessage{role: m.Role, blocks: blocksOf(m)})
 	var results []block
 	for _, call := range m.Calls {
 		results = append(results, block{Type: "tool_result", ToolUseID: call.ID, Content: call.ResultText(), IsError: call.Error != ""})
 	}
 	if len(results) > 0 {
-		r.Messages = append(r.Messages, message{role: eval.RoleUser, blocks: results})
+		r.Messages = append(r.Messages, sentMessage{role: eval.RoleUser, blocks: results})
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/placeholder"
+	"audition/engine/internal/message"
 )
 
 // Answer is what one call of a model gives, while it may still be arriving.
@@ -118,7 +118,7 @@ func (a *Answer) Reasoning() string { return a.reasoning.String() }
 // ToolCalls returns the calls so far that the client is to answer.
 func (a *Answer) ToolCalls() (calls []eval.ToolCall) {
 	for _, call := range a.calls {
-		calls = append(calls, eval.ToolCall{ID: call.id, Name: call.name, Arguments: Arguments(call.arguments.String())})
+		calls = append(calls, eval.ToolCall{ID: call.id, Name: call.name, Arguments: message.Arguments(call.arguments.String())})
 	}
 	return calls
 }
@@ -136,18 +136,6 @@ func (a *Answer) Streamed() string {
 		pieces = append(pieces, call.ArgumentsText())
 	}
 	return strings.Join(pieces, "")
-}
-
-// Arguments gives a tool call's arguments as JSON. Text that is not JSON becomes a string, which no check takes for an object.
-func Arguments(text string) json.RawMessage {
-	if text = strings.TrimSpace(text); text == "" || text == "null" {
-		text = "{}"
-	}
-	if json.Valid([]byte(text)) {
-		return json.RawMessage(text)
-	}
-	quoted, _ := placeholder.AppendJSON(nil, text) // a string always encodes
-	return quoted
 }
 
 // IsWholeJSON reports whether arguments that come in pieces are complete. It is quick for those that plainly are not.

@@ -42,10 +42,20 @@ func Messages(history []eval.Message, apiName string) []Message {
 					message.Native = native
 				}
 			}
-			messages = append(messages, message)
+			if message.Native.Raw != heldInNative {
+				messages = append(messages, message)
+			}
 		}
 	}
 	return messages
+}
+
+// heldInNative marks the steps of the calls that a provider ran. They go back as they came, with the text that follows them.
+const heldInNative = `"provider"`
+
+// ProviderCallMark is the Native of the step of a call that the provider ran.
+func ProviderCallMark(apiName string) json.RawMessage {
+	return NativeOf(apiName, json.RawMessage(heldInNative))
 }
 
 // NativeOf marks what a provider needs back with its API, so that no other reads it.

@@ -51,9 +51,10 @@ func schemaFormat(schema json.RawMessage) []byte {
 }
 
 const (
-	typeCall      = "function_call"
-	typeMessage   = "message"
-	typeReasoning = "reasoning"
+	typeCall       = "function_call"
+	typeCustomCall = "custom_tool_call"
+	typeMessage    = "message"
+	typeReasoning  = "reasoning"
 )
 
 type functionCall struct {
@@ -62,6 +63,15 @@ type functionCall struct {
 	CallID    string `json:"call_id"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
+}
+
+// customCall is a call of a tool that takes free text.
+type customCall struct {
+	Type   string `json:"type"`
+	ID     string `json:"id,omitempty"`
+	CallID string `json:"call_id"`
+	Name   string `json:"name"`
+	Input  string `json:"input"`
 }
 
 func encode(prompt *api.Prompt) ([]byte, []api.Field, error) {
@@ -82,12 +92,19 @@ func encode(prompt *api.Prompt) ([]byte, []api.Field, error) {
 	return body, nil, err
 }
 
-// itemsOf follows the items that were kept with the message, in which a function_call stands for the next call.
+// itemsOf follows the items that were kept with the message, in which a bare call stands for the next of its calls.
 func itemsOf(m api.Message) (items []any) {
+	var outputs []any
 	calls, kept := m.Calls, m.Native.Array()
-	addCall := func(id string) {
-		items = append(items, functionCall{typeCall, id, calls[0].ID, calls[0].Name, calls[0].ArgumentsText()})
+	addCall := func(kind, id string) {
+		call := calls[0]
 		calls = calls[1:]
+		if kind == typeCustomCall {
+			items = append(items, customCall{kind, id, call.ID, call.Name, gjson.GetBytes(call.Arguments, "input").Str})
+		} else {
+			items = append(items, functionCall{kind, id, call.ID, call.Name, call.ArgumentsText()})
+		}
+		outputs = append(outputs, openai.ResponseFunctionCallOutput{Type: kind + "_output", CallID: call.ID, Output: call.ResultText()})
 	}
 	// An item's id refers to the reasoning before it, so without that the ids must go too.
 	if slices.ContainsFunc(kept, isLostReasoning) {
@@ -97,19 +114,16 @@ func itemsOf(m api.Message) (items []any) {
 		items = append(items, openai.ResponseInputMessage{Role: m.Role, Content: m.Text})
 	}
 	for _, item := range kept {
-		if item.Get("type").Str != typeCall {
+		if !isClientCall(item) {
 			items = append(items, json.RawMessage(item.Raw))
 		} else if len(calls) > 0 {
-			addCall(item.Get("id").Str)
+			addCall(item.Get("type").Str, item.Get("id").Str)
 		}
 	}
 	for len(calls) > 0 {
-		addCall("")
+		addCall(typeCall, "")
 	}
-	for _, call := range m.Calls {
-		items = append(items, openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: call.ID, Output: call.ResultText()})
-	}
-	return items
+	return append(items, outputs...)
 }
 
 // isLostReasoning finds reasoning that only points into the provider's store, which does not have it.

@@ -1,11 +1,13 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"maps"
 	"net/http"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -43,11 +45,25 @@ func (c *Conversation) once(ctx context.Context, request *Request, read func(*tr
 	err = try.End(err, c.secrets)
 	c.Record(try.Exchange(err, c.secrets, string(c.streamed)))
 	c.try, c.streamed = nil, nil
+	c.explainUnavailable(request, err)
 	if !request.elsewhere {
 		c.Failed(err)
 	}
 	c.latency, request.lastTry = c.latency-request.lastTry+try.Took, try.Took
 	return err
+}
+
+// explainUnavailable decides on a 503 without Retry-After. Only a request that just reads is safe to send again.
+func (c *Conversation) explainUnavailable(request *Request, err error) {
+	failure, failed := errors.AsType[*transport.Failure](err)
+	if !failed || failure.Status != http.StatusServiceUnavailable || failure.Outlook != transport.Transient {
+		return
+	}
+	if request.Method == http.MethodGet && !strings.EqualFold(c.Bot.Spec.Method, http.MethodGet) {
+		failure.Outlook = transport.Unprocessed
+	} else if c.Bot.Spec.Retries == nil {
+		failure.Hint = "it was not sent again, as the bot may have acted; if that is harmless, set retries: 3"
+	}
 }
 
 // Response is an answer that came in one piece.
@@ -95,18 +111,23 @@ var ErrDone = errors.New("the reply is complete")
 func (c *Conversation) ReadEvents(try *transport.Try, request *Request, format string, each func(event transport.Event, data gjson.Result) error) (done bool, err error) {
 	events := transport.NewEvents(try, format)
 	events.NamesCount = len(c.Bot.Spec.Until) > 0
-	for err == nil {
-		var event transport.Event
-		if event, err = events.Next(); errors.Is(err, io.EOF) {
+	for {
+		event, err := events.Next()
+		if errors.Is(err, io.EOF) {
 			return events.Done, nil
-		} else if err == nil {
-			data := mapping.JSONOf(string(event.Data))
-			c.Capture(request, data)
-			err = each(event, data)
+		}
+		// Events that are already in the buffer must not outlast the timeout.
+		if err := cmp.Or(err, try.Expired()); err != nil {
+			return false, err
+		}
+		data := mapping.JSONOf(string(event.Data))
+		c.Capture(request, data)
+		err = each(event, data)
+		if errors.Is(err, ErrDone) {
+			return true, nil
+		}
+		if err != nil {
+			return false, err
 		}
 	}
-	if errors.Is(err, ErrDone) {
-		return true, nil
-	}
-	return false, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/placeholder"
 	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
@@ -37,10 +38,14 @@ func (c *client) Open(ctx context.Context) error {
 	}
 	given := gjson.ParseBytes(server.Body)
 	c.user = cmp.Or(given.Get("userId").Str, given.Get("user_id").Str, c.ID)
-	if c.app = cmp.Or(given.Get("appName").Str, given.Get("app_name").Str, c.Bot.Spec.Agent); c.app == "" {
+	c.app = cmp.Or(given.Get("appName").Str, given.Get("app_name").Str, c.Bot.Spec.Agent)
+	if c.app == "" {
 		if c.app, err = c.onlyApp(ctx, server); err != nil {
 			return err
 		}
+	}
+	if placeholder.LeavesRoute(c.user) || placeholder.LeavesRoute(c.app) {
+		return &transport.Failure{Cause: transport.CauseBadRequest, Message: "the userId or appName " + placeholder.ErrLeavesRoute.Error()}
 	}
 	session, err := c.Ask(ctx, server.At(http.MethodPost, "apps", c.app, "users", c.user, "sessions"), struct{}{})
 	if c.session = session.Get("id").Str; err == nil && c.session == "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/llm"
 	"audition/engine/internal/llm/api"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/target/protocol"
@@ -104,7 +105,7 @@ func (r *run) addCall(call gjson.Result) {
 	case askCredential:
 		r.failure, r.failedAuthor = protocol.Reported("a tool waits for the user to sign in", askCredential), ""
 	default:
-		r.AddCall(eval.ToolCall{ID: call.Get("id").Str, Name: name, Arguments: api.Arguments(call.Get("args").Raw)})
+		r.AddCall(eval.ToolCall{ID: call.Get("id").Str, Name: name, Arguments: llm.Arguments(call.Get("args").Raw)})
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm/api"
+	"audition/engine/internal/llm"
 	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
@@ -120,7 +120,7 @@ func (r *run) addCall(event gjson.Result) {
 	}
 	if spelt := r.spelt(call.ID); spelt != nil { // a resumed call may be sent again, and is in the history already
 		spelt.Function.Arguments += event.Get("delta").Str
-		call.Arguments = api.Arguments(spelt.Function.Arguments)
+		call.Arguments = llm.Arguments(spelt.Function.Arguments)
 	}
 }
 
@@ -212,7 +212,7 @@ func (r *run) addSnapshotCalls(parent string, calls []gjson.Result, known map[st
 		if known[spelt.ID]--; known[spelt.ID] >= 0 {
 			continue
 		}
-		r.AddCall(eval.ToolCall{ID: spelt.ID, Name: spelt.Function.Name, Arguments: api.Arguments(spelt.Function.Arguments)})
+		r.AddCall(eval.ToolCall{ID: spelt.ID, Name: spelt.Function.Name, Arguments: llm.Arguments(spelt.Function.Arguments)})
 		m := r.message(parent, eval.RoleAssistant)
 		m.ToolCalls = append(m.ToolCalls, spelt)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm/api"
+	"audition/engine/internal/llm"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/target/protocol"
 )
@@ -213,7 +213,7 @@ func (r *run) revise(message gjson.Result) {
 func callOf(call gjson.Result) eval.ToolCall {
 	return eval.ToolCall{
 		ID: call.Get("id").Str, Name: cmp.Or(call.Get("name").Str, call.Get("function.name").Str),
-		Arguments: api.Arguments(cmp.Or(mapping.TextOf(call.Get("args")), call.Get("function.arguments").Str)),
+		Arguments: llm.Arguments(cmp.Or(mapping.TextOf(call.Get("args")), call.Get("function.arguments").Str)),
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/llm"
 	"audition/engine/internal/llm/api"
 	"audition/engine/internal/target/protocol"
 )
@@ -160,7 +161,7 @@ func (r *run) addTool(stage string, chunk gjson.Result) {
 	}
 	p.take("providerExecuted", chunk.Get("providerExecuted"))
 	if call != nil && (stage == "input-available" || stage == "input-error") {
-		call.Arguments, call.Partial = api.Arguments(chunk.Get("input").Raw), false
+		call.Arguments, call.Partial = llm.Arguments(chunk.Get("input").Raw), false
 		p["state"], p["input"] = protocol.Quoted("input-available"), call.Arguments
 		p.take("callProviderMetadata", chunk.Get("providerMetadata"))
 	}
