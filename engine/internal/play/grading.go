@@ -2,6 +2,7 @@ package play
 
 import (
 	"slices"
+	"strings"
 
 	"audition/engine/eval"
 )
@@ -101,8 +102,19 @@ func (g *grading) run(s *stage, c readyCheck) (scores []eval.Score, ok bool) {
 			scores[i] = g.stored(scores[i])
 		}
 		scores[i].CheckDigest = digest
+		explainOnlyThinking(&scores[i], &g.sample)
 	}
 	return scores, true
+}
+
+// explainOnlyThinking tells why a reply that fails is empty, where a server took the whole answer for thinking.
+func explainOnlyThinking(score *eval.Score, sample *eval.Sample) {
+	const why = "; the model wrote only thinking (such as reasoning_content) and no answer, so check the server's reasoning parser"
+	reply := &sample.Reply
+	onlyThinking := reply.Reasoning != "" && len(reply.ToolCalls) == 0 && strings.TrimSpace(reply.Text) == ""
+	if onlyThinking && score.Status == eval.Failed && sample.Transcript == nil && !strings.HasSuffix(score.Reason, why) {
+		score.Reason += why
+	}
 }
 
 // stored gives a verdict of this same session back as it was, with its cost, instead of marked as reused.

@@ -271,3 +271,15 @@ func playWithCode(t *testing.T, loaded eval.Suite) eval.Session {
 	}
 	return session
 }
+
+func TestAReplyThatIsOnlyThinkingSaysSo(t *testing.T) {
+	for answer, hinted := range map[string]bool{`{"content":"","reasoning_content":"It is 25."}`: true, `{"content":""}`: false} {
+		address := served(t, func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `{"choices":[{"message":%s,"finish_reason":"stop"}]}`, answer)
+		})
+		session := playAt(t, address, `{targets: [{model: m, base_url: "BOT"}], scripts: [{interactions: [{user_message: total, reference_reply: It is 25.}]}]}`)
+		if verdict := verdictOf(&session.Conversations[0]); !strings.HasPrefix(verdict, "failed") || strings.Contains(verdict, "only thinking") != hinted {
+			t.Error(verdict)
+		}
+	}
+}
