@@ -10,6 +10,7 @@ import (
 	"audition/engine/internal/changes"
 	"audition/engine/internal/discover"
 	"audition/engine/internal/metric"
+	"audition/engine/internal/minimize"
 	"audition/engine/internal/play"
 	"audition/engine/internal/rank"
 	"audition/engine/internal/reach"
@@ -54,6 +55,7 @@ var ErrNoCause = blame.ErrNoCause
 var (
 	Blame       = blame.Run
 	Diff        = metric.Diff
+	FailingTurn = minimize.FailingTurn
 	Discover    = discover.Bot
 	NewRanker   = rank.New
 	NewReviewer = review.New

@@ -49,7 +49,11 @@ func (p *program) minimizeCommand() *cobra.Command {
 			var spent engine.Spent
 			options.Stop, options.OnSpend = cmd.Context().Done(), func(now engine.Spent) { spent = now }
 			options.OnReplay = func(kept []int, reproduced bool) {
-				p.notice("turns %v: %s (%s so far)", kept, map[bool]string{true: "the same failure", false: "not that failure"}[reproduced], app.SpentText(spent))
+				outcome := "not that failure"
+				if reproduced {
+					outcome = "the same failure"
+				}
+				p.notice("turns %v: %s (%s so far)", kept, outcome, app.SpentText(spent))
 			}
 			result, err := e.Minimize(context.WithoutCancel(cmd.Context()), failed, options)
 			if err != nil && cmd.Context().Err() != nil {
@@ -78,6 +82,7 @@ func (p *program) minimizeCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&wanted.Script, "script", "", "the script that failed")
 	flags.StringVar(&wanted.Target, "target", "", "the target (default: the first that failed it)")
+	flags.StringVar(&options.Check, "check", "", "the failed check to keep (default: the first, a turn's before the conversation's)")
 	flags.Var((*countFlag)(&options.Budget), "budget", "the most replays to make (default 100)")
 	flags.Var((*countFlag)(&options.Repeats), "repeats", "replays of each candidate (default 1, or 4 for a flaky failure)")
 	flags.BoolVar(&options.Loose, "loose", false, "accept any reply that fails the same checks in the same way")
@@ -106,9 +111,17 @@ func writeMinimized(w io.Writer, result *engine.Minimized) error {
 	} else if !result.Minimal {
 		fmt.Fprintln(w, "The replays ran out, so fewer turns may do; raise --budget.")
 	}
+	if result.Note != "" {
+		fmt.Fprintln(w, result.Note)
+	}
 	for i, turn := range result.Conversation.Turns {
 		writeSaid(w, fmt.Sprintf("%d user", result.KeptTurns[i]), turn.UserMessage)
 		writeReply(w, result.Conversation.Target, turn)
+	}
+	for _, score := range result.Conversation.Scores {
+		if score.Status == eval.Failed && score.Name == result.Check {
+			writeSaid(w, "failed", score.Name+": "+score.Reason)
+		}
 	}
 	return nil
 }

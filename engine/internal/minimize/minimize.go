@@ -2,6 +2,7 @@
 package minimize
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,10 +11,13 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/play"
 	"audition/engine/internal/shrink"
+	"audition/internal/plain"
 )
 
 // Options adjust a search.
 type Options struct {
+	// Check names the failed score to keep. Empty means the first: a turn's, or else one of the whole conversation.
+	Check string
 	// Budget bounds the replays; 0 means 100.
 	Budget int
 	// Repeats is how often a candidate is played before it counts as not failing.
@@ -41,7 +45,7 @@ type Spent struct {
 
 // Result is the shortest conversation found that fails like the original.
 type Result struct {
-	// KeptTurns count from 1, and end with the failing turn.
+	// KeptTurns count from 1. Where a turn failed, they end with it.
 	KeptTurns []int `json:"kept_turns"`
 	Replays   int   `json:"replays"`
 	// Turns is the length of the original conversation.
@@ -51,11 +55,43 @@ type Result struct {
 	// Minimal is false if the budget ran out first, or the search was Stopped.
 	Minimal bool `json:"minimal"`
 	Stopped bool `json:"stopped,omitempty"`
+	// Note says why no turn could be dropped, where that needs saying.
+	Note string `json:"note,omitempty"`
 	Spent
-	// Script holds the kept turns. Only the last keeps its references, as the others' may rest on dropped turns.
+	// Script holds the kept turns, with only the checks that fail, as the others may rest on dropped turns.
 	Script eval.Script `json:"-"`
 	// Conversation is a replay of the kept turns that failed.
 	Conversation eval.Conversation `json:"-"`
+}
+
+// minimizer plays candidates for a search, and keeps its accounts.
+type minimizer struct {
+	*shrink.Search
+	engine  *play.Engine
+	script  *eval.Script
+	target  string
+	options Options
+	// turns holds what was asked, up to the failing turn if there is one.
+	turns []eval.Interaction
+
+	// failing keeps, by candidate, a replay that gave the failure; latest is the last one played.
+	failing map[string]eval.Conversation
+	latest  eval.Conversation
+	spent   Spent
+	note    string
+}
+
+// search is what differs between a turn's failure and the whole conversation's.
+type search interface {
+	// run gives the fewest turns, as a candidate.
+	run() (kept []int, err error)
+	// converse sends a candidate's turns, and weigh holds that replay against the failure, as shrink.Search.Play does.
+	converse(ctx context.Context, stepper *play.Stepper, kept []int) error
+	weigh(replay *eval.Conversation, kept []int) (status eval.Status, reason string)
+
+	check() string
+	numbers(kept []int) []int
+	scriptOf(kept []int) eval.Script
 }
 
 // Run finds the fewest turns that still give a conversation's first failure, by delta debugging against the live target.
@@ -64,9 +100,15 @@ func Run(ctx context.Context, e *play.Engine, failed eval.Conversation, options 
 	if script == nil {
 		return Result{}, fmt.Errorf("the suite has no script %q", failed.Script)
 	}
-	last := slices.IndexFunc(failed.Turns, func(t eval.Turn) bool { return t.Status == eval.Failed })
-	if last < 0 {
-		return Result{}, fmt.Errorf("no single turn of %q failed against %s, so there is nothing to shrink towards", failed.Script, failed.Target)
+	return RunScript(ctx, e, script, failed, options)
+}
+
+// RunScript is Run for a conversation whose script need not be one of the suite's.
+func RunScript(ctx context.Context, e *play.Engine, script *eval.Script, failed eval.Conversation, options Options) (Result, error) {
+	m := &minimizer{engine: e, script: script, target: failed.Target, options: options, failing: map[string]eval.Conversation{}}
+	s, err := m.searchFor(&failed)
+	if err != nil {
+		return Result{}, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -77,127 +119,184 @@ func Run(ctx context.Context, e *play.Engine, failed eval.Conversation, options 
 		case <-ctx.Done():
 		}
 	}()
-	m := &minimizer{
-		Search: shrink.New(last, options.Budget, options.Repeats, options.Flaky),
-		engine: e, script: script, target: failed.Target, played: failed.Turns, options: options,
-		failure: newFailure(failed.Turns[last], options.Loose), failing: map[string]eval.Conversation{},
-	}
 	m.Stop, m.Outage = options.Stop, shrink.ErrNotReproduced
-	m.Play = func(kept []int) (eval.Status, string, error) { return m.playTurns(ctx, kept) }
-	for i := range last + 1 {
-		m.turns = append(m.turns, e.Asked(script, &failed, i))
-	}
-	kept, err := m.run()
+	m.Play = func(kept []int) (eval.Status, string, error) { return m.play(ctx, s, kept) }
+	kept, err := s.run()
 	if err != nil {
 		return Result{Replays: m.Replays, Spent: m.spent}, err
 	}
 	return Result{
-		KeptTurns: m.numbers(kept), Replays: m.Replays, Turns: len(failed.Turns),
-		Check: m.failure.scores[0].Name, Minimal: !m.Exhausted, Stopped: m.Exhausted && m.Stopped(), Spent: m.spent, Script: m.scriptOf(kept),
+		KeptTurns:    s.numbers(kept),
+		Replays:      m.Replays,
+		Turns:        len(failed.Turns),
+		Check:        s.check(),
+		Minimal:      !m.Exhausted,
+		Stopped:      m.Exhausted && m.Stopped(),
+		Note:         m.note,
+		Spent:        m.spent,
+		Script:       s.scriptOf(kept),
 		Conversation: m.failing[shrink.Key(kept)],
 	}, nil
 }
 
-// playTurns plays a candidate in a fresh conversation, and holds its last turn, which alone is scored, against the failure.
-func (m *minimizer) playTurns(ctx context.Context, kept []int) (status eval.Status, reason string, err error) {
-	if m.latest, err = m.converse(ctx, kept); m.Stopped() {
+// FailingTurn gives the number of the turn that Run shrinks towards, or eval.WholeConversation.
+func FailingTurn(failed *eval.Conversation, check string) int {
+	return 1 + slices.IndexFunc(failed.Turns, func(turn eval.Turn) bool { return placeOfFailure(turn.Scores, check) >= 0 })
+}
+
+func placeOfFailure(scores []eval.Score, check string) int {
+	return slices.IndexFunc(scores, func(s eval.Score) bool {
+		return s.Status == eval.Failed && !s.Advisory && (check == "" || s.Name == check)
+	})
+}
+
+func (m *minimizer) searchFor(failed *eval.Conversation) (search, error) {
+	o := m.options
+	if turn := FailingTurn(failed, o.Check); turn != eval.WholeConversation {
+		m.takeTurns(failed, turn)
+		m.Search = shrink.New(turn-1, o.Budget, o.Repeats, o.Flaky)
+		return &turnSearch{minimizer: m, played: failed.Turns, failure: newTurnFailure(failed.Turns[turn-1], o.Loose)}, nil
+	}
+	place := placeOfFailure(failed.Scores, o.Check)
+	if place < 0 {
+		return nil, nothingFailed(failed, o.Check)
+	}
+	sent := slices.IndexFunc(failed.Turns, func(turn eval.Turn) bool { return turn.Status == eval.Skipped && !turn.Answered })
+	if sent < 0 {
+		sent = len(failed.Turns)
+	}
+	m.takeTurns(failed, sent)
+	m.Search = shrink.New(sent, o.Budget, o.Repeats, o.Flaky)
+	return newWholeSearch(m, failed, place), nil
+}
+
+func nothingFailed(c *eval.Conversation, check string) error {
+	var names []string
+	for _, score := range c.AllScores() {
+		if score.Status == eval.Failed && !score.Advisory && !slices.Contains(names, score.Name) {
+			names = append(names, score.Name)
+		}
+	}
+	if len(names) == 0 {
+		return fmt.Errorf("no check of %q failed against %s, so there is nothing to shrink towards", c.Script, c.Target)
+	}
+	return fmt.Errorf("%q did not fail the check %q against %s; it failed %q", c.Script, check, c.Target, names)
+}
+
+func (m *minimizer) takeTurns(failed *eval.Conversation, count int) {
+	for i := range count {
+		m.turns = append(m.turns, m.engine.Asked(m.script, failed, i))
+	}
+}
+
+// play plays a candidate in a fresh conversation.
+func (m *minimizer) play(ctx context.Context, s search, kept []int) (status eval.Status, reason string, err error) {
+	m.latest, err = m.converseAndClose(ctx, s, kept)
+	if m.Stopped() {
 		return eval.Pending, "", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return eval.Errored, "", err
 	}
-	turns := m.latest.Turns
-	last := turns[len(turns)-1]
-	if m.failure.sameScores(last) && len(kept) == len(m.All) && !m.Tally(kept).Failed {
-		m.failure.learn(last)
-	}
-	switch at := slices.IndexFunc(turns, func(t eval.Turn) bool { return t.Status == eval.Errored }); {
-	case at >= 0:
-		status, reason = eval.Errored, firstError(turns[at])
-	case m.failure.shownBy(last):
-		status, m.failing[shrink.Key(kept)] = eval.Failed, m.latest
-	case last.Status == eval.Passed:
-		status = eval.Passed
-	default:
-		status = eval.Skipped
+	status, reason = s.weigh(&m.latest, kept)
+	if status == eval.Failed {
+		m.failing[shrink.Key(kept)] = m.latest
 	}
 	if m.options.OnReplay != nil {
-		m.options.OnReplay(m.numbers(kept), status == eval.Failed)
+		m.options.OnReplay(s.numbers(kept), status == eval.Failed)
 	}
 	return status, reason, nil
 }
 
-func firstError(turn eval.Turn) string {
-	for _, score := range turn.Scores {
-		if score.Status == eval.Errored {
-			return score.Reason
-		}
-	}
-	return ""
-}
-
-func (m *minimizer) converse(ctx context.Context, kept []int) (eval.Conversation, error) {
-	script := m.scriptOf(kept)
-	script.Checks = m.script.Checks
-	stepper, err := m.engine.Step(script, m.target, eval.RecorderFunc(func(eval.Conversation) error { return nil }))
+func (m *minimizer) converseAndClose(ctx context.Context, s search, kept []int) (eval.Conversation, error) {
+	unrecorded := eval.RecorderFunc(func(eval.Conversation) error { return nil })
+	stepper, err := m.engine.Step(s.scriptOf(kept), m.target, unrecorded)
 	if err != nil {
 		return eval.Conversation{}, err
 	}
-	earlier := make([]eval.Turn, len(kept))
-	for i, index := range kept {
-		earlier[i] = m.played[index]
-	}
-	stepper.Fork(earlier)
-	if err = stepper.Replay(ctx, script.Interactions[:len(kept)]); err == nil {
-		err = stepper.Send(ctx, m.turns[len(m.turns)-1])
-	}
+	err = s.converse(ctx, stepper, kept)
 	if errors.Is(err, play.ErrEnded) { // the conversation says why
 		err = nil
 	}
 	played := stepper.Conversation()
-	m.spend(played.Turns[min(stepper.Reused(), len(played.Turns)):])
-	if closing := stepper.Close(ctx); closing != nil && ctx.Err() == nil {
+	m.spend(&played, stepper.Reused())
+	closing := stepper.Close(ctx)
+	if closing != nil && ctx.Err() == nil {
 		err = fmt.Errorf("a replay could not be closed, and what it left may mislead the next: %w", closing)
 	}
 	return played, err
 }
 
-// spend counts what the turns that were really sent have cost.
-func (m *minimizer) spend(turns []eval.Turn) {
-	for _, turn := range turns {
+// spend counts what a replay has cost, less its first turns if they needed no call.
+func (m *minimizer) spend(replay *eval.Conversation, reused int) {
+	for _, turn := range replay.Turns[min(reused, len(replay.Turns)):] {
 		if turn.Status == eval.Skipped && !turn.Answered {
 			continue
 		}
 		m.spent.Calls++
 		m.spent.Usage = m.spent.Usage.Plus(turn.Usage)
-		for _, score := range turn.Scores {
-			m.spent.Usage = m.spent.Usage.Plus(score.Usage)
-		}
+	}
+	for _, score := range replay.AllScores() {
+		m.spent.Usage = m.spent.Usage.Plus(score.Usage)
 	}
 	if m.options.OnSpend != nil {
 		m.options.OnSpend(m.spent)
 	}
 }
 
-func (m *minimizer) numbers(kept []int) []int {
-	numbers := make([]int, 0, len(kept)+1)
-	for _, index := range kept {
-		numbers = append(numbers, index+1)
+func (m *minimizer) notReproduced(replays int) error {
+	if m.Stopped() {
+		return fmt.Errorf("%w before the search was stopped", shrink.ErrNotReproduced)
 	}
-	return append(numbers, len(m.turns))
+	return cmp.Or(m.Err, fmt.Errorf("%w in %s of the whole conversation", shrink.ErrNotReproduced, plain.Count(replays, "replay")))
 }
 
-func (m *minimizer) scriptOf(kept []int) eval.Script {
+// bareScript has the kept turns, and expects nothing.
+func (m *minimizer) bareScript(kept []int) eval.Script {
 	script := *m.script
 	script.ID += "-minimized"
 	script.Simulate, script.Checks, script.ConversationChecks, script.Interactions = nil, nil, nil, nil
 	for _, index := range kept {
 		turn := m.turns[index]
-		turn.Type, turn.ReferenceReply, turn.ReferenceMetadata, turn.ReferenceContexts, turn.Checks = "", nil, nil, nil, nil
+		turn.Type, turn.Checks = "", nil
+		turn.ReferenceReply, turn.ReferenceMetadata, turn.ReferenceContexts = nil, nil, nil
 		turn.ReferenceToolCalls, turn.ReferenceState = nil, nil
 		script.Interactions = append(script.Interactions, turn)
 	}
-	last := m.turns[len(m.turns)-1]
-	last.Type, last.Checks = "", slices.Concat(m.script.Checks, last.Checks)
-	script.Interactions = append(script.Interactions, last)
 	return script
+}
+
+func turnNumbers(kept []int) []int {
+	numbers := make([]int, len(kept))
+	for i, index := range kept {
+		numbers[i] = index + 1
+	}
+	return numbers
+}
+
+func firstError(c *eval.Conversation) string {
+	for _, score := range c.AllScores() {
+		if score.Status == eval.Errored && !score.Advisory {
+			return score.Reason
+		}
+	}
+	return ""
+}
+
+// findTrigger finds a turn without which the others pass.
+func findTrigger(among []int, passes func([]int) bool) (turn int, found bool) {
+	for _, turn := range slices.Backward(among) {
+		if passes(shrink.Without(among, turn)) {
+			return turn, true
+		}
+	}
+	return 0, false
+}
+
+// aroundTrigger gives the fewest turns that pass without the trigger and fail with it.
+func aroundTrigger(all []int, trigger int, passes, fails func([]int) bool) []int {
+	rest := shrink.Reduce(shrink.Without(all, trigger), func(rest []int) bool {
+		return passes(rest) && fails(shrink.With(rest, trigger))
+	})
+	return shrink.With(rest, trigger)
 }

@@ -175,7 +175,12 @@ func (s *scorer) forTurn(script *eval.Script, turn *eval.Interaction) []readyChe
 
 // conversationChecks lists the suite's rules, then the script's own checks, then a simulation's criteria.
 func conversationChecks(rules eval.Rules, script *eval.Script) []eval.CheckSpec {
-	specs := slices.Concat(rules.ConversationChecks, script.ConversationChecks)
+	return slices.Concat(rules.ConversationChecks, OwnConversationChecks(script))
+}
+
+// OwnConversationChecks gives a script's checks on the whole conversation, and then its simulation's criteria.
+func OwnConversationChecks(script *eval.Script) []eval.CheckSpec {
+	specs := slices.Clip(script.ConversationChecks)
 	if script.Simulate != nil {
 		for _, criterion := range script.Simulate.Success {
 			specs = append(specs, eval.CheckSpec{

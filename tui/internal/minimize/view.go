@@ -1,11 +1,13 @@
 package minimize
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"audition/engine"
 	"audition/engine/eval"
 	"audition/internal/app"
 	"audition/internal/plain"
@@ -33,7 +35,7 @@ func (s *Screen) View(area widget.Rect) []string {
 		return lines
 	}
 	_, rest := area.CutTop(len(lines))
-	left, right := rest.CutLeft(rest.W - min(max(logWidth+s.failingTurn(), rest.W/3), rest.W*2/5))
+	left, right := rest.CutLeft(rest.W - min(max(logWidth+s.turnsInPlay(), rest.W/3), rest.W*2/5))
 	turns := widget.Pane{Title: "Turns", Note: l.Muted("● kept  · dropped"), Focused: !s.inLog, Scroller: &s.turns}.Draw(l, left, s.turns.Draw)
 	log := widget.Pane{Title: s.query.Title("Replays"), Focused: s.inLog, Scroller: &s.log}.Draw(l, right, func(inner widget.Rect) []string {
 		return s.log.Draw(l, inner, len(s.listed), func(i, width int) string { return s.replayLine(s.listed[i], width) })
@@ -61,13 +63,17 @@ func (s *Screen) status(width int) []string {
 	} else if !s.result.Minimal {
 		text += " The budget ran out, so fewer may do."
 	}
+	if s.result.Note != "" {
+		text += " " + s.result.Note
+	}
 	return append(widget.Wrap(text, width, l.Bold), widget.Wrap("That took "+app.SpentText(s.result.Spent)+". "+keys.SaveMinimal.Label()+" saves these turns as a new script.", width, l.Muted)...)
 }
 
-// failingTurn is the turn that every replay ends with, or 0.
-func (s *Screen) failingTurn() int {
-	return slices.IndexFunc(s.failed.Turns, func(t eval.Turn) bool { return t.Status == eval.Failed }) + 1
-}
+// failingTurn is the turn that every replay ends with, or eval.WholeConversation.
+func (s *Screen) failingTurn() int { return engine.FailingTurn(&s.failed, s.route.Options.Check) }
+
+// turnsInPlay counts the turns that a replay may hold.
+func (s *Screen) turnsInPlay() int { return cmp.Or(s.failingTurn(), len(s.failed.Turns)) }
 
 // kept reports whether a turn is in the result or, until there is one, in the shortest replay that failed alike.
 func (s *Screen) kept() func(turn int) bool {
@@ -100,17 +106,26 @@ func (s *Screen) turnLines(width int) []string {
 		}
 		lines = append(lines, widget.Hang(lead, text)...)
 	}
-	return lines
+	if s.failingTurn() != eval.WholeConversation {
+		return lines
+	}
+	// A reason names turns by their numbers, so it is the original's.
+	return append(lines, s.failedScores(s.failed.Scores, width)...)
 }
 
-func (s *Screen) failure(turn *eval.Turn, width int) []string {
+func (s *Screen) failedScores(scores []eval.Score, width int) []string {
 	l := s.env.Look
 	var lines []string
-	for _, score := range turn.Scores {
+	for _, score := range scores {
 		if score.Status == eval.Failed && !score.Advisory {
 			lines = append(lines, widget.Hang(l.Mark(eval.Failed)+" ", widget.Wrap(score.Name+": "+plain.Excerpt(score.Reason, excerpt), width-2, l.Failed))...)
 		}
 	}
+	return lines
+}
+
+func (s *Screen) failure(turn *eval.Turn, width int) []string {
+	l, lines := s.env.Look, s.failedScores(turn.Scores, width)
 	reply := markdown.Draw(l, turn.Text, width, "")
 	if len(reply) > replyLines {
 		reply = append(reply[:replyLines:replyLines], l.Muted("…"))
@@ -120,7 +135,7 @@ func (s *Screen) failure(turn *eval.Turn, width int) []string {
 
 func (s *Screen) replayLine(i, width int) string {
 	l, r := s.env.Look, s.replays[i]
-	dots := slices.Repeat([]string{"·"}, s.failingTurn())
+	dots := slices.Repeat([]string{"·"}, s.turnsInPlay())
 	for _, turn := range r.kept {
 		dots[turn-1] = "●"
 	}

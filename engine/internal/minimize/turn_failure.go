@@ -11,8 +11,8 @@ import (
 // stableShare is how many of a varying reply's steady words another reply must have to count as the same.
 const stableShare = 0.7
 
-// failure is what a shorter conversation must show to count as failing in the same way.
-type failure struct {
+// turnFailure is what a shorter conversation must show to count as failing in the same way.
+type turnFailure struct {
 	turn   eval.Turn
 	scores []eval.Score
 	// anyReply is set where only fields fail, as their values are compared instead.
@@ -22,8 +22,8 @@ type failure struct {
 	varies bool
 }
 
-func newFailure(turn eval.Turn, loose bool) *failure {
-	f := &failure{turn: turn, scores: failedScores(turn), stable: words(turn.Text)}
+func newTurnFailure(turn eval.Turn, loose bool) *turnFailure {
+	f := &turnFailure{turn: turn, scores: failedScores(turn), stable: words(turn.Text)}
 	f.anyReply = loose || !slices.ContainsFunc(f.scores, func(s eval.Score) bool { return !aboutField(s) })
 	return f
 }
@@ -37,23 +37,23 @@ func aboutField(s eval.Score) bool {
 }
 
 // shownBy reports whether a replay's last turn fails in the same way.
-func (f *failure) shownBy(turn eval.Turn) bool { return f.sameScores(turn) && f.sameReply(turn) }
+func (f *turnFailure) shownBy(turn eval.Turn) bool { return f.sameScores(turn) && f.sameReply(turn) }
 
 // sameScores reports that the same checks fail, and no others, for the same kind of reason and with the same wrong fields.
-func (f *failure) sameScores(turn eval.Turn) bool {
+func (f *turnFailure) sameScores(turn eval.Turn) bool {
 	return slices.EqualFunc(f.scores, failedScores(turn), func(a, b eval.Score) bool {
 		return a.Name == b.Name && a.Cause == b.Cause && (!aboutField(a) || a.Actual == b.Actual)
 	})
 }
 
 // learn takes a second play of the whole conversation, to see which words belong to the failure.
-func (f *failure) learn(again eval.Turn) {
+func (f *turnFailure) learn(again eval.Turn) {
 	first, second := words(f.turn.Text), words(again.Text)
 	f.varies = !slices.Equal(first, second)
 	f.stable = slices.DeleteFunc(first, func(word string) bool { return !slices.Contains(second, word) })
 }
 
-func (f *failure) sameReply(turn eval.Turn) bool {
+func (f *turnFailure) sameReply(turn eval.Turn) bool {
 	said := words(turn.Text)
 	if f.anyReply || !f.varies {
 		return f.anyReply || slices.Equal(f.stable, said)
@@ -70,7 +70,7 @@ func (f *failure) sameReply(turn eval.Turn) bool {
 }
 
 // sources finds the earlier turns that tell the bot what it is later expected to know.
-func (f *failure) sources(turns []eval.Interaction) (sources []int) {
+func (f *turnFailure) sources(turns []eval.Interaction) (sources []int) {
 	last := len(turns) - 1
 	for _, wanted := range f.wanted() {
 		mentions := func(turn eval.Interaction) bool {
@@ -90,7 +90,7 @@ func (f *failure) sources(turns []eval.Interaction) (sources []int) {
 
 // wanted lists the values that the failing turn should have given: expected fields and
 // phrases, and the names and numbers of the reference that the reply lacks.
-func (f *failure) wanted() (wanted []string) {
+func (f *turnFailure) wanted() (wanted []string) {
 	for _, score := range f.scores {
 		if expected := words(score.Expected); len(expected) > 0 {
 			wanted = append(wanted, strings.Join(expected, " "))
