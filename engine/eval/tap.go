@@ -21,6 +21,9 @@ type TapSpec struct {
 	Edits []SetupEdit `json:"-"`
 }
 
+// ObserveModelCalls is unseen in a turn in which no request came through the target's tap.
+const ObserveModelCalls Observable = "model_calls"
+
 // Setup is what a model is given beside the conversation. Each agent and sub-agent has its own.
 type Setup struct {
 	// ID is the same for equal setups.
@@ -51,7 +54,7 @@ type ModelCall struct {
 	// Usage is zero for a call that failed or was replayed.
 	Usage Usage `json:"usage,omitzero"`
 
-	// Question is the same for requests that ask the same. It is empty if the answer cannot be replayed.
+	// Question is a digest of what was asked and of the answer's body, by which a replay finds it. A failed call has none.
 	Question string `json:"question,omitempty" holds:"keyword"`
 	// Replayed means that the answer was a stored one, and no model was called.
 	Replayed bool `json:"replayed,omitempty"`

@@ -72,7 +72,7 @@ func newCommand(spec eval.TargetSpec, env Env) (eval.Target, error) {
 		}
 		return agent, err
 	}
-	s.share(copies.Options[runningAgent]{})
+	s.share(copies.Options[*tappedAgent]{})
 	return s, nil
 }
 

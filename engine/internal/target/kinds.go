@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"audition/engine/eval"
+	"audition/engine/internal/tap"
 )
 
 // kind is one kind of target. Masking, the trust prompt and digests need no entry
@@ -44,6 +45,9 @@ func kindOf(spec eval.TargetSpec) kind {
 // New builds a target. It sends nothing.
 func New(spec eval.TargetSpec, env Env) (eval.Target, error) {
 	built, err := kindOf(spec).build(env)
+	if err == nil && spec.Tap != nil && spec.Program() == nil {
+		built, err = tap.Around(built, spec.Tap, env.forTap())
+	}
 	if err != nil || spec.State == nil || spec.HTTP != nil {
 		return built, err
 	}
@@ -52,7 +56,7 @@ func New(spec eval.TargetSpec, env Env) (eval.Target, error) {
 
 // Observes returns nil if a target sees that part of a turn, and else what the user should change.
 func Observes(spec eval.TargetSpec, what eval.Observable) error {
-	if what == eval.ObserveState && spec.State != nil {
+	if what == eval.ObserveState && spec.State != nil || what == eval.ObserveToolCalls && spec.Tap != nil {
 		return nil
 	}
 	return kindOf(spec).observes(what)

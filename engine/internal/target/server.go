@@ -56,7 +56,7 @@ func newServer(spec eval.TargetSpec, env Env) (eval.Target, error) {
 	s.startAgent = func(ctx context.Context, own eval.CommandSpec) (runningAgent, error) {
 		return s.startServer(ctx, own, address)
 	}
-	options := copies.Options[runningAgent]{Shared: spec.Tap == nil}
+	options := copies.Options[*tappedAgent]{Shared: spec.Tap == nil}
 	if !port.IsFree(address) {
 		options.Most = 1
 	}

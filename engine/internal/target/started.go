@@ -10,6 +10,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/program"
 	"audition/engine/internal/sandbox"
+	"audition/engine/internal/tap"
 	"audition/engine/internal/target/copies"
 	"audition/engine/internal/transport"
 	"audition/internal/files"
@@ -38,7 +39,7 @@ type started struct {
 	shown   string
 
 	startAgent func(ctx context.Context, program eval.CommandSpec) (runningAgent, error)
-	pool       *copies.Pool[runningAgent]
+	pool       *copies.Pool[*tappedAgent]
 }
 
 func newStarted(spec eval.TargetSpec, written eval.CommandSpec, env Env) (*started, error) {
@@ -47,11 +48,20 @@ func newStarted(spec eval.TargetSpec, written eval.CommandSpec, env Env) (*start
 		return nil, err
 	}
 	s := &started{spec: spec, env: env.withVariables(filled.Env), program: filled, shown: shown}
+	if spec.Tap != nil {
+		if err := tap.Check(spec.Tap, s.env.forTap()); err != nil {
+			return nil, err
+		}
+	}
 	isAgent := spec.Command == nil || written.Function != "" || spec.Tap != nil
 	if isAgent {
 		s.program.Env, err = withEnvFiles(filled.Env, env.Suite)
 	}
 	return s, err
+}
+
+func (env Env) forTap() tap.Env {
+	return tap.Env{Suite: env.Suite, Pool: env.Pool, Secrets: env.Secrets}
 }
 
 // withVariables lets a tap see the variables that the suite gives the agent, such as its provider's address.
@@ -85,7 +95,7 @@ func withEnvFiles(variables map[string]string, suite *eval.Suite) (map[string]st
 }
 
 // share makes the pool. Its options say how many copies there may be.
-func (s *started) share(options copies.Options[runningAgent]) {
+func (s *started) share(options copies.Options[*tappedAgent]) {
 	options.Start = s.startCopy
 	if s.spec.Tap != nil && s.spec.Tap.Listen != "" {
 		options.Most = 1
@@ -93,12 +103,25 @@ func (s *started) share(options copies.Options[runningAgent]) {
 	s.pool = copies.NewPool(options)
 }
 
-func (s *started) startCopy(ctx context.Context) (runningAgent, error) {
-	agent, err := s.startAgent(ctx, s.program)
-	if failure, failed := errors.AsType[*transport.Failure](err); failed {
-		failure.Masked(s.env.Secrets)
+func (s *started) startCopy(ctx context.Context) (agent *tappedAgent, err error) {
+	agent = &tappedAgent{}
+	own := s.program
+	if s.spec.Tap != nil {
+		agent.tap, err = tap.Open(s.spec.Tap, s.env.forTap())
+		if err != nil {
+			return nil, err
+		}
+		own = withMoreVariables(own, agent.tap.Environ())
 	}
-	return agent, err
+	agent.runningAgent, err = s.startAgent(ctx, own)
+	if err != nil {
+		agent.closeTap()
+		if failure, failed := errors.AsType[*transport.Failure](err); failed {
+			failure.Masked(s.env.Secrets)
+		}
+		return nil, err
+	}
+	return agent, nil
 }
 
 func withMoreVariables(spec eval.CommandSpec, more map[string]string) eval.CommandSpec {
@@ -136,12 +159,37 @@ func (s *started) Shutdown(context.Context) error {
 	return nil
 }
 
+// tappedAgent has no tap where the target names none.
+type tappedAgent struct {
+	runningAgent
+	tap *tap.Tap
+}
+
+func (a *tappedAgent) Start(conversationID string) eval.Dialogue {
+	dialogue := a.runningAgent.Start(conversationID)
+	if a.tap == nil {
+		return dialogue
+	}
+	return a.tap.Follow(dialogue)
+}
+
+func (a *tappedAgent) Stop() {
+	a.runningAgent.Stop()
+	a.closeTap()
+}
+
+func (a *tappedAgent) closeTap() {
+	if a.tap != nil {
+		a.tap.Close()
+	}
+}
+
 // startedDialogue holds a copy from its first turn to its end.
 type startedDialogue struct {
-	pool *copies.Pool[runningAgent]
+	pool *copies.Pool[*tappedAgent]
 	id   string
 
-	lease *copies.Lease[runningAgent]
+	lease *copies.Lease[*tappedAgent]
 	inner eval.Dialogue
 	// waited is the time until a copy was free. It counts for the first turn.
 	waited eval.Millis

@@ -17,14 +17,7 @@ func (r results) take(call *eval.ToolCall) (entry eval.ToolResult, found bool) {
 	if len(list) == 0 {
 		return entry, false
 	}
-	arguments, _ := metric.Decode(call.Arguments) // always JSON
-	i := slices.IndexFunc(list, func(entry eval.ToolResult) bool {
-		if len(entry.When) == 0 {
-			return true
-		}
-		when, err := metric.Decode(entry.When)
-		return err == nil && fits(when, arguments)
-	})
+	i := slices.IndexFunc(list, func(entry eval.ToolResult) bool { return Fits(&entry, call) })
 	if i < 0 {
 		return entry, false
 	}
@@ -32,6 +25,16 @@ func (r results) take(call *eval.ToolCall) (entry eval.ToolResult, found bool) {
 		r[call.Name] = slices.Delete(list, i, i+1)
 	}
 	return entry, true
+}
+
+// Fits reports whether a prepared result is for a call with these arguments.
+func Fits(entry *eval.ToolResult, call *eval.ToolCall) bool {
+	if len(entry.When) == 0 {
+		return true
+	}
+	arguments, _ := metric.Decode(call.Arguments) // always JSON
+	when, err := metric.Decode(entry.When)
+	return err == nil && fits(when, arguments)
 }
 
 // fits allows further keys at any depth, but a list must have the same items in the same order.

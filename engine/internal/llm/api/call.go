@@ -28,7 +28,7 @@ type Call struct {
 
 // Post sends a body with the call's fields.
 func (c *Call) Post(body []byte) error {
-	body, err := withFields(body, c.Fields)
+	body, err := WithFields(body, c.Fields)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,8 @@ type Field struct {
 	Value []byte
 }
 
-func withFields(body []byte, fields []Field) (_ []byte, err error) {
+// WithFields sets fields in a JSON object. It may write to body.
+func WithFields(body []byte, fields []Field) (_ []byte, err error) {
 	room := 0
 	for _, f := range fields {
 		room += len(`,"":`) + len(f.Path) + len(f.Value)

@@ -1,0 +1,146 @@
+package tap
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"audition/engine/eval"
+	"audition/engine/internal/message"
+)
+
+// ask is one answer of a model, with the calls that it asks for.
+type ask struct {
+	place
+	// agent and question are those of the request.
+	agent, question string
+	began           time.Time
+	text            string
+	calls           []*call
+	hadTools        bool
+	// brokeOff means that the answer is not whole.
+	brokeOff bool
+	// passed means that the agent has since asked its model again, so that it no longer waits for these calls.
+	passed bool
+}
+
+// call is a tool call. It is Unconfirmed until its result reaches a model.
+type call struct {
+	eval.ToolCall
+	ask  *ask
+	turn *turn
+	// replacement is the script's entry that stands in for the result, and realText the result as the agent wrote it.
+	replacement *eval.ToolResult
+	realText    string
+}
+
+// place is where a request stands in the turn.
+type place struct {
+	// parent is the call that started the sub-agent which made the request, or nil for the agent itself.
+	parent *call
+	// fresh are the places of the request's messages that no earlier request had.
+	fresh []int
+}
+
+func (p *place) depth() int {
+	if p.parent == nil {
+		return 0
+	}
+	return p.parent.ask.depth() + 1
+}
+
+func (c *conversation) addAsk(a *ask, calls []eval.ToolCall) {
+	for _, made := range calls {
+		if _, isReply := message.FinalAnswer(&made); isReply {
+			continue
+		}
+		made.Unconfirmed = !made.Answered()
+		added := &call{ToolCall: made, ask: a, turn: c.turn}
+		a.calls, c.calls = append(a.calls, added), append(c.calls, added)
+	}
+	c.turn.asks = append(c.turn.asks, a)
+}
+
+// forgetRetried drops the calls of an answer that the agent surely never used, as it is asking the same again.
+// Where that is not sure they stay, unconfirmed: an agent may also start over after it has run them.
+func (t *turn) forgetRetried(question string, x *exchange) {
+	for _, a := range t.asks {
+		if a.question != question || !a.began.Before(x.arrived) || !a.brokeOff && !x.isRetry {
+			continue
+		}
+		a.text = ""
+		a.calls = slices.DeleteFunc(a.calls, func(made *call) bool {
+			if made.Unconfirmed {
+				made.turn = nil
+			}
+			return made.Unconfirmed
+		})
+	}
+}
+
+// parentOf finds the call that started the agent behind a request which brings no result.
+func (t *turn) parentOf(r *request, arrived time.Time) *call {
+	agent := r.agent()
+	if slices.ContainsFunc(t.asks, func(a *ask) bool { return a.agent == agent && a.parent == nil }) {
+		return nil
+	}
+	var task string
+	if at := r.lastSaid(""); at >= 0 {
+		task = r.messages[at].Text()
+	}
+	// Of several running calls, it is the one whose arguments the sub-agent was given, or else the latest.
+	var parent *call
+	best := -1
+	for _, a := range slices.Backward(t.asks) {
+		if a.passed || a.agent == agent || a.began.After(arrived) {
+			continue
+		}
+		for _, running := range a.calls {
+			fit := 2 * longestArgumentIn(task, running)
+			if !t.hasSubAgent(running) {
+				fit++
+			}
+			if running.Unconfirmed && fit > best {
+				parent, best = running, fit
+			}
+		}
+	}
+	return parent
+}
+
+func (t *turn) hasSubAgent(parent *call) bool {
+	return slices.ContainsFunc(t.asks, func(a *ask) bool { return a.parent == parent })
+}
+
+func longestArgumentIn(text string, made *call) (longest int) {
+	for _, value := range gjson.ParseBytes(made.Arguments).Map() {
+		if strings.Contains(text, value.Str) {
+			longest = max(longest, len(value.Str))
+		}
+	}
+	return longest
+}
+
+// pass notes that an agent has gone on, and that the sub-agents which it had started are done.
+func (t *turn) pass(agent string, parent *call) {
+	for _, a := range t.asks {
+		a.passed = a.passed || a.agent == agent && a.parent == parent ||
+			a.parent != nil && (a.parent.ask.passed || !a.parent.Unconfirmed)
+	}
+}
+
+// addCalls adds to a reply the calls made under a parent, each followed by those of its sub-agent.
+func (t *turn) addCalls(reply *eval.Reply, parent *call) {
+	for _, a := range t.asks {
+		if a.parent != parent {
+			continue
+		}
+		for i, made := range a.calls {
+			made.Depth = a.depth()
+			reply.AddCall(made.ToolCall, i > 0)
+			t.addCalls(reply, made)
+		}
+	}
+}
