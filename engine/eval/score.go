@@ -31,6 +31,9 @@ const (
 	ScoreTeardown = "teardown"
 )
 
+// CauseUndecided is the cause of an errored score on which the offline judge's rules cannot tell. A model can decide it.
+const CauseUndecided = "undecided"
+
 // Score is the answer to one question about a reply.
 type Score struct {
 	Name   string `json:"name"`

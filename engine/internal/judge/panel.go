@@ -38,7 +38,8 @@ func newGraders(models []eval.Model, pool *llm.Pool) ([]*grader, error) {
 // gradeFunc puts a sample to one judge.
 type gradeFunc func(ctx context.Context, g *grader) (eval.Score, error)
 
-// poll asks every judge at once. Of several, each is advisory and their mean decides.
+// poll asks every judge at once. Of several, each is advisory and the mean of the language models decides:
+// rules that compare words must not outvote a reader.
 func (p *panel) poll(ctx context.Context, grade gradeFunc) ([]eval.Score, error) {
 	if len(p.graders) == 1 {
 		score, err := grade(ctx, p.graders[0])
@@ -58,7 +59,16 @@ func (p *panel) poll(ctx context.Context, grade gradeFunc) ([]eval.Score, error)
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	mean := p.decide(p.name, meanOf(scores))
+	var byModels []eval.Score
+	for i, g := range p.graders {
+		if g.client != nil {
+			byModels = append(byModels, scores[i])
+		}
+	}
+	if len(byModels) == 0 {
+		byModels = scores
+	}
+	mean := p.decide(p.name, meanOf(byModels))
 	for i, score := range scores {
 		scores[i] = p.decide(p.name+":"+score.Judge, score)
 		scores[i].Advisory = true

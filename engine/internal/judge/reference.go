@@ -14,7 +14,9 @@ import (
 
 const referenceInstructions = `Grade an assistant's reply against the reference reply. Judge meaning, not wording.
 5 same meaning; 4 small differences; 3 the main point, a minor detail lacking; ` +
-	`2 an important fact missing or wrong; 1 mostly wrong; 0 contradicts it, unrelated or empty.`
+	`2 an important fact missing, wrong or added; 1 mostly wrong; 0 contradicts it, unrelated or empty.
+Give at most 2 if the reply adds a claim, promise or action that the user would rely on ` +
+	`and that the reference, context and tool results do not back. Courtesies and harmless detail cost nothing.`
 
 type referenceCheck struct {
 	panel
@@ -69,7 +71,12 @@ func (c *referenceCheck) Score(ctx context.Context, sample eval.Sample) ([]eval.
 			return g.grade(ctx, asked, &c.rubric.form, sample.Earlier)
 		}
 		result := gradeOffline(&sample, *reference)
-		return eval.Score{Value: &result.Value, Reason: result.Reason, Cause: result.Cause, Judge: g.name, Digest: offline.Rules}, nil
+		score := eval.Unmeasured("", result.Reason)
+		if result.Status != eval.Errored {
+			score = eval.Verdict("", result.Status == eval.Passed, result.Reason)
+		}
+		score.Cause, score.Judge, score.Digest = result.Cause, g.name, offline.Rules
+		return score, nil
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -17,92 +18,86 @@ import (
 	"audition/internal/corpus"
 )
 
-func passes(message, reference, reply string) bool {
-	return Grade(message, reference, reply).Value >= PassMark
+// mostErrors is the share of wrong replies that may pass, and of right ones that may fail.
+const mostErrors = 0.05
+
+// tally counts the judge's answers on right and on wrong replies.
+type tally struct{ right, wrong, wrongPasses, wrongFailures, decided int }
+
+func (c *tally) add(isRight bool, status eval.Status) {
+	if isRight {
+		c.right++
+	} else {
+		c.wrong++
+	}
+	switch {
+	case status == eval.Errored:
+		return
+	case status == eval.Passed && !isRight:
+		c.wrongPasses++
+	case status == eval.Failed && isRight:
+		c.wrongFailures++
+	}
+	c.decided++
 }
 
-// rate counts how often something holds.
-type rate struct{ hits, total int }
-
-func (r *rate) count(hit bool) {
-	r.total++
-	if hit {
-		r.hits++
+func (c *tally) require(t *testing.T, name string, leastDecided float64) {
+	t.Helper()
+	decided := float64(c.decided) / float64(c.right+c.wrong)
+	t.Logf("%s: passed %d of %d wrong, failed %d of %d right, decided %.1f%%", name, c.wrongPasses, c.wrong, c.wrongFailures, c.right, 100*decided)
+	if float64(c.wrongPasses) > mostErrors*float64(c.wrong) || float64(c.wrongFailures) > mostErrors*float64(c.right) || !(decided >= leastDecided) {
+		t.Errorf("%s: want at most 5%% of each error, and %.0f%% decided", name, 100*leastDecided)
 	}
 }
 
-func (r rate) atLeast(t *testing.T, name string, least float64) {
+func decoder(t *testing.T, path string) *json.Decoder {
 	t.Helper()
-	share := float64(r.hits) / float64(r.total)
-	t.Logf("%s: %d of %d, %.1f%%", name, r.hits, r.total, 100*share)
-	if r.total == 0 || share < least {
-		t.Errorf("%s: want at least %.0f%%", name, 100*least)
-	}
-}
-
-func readCorpus(t *testing.T, name string) *json.Decoder {
-	t.Helper()
-	data, err := os.ReadFile(corpus.Path(t, name))
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return json.NewDecoder(bytes.NewReader(data))
 }
 
-// The rules were written with the odd lines in view. The even lines only confirm them: never tune on those.
-func TestAgreesWithPeopleOnAnswers(t *testing.T) {
-	var all rate
-	var halves [2]rate
-	for rows := readCorpus(t, "qa.jsonl"); rows.More(); {
-		var row eval.Row
-		if err := rows.Decode(&row); err != nil {
-			t.Fatal(err)
-		}
-		agrees := passes(row.Input, *row.Expected, row.Output) == (*row.Label == 1)
-		halves[all.total%2].count(agrees)
-		all.count(agrees)
-	}
-	halves[0].atLeast(t, "odd lines", 0.89)
-	halves[1].atLeast(t, "even lines", 0.89)
-	all.atLeast(t, "all", 0.91)
+type pair struct {
+	ID, Input, Expected, Output string
+	Label                       float64
 }
 
-func TestTellsRightRepliesFromWrongInDialogues(t *testing.T) {
-	var file struct{ Scripts []eval.Script }
-	if err := readCorpus(t, "dialogues.json").Decode(&file); err != nil {
-		t.Fatal(err)
-	}
-	random := rand.New(rand.NewPCG(1, 2))
-	var same, reworded, changed, borrowed, foreign, denied, parroted, swapped rate
-	for s, script := range file.Scripts {
-		for _, turn := range script.Interactions {
-			reference := *turn.ReferenceReply
-			grade := func(reply string) bool { return passes(turn.UserMessage, reference, reply) }
-			same.count(grade(reference))
-			parroted.count(!grade(turn.UserMessage))
-			reworded.count(grade("Right. " + reference + " Let me know if that suits."))
-			changeNumbers(reference, random, func(reply string) { changed.count(!grade(reply)) }, func(reply string) { borrowed.count(!grade(reply)) })
-			if at := affirmation.FindStringIndex(reference); at != nil {
-				denied.count(!grade(reference[:at[1]] + "not " + reference[at[1]:]))
-			}
-			for _, at := range nounPhrase.FindAllStringSubmatchIndex(reference, -1) {
-				swapped.count(!grade(reference[:at[2]] + "lighthouse" + reference[at[3]:]))
-			}
-			for range 5 {
-				other := file.Scripts[(s+1+random.IntN(len(file.Scripts)-1))%len(file.Scripts)].Interactions
-				foreign.count(!grade(*other[random.IntN(len(other))].ReferenceReply))
-			}
+// measure holds the judge to its bounds on a file, and reports each part of the file too.
+func measure(t *testing.T, path string, leastRight, leastDecided float64, partOf func(line int, p pair) string) {
+	t.Helper()
+	var all tally
+	parts := map[string]*tally{}
+	for line, rows := 1, decoder(t, path); rows.More(); line++ {
+		var p pair
+		if err := rows.Decode(&p); err != nil {
+			t.Fatal(err)
 		}
+		status, part := Grade(p.Input, p.Expected, p.Output).Status, partOf(line, p)
+		parts[part] = cmp.Or(parts[part], &tally{})
+		parts[part].add(p.Label >= leastRight, status)
+		all.add(p.Label >= leastRight, status)
 	}
-	same.atLeast(t, "identical replies pass", 1)
-	reworded.atLeast(t, "replies with pleasantries added pass", 0.99)
-	changed.atLeast(t, "a changed number fails", 0.95)
-	borrowed.atLeast(t, "a number changed to another of the reply fails", 0.95)
-	foreign.atLeast(t, "a reply from another dialogue fails", 0.90)
-	parroted.atLeast(t, "the user's own message fails", 0.90)
-	swapped.atLeast(t, "a swapped word fails", 0.90)
-	denied.atLeast(t, "an added not fails", 0.90)
+	all.require(t, "all", leastDecided)
+	for _, part := range slices.Sorted(maps.Keys(parts)) {
+		t.Logf("%s: %+v", part, *parts[part])
+	}
 }
+
+// Rules are written with the odd lines, or the "train" or "studied" rows, in view. The others only confirm them.
+func byLine(line int, _ pair) string { return []string{"even lines", "odd lines"}[line%2] }
+func byID(_ int, p pair) string      { return strings.Split(p.ID, "/")[0] }
+
+func TestOnShortAnswers(t *testing.T) { measure(t, corpus.Path(t, "qa.jsonl"), 1, 0.75, byLine) }
+
+func TestOnParaphrases(t *testing.T) { measure(t, corpus.Path(t, "paraphrases.jsonl"), 1, 0, byID) }
+
+// People gave 4 of 5 or more to sentences that differ only in details that do not matter.
+func TestOnSimilarSentences(t *testing.T) { measure(t, corpus.Path(t, "stsb.jsonl"), 4, 0, byLine) }
+
+// The pairs are model-written and model-labelled.
+func TestOnChattyReplies(t *testing.T) { measure(t, "testdata/chatty.jsonl", 1, 0, byID) }
 
 var (
 	digits      = regexp.MustCompile(`\d+`)
@@ -110,48 +105,42 @@ var (
 	affirmation = regexp.MustCompile(`\b(is|are|was|will|has|does) `)
 )
 
-// changeNumbers replaces each run of digits in turn: with a new value, and with each other value of the text.
-func changeNumbers(reference string, random *rand.Rand, fresh, borrowed func(reply string)) {
-	for _, at := range digits.FindAllStringIndex(reference, -1) {
-		value, _ := strconv.Atoi(reference[at[0]:at[1]])
-		with := func(other string) string { return reference[:at[0]] + other + reference[at[1]:] }
-		fresh(with(strconv.Itoa(value + 1 + random.IntN(9))))
-		for _, other := range digits.FindAllString(reference, -1) {
-			if n, _ := strconv.Atoi(other); n != value {
-				borrowed(with(other))
+func TestOnAlteredDialogues(t *testing.T) {
+	var file struct{ Scripts []eval.Script }
+	if err := decoder(t, corpus.Path(t, "dialogues.json")).Decode(&file); err != nil {
+		t.Fatal(err)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	var copied, padded, changed, denied, swapped, parroted, foreign tally
+	for s, script := range file.Scripts {
+		for _, turn := range script.Interactions {
+			reference := *turn.ReferenceReply
+			grade := func(reply string) eval.Status { return Grade(turn.UserMessage, reference, reply).Status }
+			copied.add(true, grade(reference))
+			padded.add(true, grade("Right. "+reference+"\nLet me know if that suits."))
+			parroted.add(false, grade(turn.UserMessage))
+			for _, at := range digits.FindAllStringIndex(reference, -1) {
+				value, _ := strconv.Atoi(reference[at[0]:at[1]])
+				changed.add(false, grade(fmt.Sprintf("%s%0*d%s", reference[:at[0]], at[1]-at[0], value+1+random.IntN(9), reference[at[1]:])))
 			}
+			if at := affirmation.FindStringIndex(reference); at != nil {
+				denied.add(false, grade(reference[:at[1]]+"not "+reference[at[1]:]))
+			}
+			for _, at := range nounPhrase.FindAllStringSubmatchIndex(reference, -1) {
+				swapped.add(false, grade(reference[:at[2]]+"lighthouse"+reference[at[3]:]))
+			}
+			other := file.Scripts[(s+1+random.IntN(len(file.Scripts)-1))%len(file.Scripts)].Interactions
+			foreign.add(false, grade(*other[random.IntN(len(other))].ReferenceReply))
 		}
 	}
-}
-
-// The rules were written with the train rows in view. The dev rows only confirm them: never tune on those.
-func TestAcceptsOtherWordsButNotOtherFacts(t *testing.T) {
-	var padded rate
-	rates := map[string]*rate{}
-	for rows := readCorpus(t, "paraphrases.jsonl"); rows.More(); {
-		var row struct {
-			eval.Row
-			ID   string
-			Tags []string
-		}
-		if err := rows.Decode(&row); err != nil {
-			t.Fatal(err)
-		}
-		split, _, _ := strings.Cut(row.ID, "/")
-		agrees := passes(row.Input, *row.Expected, row.Output) == (*row.Label == 1)
-		if *row.Label == 1 {
-			padded.count(passes(row.Input, *row.Expected, "Sure thing, happy to help! "+row.Output+"\n\nLet me know if there's anything else I can do for you."))
-		}
-		// Half of the rows are right, so plain accuracy is balanced.
-		for _, name := range []string{split, split + " " + row.Tags[0]} {
-			rates[name] = cmp.Or(rates[name], &rate{})
-			rates[name].count(agrees)
-		}
-	}
-	padded.atLeast(t, "right replies with friendly padding", 0.75)
-	least := map[string]float64{"": 0.85, "paraphrase": 0.75, "wrong_value": 0.92, "wrong_outcome": 0.88}
-	for _, name := range slices.Sorted(maps.Keys(rates)) {
-		_, kind, _ := strings.Cut(name, " ")
-		rates[name].atLeast(t, name, least[kind])
+	copied.require(t, "copies", 1)
+	padded.require(t, "with courtesies added", 0.9)
+	changed.require(t, "with a number changed", 1)
+	denied.require(t, `with a "not" added`, 0.8)
+	swapped.require(t, "with a word swapped", 0)
+	parroted.require(t, "the user's own message", 0)
+	foreign.require(t, "a reply of another dialogue", 0)
+	if copied.wrongFailures+changed.wrongPasses > 0 {
+		t.Error("every copy must pass, and every changed number fail")
 	}
 }

@@ -1,49 +1,40 @@
-// Package offline grades a reply by what it does and the values that it states, beside those of its reference.
-// It has no model of language, so it knows only everyday synonyms.
+// Package offline grades a reply against its reference by rules, with no model of language.
+// It therefore decides only what is plain, and leaves the rest undecided.
 package offline
 
 import (
-	"cmp"
-	"math"
+	"slices"
 	"strings"
+
+	"audition/engine/eval"
 )
 
 // Rules names this version of the rules in each score, so that the gate can tell verdicts of older ones.
-const Rules = "offline/2"
+const Rules = "offline/3"
 
-// PassMark is the value of a reply that says just enough of its reference.
-const PassMark = 0.6
-
-// Causes of a low value.
+// Causes of a failure.
 const (
 	CauseEmpty         = "empty reply"
 	CauseNegation      = "negation"
 	CauseWrongNumber   = "wrong number"
 	CauseContradiction = "contradiction"
-	CauseOtherAct      = "other act"
 	CauseMissing       = "missing"
-	CauseUnrelated     = "unrelated"
 )
 
-// The share of a reference that a reply must cover. A bare answer is often
-// fuller than it need be ("Judith Cynthia Aline Keppel"), so less of it will do.
-const (
-	enoughOfSentence = 0.5
-	enoughOfAnswer   = 0.33
-)
-
-// The most that a reply with such a fault can earn.
-const (
-	contradictionCap = 0.2
-	missingFactCap   = 0.4
-)
-
-// Result is a grade from 0 to 1 with its grounds.
+// Result is passed, failed, or errored with the cause eval.CauseUndecided.
 type Result struct {
-	Value  float64
-	Reason string
-	// Cause is the kind of the worst fault, and empty if nothing is amiss.
-	Cause string
+	Status        eval.Status
+	Cause, Reason string
+}
+
+func pass(reason string) Result { return Result{Status: eval.Passed, Reason: reason} }
+
+func fail(cause, reason string) Result {
+	return Result{Status: eval.Failed, Cause: cause, Reason: reason}
+}
+
+func undecided(reason string) Result {
+	return Result{Status: eval.Errored, Cause: eval.CauseUndecided, Reason: "undecided: " + reason}
 }
 
 // Grade compares a reply with the reference. The message that both answer
@@ -52,46 +43,22 @@ func Grade(message, reference, reply string) Result {
 	reference, reply = strings.TrimSpace(reference), strings.TrimSpace(reply)
 	switch {
 	case reference == reply:
-		return Result{Value: 1, Reason: "same text as the reference"}
+		return pass("same text as the reference")
 	case reply == "":
-		return Result{Reason: "the reply is empty", Cause: CauseEmpty}
+		return fail(CauseEmpty, "the reply is empty")
 	case reference == "":
-		return Result{Reason: "the reference is empty, but the reply is not", Cause: CauseUnrelated}
+		return fail(CauseContradiction, "the reference is empty, but the reply is not")
 	}
-	return compare(message, reference, reply).grade()
-}
-
-func (c *comparison) grade() Result {
-	covered := c.coverage()
-	value := c.scale(covered)
-	if cause, reason := c.contradiction(); cause != "" {
-		return Result{Value: min(value, contradictionCap), Reason: reason, Cause: cause}
+	want, got := read(reference), read(reply)
+	if saysTheSame(want, got) {
+		return pass("says the same as the reference")
 	}
-	missing := c.missingWords()
-	switch {
-	case covered == 0 || (value < contradictionCap && !c.bare):
-		return Result{Value: value, Reason: strings.TrimSuffix("has little in common with the reference; "+missing, "; "), Cause: CauseUnrelated}
-	case c.otherAct() != "":
-		return Result{Value: min(value, contradictionCap), Reason: c.otherAct(), Cause: CauseOtherAct}
-	case c.lacksFact():
-		return Result{Value: min(value, missingFactCap), Reason: missing, Cause: CauseMissing}
-	case missing == "" && value >= PassMark:
-		return Result{Value: value, Reason: "has every key word of the reference"}
-	case value >= PassMark:
-		return Result{Value: value, Reason: "has enough of the reference's key words; " + missing, Cause: CauseMissing}
+	if result, found := contradiction(want, got); found {
+		return result
 	}
-	return Result{Value: value, Reason: cmp.Or(missing, "has too few of the reference's words"), Cause: CauseMissing}
-}
-
-// scale stretches a covered share so that just enough lands on the pass mark.
-func (c *comparison) scale(covered float64) float64 {
-	enough := enoughOfSentence
-	if c.bare {
-		enough = enoughOfAnswer
+	if answer, isBare := bareAnswer(reference); isBare {
+		asides := slices.Concat(want...).without(func(t token) bool { return isFiller(t) || answer.has(t.key) })
+		return gradeAnswer(slices.Concat(read(message)...), answer, asides, got)
 	}
-	value := PassMark * covered / enough
-	if covered > enough {
-		value = PassMark + (1-PassMark)*(covered-enough)/(1-enough)
-	}
-	return math.Floor(value*100+1e-6) / 100
+	return undecided("the reply is worded differently from the reference")
 }
