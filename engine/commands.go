@@ -9,6 +9,7 @@ import (
 	"audition/engine/internal/blame"
 	"audition/engine/internal/changes"
 	"audition/engine/internal/discover"
+	"audition/engine/internal/llm"
 	"audition/engine/internal/metric"
 	"audition/engine/internal/minimize"
 	"audition/engine/internal/play"
@@ -53,11 +54,12 @@ var ErrNoCause = blame.ErrNoCause
 
 // Each of these is documented where it is defined.
 var (
-	Blame       = blame.Run
-	Diff        = metric.Diff
-	FailingTurn = minimize.FailingTurn
-	Discover    = discover.Bot
-	NewRanker   = rank.New
-	NewReviewer = review.New
-	Reaches     = reach.Of
+	Blame             = blame.Run
+	Diff              = metric.Diff
+	FailingTurn       = minimize.FailingTurn
+	Discover          = discover.Bot
+	NewRanker         = rank.New
+	NewReviewer       = review.New
+	ProvidersWithKeys = llm.WithKeys
+	Reaches           = reach.Of
 )

@@ -140,6 +140,11 @@ func (s Score) Measured() bool {
 	return !s.Advisory && s.Value != nil && (s.Status == Passed || s.Status == Failed)
 }
 
+// OnScale reports whether the value is a grade that is held against a pass mark, and not a bare yes or no.
+func (s Score) OnScale() bool {
+	return s.Value != nil && s.Threshold != nil && (s.Judge != Offline || *s.Value > 0 && *s.Value < 1)
+}
+
 // FromReferenceJudge reports whether a reference judge, or their mean, gave the score.
 func (s Score) FromReferenceJudge() bool {
 	return s.Name == ScoreJudge || strings.HasPrefix(s.Name, JudgePrefix)

@@ -63,6 +63,17 @@ type JudgeCalibration struct {
 	Compared   int `json:"compared"`
 	Unmeasured int `json:"unmeasured"`
 	Errored    int `json:"errored"`
+	// Undecided counts those of the unmeasured on which the offline judge could not tell. They are not Errored.
+	Undecided int `json:"undecided"`
+
+	// Decided is the share of labels that got a verdict. WrongPasses is the share of the bad replies that it passed,
+	// and WrongFailures that of the good ones that it failed. Undecided replies count in all three.
+	Decided       *float64 `json:"decided"`
+	WrongPasses   *float64 `json:"wrong_passes"`
+	WrongFailures *float64 `json:"wrong_failures"`
+	// Good and Bad count the labels behind those shares.
+	Good int `json:"good"`
+	Bad  int `json:"bad"`
 
 	// The figures are nil where they are undefined.
 	Accuracy  *float64  `json:"accuracy"`
@@ -146,9 +157,16 @@ func calibrateJudge(name string, grades []grade) JudgeCalibration {
 	var scores, labelled []float64
 	for _, g := range grades {
 		j.Usage = j.Usage.Plus(g.score.Usage)
-		if g.score.Value == nil || !attempts.Decided(g.score.Status) {
+		undecided := g.score.Cause == eval.CauseUndecided
+		compared := g.score.Value != nil && attempts.Decided(g.score.Status)
+		if undecided || compared {
+			j.Good += values.OneIf(g.Good())
+			j.Bad += values.OneIf(!g.Good())
+		}
+		if !compared {
 			j.Unmeasured++
-			j.Errored += values.OneIf(g.score.Status != eval.Skipped)
+			j.Undecided += values.OneIf(undecided)
+			j.Errored += values.OneIf(g.score.Status != eval.Skipped && !undecided)
 			continue
 		}
 		j.Threshold = cmp.Or(j.Threshold, g.score.Threshold)
@@ -161,13 +179,16 @@ func calibrateJudge(name string, grades []grade) JudgeCalibration {
 			})
 		}
 	}
-	if j.Compared = len(scores); j.Compared == 0 {
+	j.Compared = len(scores)
+	j.Decided = share(j.Compared, j.Good+j.Bad)
+	j.WrongPasses, j.WrongFailures = share(j.Confusion.FalsePass, j.Bad), share(j.Confusion.FalseFail, j.Good)
+	if j.Compared == 0 {
 		return j
 	}
 	accuracy := j.Confusion.agreement()
 	j.Accuracy, j.Interval = &accuracy, intervalOf(accuracy, j.Compared)
 	j.Kappa, j.Spearman = j.Confusion.kappa(), stats.Spearman(scores, labelled)
-	if j.Threshold != nil {
+	if j.Threshold != nil && grades[0].score.Judge != eval.Offline { // no threshold moves its verdicts
 		best, agreed := labels.BestThreshold(scores, labelled, *j.Threshold)
 		j.BestThreshold, j.BestAccuracy = &best, new(float64(agreed)/float64(j.Compared))
 	}
@@ -176,6 +197,13 @@ func calibrateJudge(name string, grades []grade) JudgeCalibration {
 	})
 	j.Disagreements = j.Disagreements[:min(len(j.Disagreements), worstShown)]
 	return j
+}
+
+func share(part, whole int) *float64 {
+	if whole == 0 {
+		return nil
+	}
+	return new(float64(part) / float64(whole))
 }
 
 func (c *Calibration) noteDoubts() {
@@ -187,15 +215,14 @@ func (c *Calibration) noteDoubts() {
 		c.Notes = append(c.Notes, "no judge graded the labelled turns.")
 	}
 	for _, j := range c.Judges {
-		good, bad := j.Confusion.TruePass+j.Confusion.FalseFail, j.Confusion.TrueFail+j.Confusion.FalsePass
-		if j.Compared < enoughLabels || min(good, bad) < enoughOfEach {
+		if j.Good+j.Bad < enoughLabels || min(j.Good, j.Bad) < enoughOfEach {
 			c.TooFew = true
 			c.Notes = append(c.Notes, fmt.Sprintf("too few labels to trust the figures of %s: %d good and %d bad replies. Label at least %d, with %d or more of each kind.",
-				j.Name, good, bad, enoughLabels, enoughOfEach))
+				j.Name, j.Good, j.Bad, enoughLabels, enoughOfEach))
 		}
-		if j.Unmeasured > 0 {
+		if left := j.Unmeasured - j.Undecided; left > 0 {
 			c.Notes = append(c.Notes, fmt.Sprintf("the figures of %s leave out %s%s%s.",
-				j.Name, plain.Count(j.Unmeasured, "labelled turn"), wording.IfAny(j.Errored, "errored"), wording.IfAny(j.Unmeasured-j.Errored, "skipped")))
+				j.Name, plain.Count(left, "labelled turn"), wording.IfAny(j.Errored, "errored"), wording.IfAny(left-j.Errored, "skipped")))
 		}
 	}
 }

@@ -34,19 +34,33 @@ func (c Calibration) WriteText(w io.Writer) error {
 	return out.Flush()
 }
 
+// Rates names and words the share of each kind of error, and the share decided.
+func (j *JudgeCalibration) Rates() (rows [][]string) {
+	add := func(name string, share *float64, part, whole int, of string) {
+		if share != nil {
+			rows = append(rows, []string{name, fmt.Sprintf("%.1f%% (%d of %d%s)", *share*100, part, whole, of)})
+		}
+	}
+	add("wrong passes", j.WrongPasses, j.Confusion.FalsePass, j.Bad, " bad")
+	add("wrong failures", j.WrongFailures, j.Confusion.FalseFail, j.Good, " good")
+	add("decided", j.Decided, j.Compared, j.Good+j.Bad, "")
+	return rows
+}
+
 func writeJudge(out *console.Printer, j *JudgeCalibration) {
-	out.Line("%s against %s", j.Name, plain.Count(j.Compared, "label"))
+	out.Line("%s against %s", j.Name, plain.Count(j.Good+j.Bad, "label"))
 	if j.Compared == 0 {
+		out.Table(j.Rates())
 		out.Blank()
 		return
 	}
 	m := j.Confusion
-	rows := [][]string{
-		{"accuracy", fmt.Sprintf("%.1f%% (95%% interval %s)", *j.Accuracy*100, j.Interval)},
+	rows := append(j.Rates(), [][]string{
+		{"accuracy", fmt.Sprintf("%.1f%% of its verdicts (95%% interval %s)", *j.Accuracy*100, j.Interval)},
 		{"always one verdict", fmt.Sprintf("%.1f%%", float64(max(m.TruePass+m.FalseFail, m.TrueFail+m.FalsePass))*100/float64(j.Compared))},
 		{"Cohen's kappa", wording.Decimal(j.Kappa)},
 		{"rank correlation", wording.Decimal(j.Spearman)},
-	}
+	}...)
 	if j.BestThreshold != nil {
 		rows = append(rows,
 			[]string{"threshold", wording.Number(*j.Threshold, 4) + " on a scale of 0 to 1"},

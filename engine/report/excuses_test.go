@@ -42,7 +42,7 @@ func (w world) Start(string) eval.Dialogue { return w }
 func (w world) Send(_ context.Context, request eval.Request) (eval.Reply, error) {
 	var id int
 	_, err := fmt.Sscanf(request.Turn.UserMessage, "Desk %d", &id)
-	reply, present := eval.Reply{Text: "Bananas are yellow."}, ""
+	reply, present := eval.Reply{Text: fmt.Sprintf("Desk %d opens at 7 sharp.", id)}, ""
 	if i := slices.IndexFunc(w.turns, func(t worldTurn) bool { return t.id == id }); !w.broken[[2]int{id, 0}] {
 		reply.Text = w.turns[i].answer()
 	}

@@ -15,7 +15,6 @@ func TestStoredKnownMarksStillMatch(t *testing.T) {
 		"empty":       "judge:offline: empty reply",
 		"number":      "judge:offline: wrong number",
 		"negation":    "judge:offline: negation",
-		"unrelated":   "judge:offline: unrelated",
 		"vague":       "judge:offline: missing",
 		"no-field":    "metadata:time: missing",
 		"other-field": "metadata:day: mismatch",

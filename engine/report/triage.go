@@ -43,6 +43,8 @@ type Group struct {
 	Signature string        `json:"signature"`
 	// Reason is the commonest of the conversations' reasons, with the values that Signature leaves out.
 	Reason string `json:"reason"`
+	// Undecided marks the errors that are no fault: replies on which the offline judge cannot tell.
+	Undecided bool `json:"undecided,omitempty"`
 	// Known means that every conversation is marked as known; Note is the first of their notes.
 	Known bool   `json:"known"`
 	Note  string `json:"note,omitempty"`
@@ -103,7 +105,7 @@ func groupOf(g triage.Group) Group {
 	blamed := g.Faults[0].Blamed
 	group := Group{
 		Cause: blamed.Signature, Check: blamed.Score.Name, Signature: blamed.Signature, Reason: g.UsualReason(),
-		Conversations: values.Map(g.Faults, failureOf),
+		Undecided: blamed.Score.Cause == eval.CauseUndecided, Conversations: values.Map(g.Faults, failureOf),
 	}
 	var names []string
 	for _, f := range group.Conversations {

@@ -51,7 +51,7 @@ func (l *loader) addGroup(s *eval.Suite, g *read.Group) {
 	if g.Scripts = l.JoinLogs(g.Scripts); len(g.Scripts) == 0 && l.Failures == 0 {
 		l.Fail(g.At, "there are no scripts to play; name them in this file, give a script file beside it, or use --scripts")
 	}
-	l.overrideRules(&g.Rules, g.DefaultJudge)
+	l.overrideRules(&g.Rules, g.DefaultJudge, g.BareRows)
 	if g.Finish != nil {
 		g.Finish()
 	}
@@ -91,7 +91,7 @@ func sessionName(groups []*read.Group) string {
 }
 
 // overrideRules applies the options' judges, evaluators and attempts.
-func (l *loader) overrideRules(rules *eval.Rules, defaultJudge bool) {
+func (l *loader) overrideRules(rules *eval.Rules, defaultJudge, bareRows bool) {
 	rules.Attempts = cmp.Or(l.options.Attempts, rules.Attempts, 1)
 	rules.Embedder = cmp.Or(l.optionEmbedder, rules.Embedder)
 	rules.Checks = slices.Clone(rules.Checks)
@@ -103,11 +103,11 @@ func (l *loader) overrideRules(rules *eval.Rules, defaultJudge bool) {
 	switch {
 	case len(l.options.Judges) > 0:
 		rules.Judges = slices.Clone(l.optionJudges)
-	case defaultJudge && len(l.optionChecks) == 0:
+	case defaultJudge && (!bareRows || len(l.optionChecks) == 0):
 		rules.Judges = []eval.Model{{Name: eval.Offline, Provider: eval.Offline}}
 	}
 	numberRepeats(len(rules.Judges), func(i int) *string { return &rules.Judges[i].Name })
-	if defaultJudge && slices.ContainsFunc(l.optionChecks, func(c eval.CheckSpec) bool { return check.Needs(c).Judge }) {
+	if bareRows && slices.ContainsFunc(l.optionChecks, func(c eval.CheckSpec) bool { return check.Needs(c).Judge }) {
 		// The judge was named to answer the evaluator, not to ask a question of its own.
 		rules.SkipReference = true
 	}

@@ -186,7 +186,7 @@ func groupOfItsOwn(in inputFile, candidates []*eval.TargetSpec) *read.Group {
 	if in.format.ForCandidates {
 		g.Rules.SkipReference = true
 	} else {
-		g.DefaultJudge = true
+		g.DefaultJudge, g.BareRows = true, in.format.Recorded
 	}
 	return g
 }

@@ -79,7 +79,7 @@ func Override(s eval.Suite, o Options) (eval.Suite, error) {
 		l.replaceScripts(&s)
 	}
 	for i := range s.Rules {
-		l.overrideRules(&s.Rules[i], false)
+		l.overrideRules(&s.Rules[i], false, false)
 	}
 	l.finish(&s)
 	if err := l.err(); err != nil {

@@ -74,7 +74,7 @@ func (r *receptionist) inform(v *visit, message string) string {
 	switch {
 	case mentions(message, "saturday"):
 		if r.saturdayCalls++; r.rewritten && r.saturdayCalls%3 == 2 { // Fault: one answer in three is stale.
-			return "We are not open on Saturday."
+			return "We are open on Saturday from 10 AM to 2 PM."
 		}
 		return "We are open on Saturday from 9 AM to 1 PM."
 	case mentions(message, "open"):
@@ -157,8 +157,5 @@ func (v *visit) when() string {
 	if day != "tomorrow" && !strings.HasPrefix(day, "next") {
 		day = "on " + day
 	}
-	if v.Time == "" {
-		return day
-	}
-	return day + " at " + v.Time
+	return day + " at " + cmp.Or(v.Time, "8 AM") // with no time noted, it names the first of the day
 }

@@ -19,7 +19,7 @@ scripts:
         agent_reply: Yes, you can renew a loan twice.
       - user_message: Then renew it, please.
         reference_reply: Your book is now due on 14 March.
-        agent_reply: Done. Your book is now due on 14 March.
+        agent_reply: Of course. Your book is now due on 14 March.
   - id: late-fee
     interactions:
       - user_message: What does a late book cost?
@@ -29,7 +29,7 @@ scripts:
     interactions:
       - user_message: I have lost my card.
         reference_reply: Bring an ID to the front desk for a new card.
-        agent_reply: For a new card, bring an ID to the front desk.
+        agent_reply: No problem! Please bring your ID to the front desk for a new card.
   - id: study-room
     interactions:
       - user_message: Can I book a study room?

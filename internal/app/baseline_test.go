@@ -31,7 +31,7 @@ func (g *gated) write(scripts, wrongEvery int) {
 	for i := range scripts {
 		output := "We open at nine."
 		if wrongEvery > 0 && i%wrongEvery == 0 {
-			output = "Bananas."
+			output = "We open at ten."
 		}
 		fmt.Fprintf(&rows, `{"id": "s%d", "input": "When?", "expected": "We open at nine.", "output": %q}`+"\n", i, output)
 	}

@@ -47,7 +47,7 @@ func (a *App) Calibrate(stored *store.Session) (*report.Calibration, error) {
 
 // CalibrationOutcome is Unmeasured if a judge errored, or met no label.
 func CalibrationOutcome(c *report.Calibration) error {
-	if slices.ContainsFunc(c.Judges, func(j report.JudgeCalibration) bool { return j.Errored > 0 || j.Compared == 0 }) {
+	if slices.ContainsFunc(c.Judges, func(j report.JudgeCalibration) bool { return j.Errored > 0 || j.Good+j.Bad == 0 }) {
 		return Unmeasured
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"audition/engine"
+	"audition/engine/eval"
 	"audition/internal/files"
 	"audition/internal/starter"
 )
@@ -24,7 +25,7 @@ func (a *App) Init(path string) error {
 	if err != nil {
 		return err
 	}
-	return createSuite(path, starter.ForDemo(starter.Judge(env.Lookup)))
+	return createSuite(path, starter.ForDemo(starterJudge(env.Lookup)))
 }
 
 // InitResult describes the suite that was written for a running bot.
@@ -53,7 +54,7 @@ func (a *App) InitFor(ctx context.Context, path string, lead starter.Lead) (resu
 	if err != nil {
 		return nil, err
 	}
-	result = &InitResult{File: path, Protocol: bot.Protocol, Reply: bot.Reply, Judge: starter.Judge(lead.Env), Notes: bot.Notes}
+	result = &InitResult{File: path, Protocol: bot.Protocol, Reply: bot.Reply, Judge: starterJudge(lead.Env), Notes: bot.Notes}
 	text, err := starter.ForBot(bot, result.Judge)
 	if err != nil {
 		return nil, err
@@ -80,4 +81,9 @@ func createSuite(path, text string) error {
 
 func alreadyExists(path string) error {
 	return fmt.Errorf("%s already exists; run it, or name another file: audition init FILE", path)
+}
+
+// starterJudge is the first provider whose key is set, or else the offline judge.
+func starterJudge(env func(string) (string, bool)) string {
+	return append(engine.ProvidersWithKeys(env), eval.Offline)[0]
 }

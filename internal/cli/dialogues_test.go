@@ -94,7 +94,7 @@ func plantFaults(scripts []eval.Script) (replies map[string][]botReply, planted 
 			}
 			return len(fields) > 0
 		},
-		func(r *botReply) bool { r.Text = "Penguins huddle together during storms."; return true },
+		func(r *botReply) bool { r.Text = ""; return true },
 	}
 	replies = map[string][]botReply{}
 	for s, script := range scripts {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"audition/engine/eval"
@@ -67,6 +68,7 @@ func (p *program) conclude(r *app.Run) error {
 // printResult returns the result's outcome, unless printing fails.
 func (p *program) printResult(result app.Result) error {
 	err := p.write(func(w io.Writer) error { return p.writeResult(w, result) })
+	p.adviseOnUndecided(result.Session)
 	if result.Stopped != nil {
 		p.notice("Stopped: %s. Go on with: audition resume %s", result.Stopped, result.Session.ID)
 	}
@@ -74,6 +76,12 @@ func (p *program) printResult(result app.Result) error {
 		return result.Outcome
 	}
 	return cmp.Or(err, result.Outcome)
+}
+
+func (p *program) adviseOnUndecided(session *eval.Session) {
+	for line := range strings.Lines(p.app.Undecided(session).Advice()) {
+		p.notice("%s", strings.TrimSuffix(line, "\n"))
+	}
 }
 
 func (p *program) writeResult(w io.Writer, result app.Result) (err error) {

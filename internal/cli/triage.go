@@ -78,5 +78,7 @@ func (p *program) triage(ctx context.Context, ref string, f triageFlags) error {
 		defer reviewer.Close()
 		summaryErr = result.Summarize(ctx, reviewer)
 	}
-	return cmp.Or(output(p, result, result.WriteText), summaryErr)
+	err = output(p, result, result.WriteText)
+	p.adviseOnUndecided(result.Session)
+	return cmp.Or(err, summaryErr)
 }

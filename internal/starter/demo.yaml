@@ -16,7 +16,7 @@ targets:
   #   model: openai                    # or provider/model
   #   system: You book appointments at a clinic.
 
-# `offline` follows rules and needs no key. A model, such as `openai` or `anthropic`, reads replies better.
+# `offline` needs no key, and decides only what is plain. A model, such as `openai` or `anthropic`, decides every reply.
 judges: [offline]
 
 checks:                                # on every turn

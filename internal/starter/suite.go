@@ -17,19 +17,6 @@ const offline = "offline"
 //go:embed demo.yaml
 var demo string
 
-// Judge names the first provider that has a key and a default model, or else the offline judge.
-func Judge(env func(string) (string, bool)) string {
-	isSet := func(name string) bool { value, _ := env(name); return strings.TrimSpace(value) != "" }
-	for _, provider := range []string{"openai", "anthropic", "mistral", "ionos", "groq", "gemini", "azure"} {
-		prefix := strings.ToUpper(provider)
-		hasModel := provider != "groq" && provider != "gemini" && provider != "azure" || isSet(prefix+"_MODEL_ID")
-		if isSet(prefix+"_API_KEY") && hasModel {
-			return provider
-		}
-	}
-	return offline
-}
-
 // ForDemo is a suite for the bot of `audition demo --serve`.
 func ForDemo(judge string) string {
 	return strings.Replace(demo, "judges: [offline]", "judges: ["+judge+"]", 1)
@@ -48,7 +35,7 @@ func ForBot(bot *Bot, judge string) (string, error) {
 	}
 	out.WriteString(target + "\njudges: [" + judge + "]")
 	if judge == offline {
-		out.WriteString("   # follows rules; a model, such as openai or anthropic, reads replies better")
+		out.WriteString("   # decides only what is plain; a model, such as openai or anthropic, decides every reply")
 	}
 	out.WriteString("\n\nscripts:\n  - id: hello\n")
 	if bot.System != "" {

@@ -67,7 +67,9 @@ func prepareTokens(spec eval.CheckSpec, k *kind) (scorer, error) {
 		}
 		reason := fmt.Sprintf("precision %.3g, recall %.3g", bestPrecision, bestRecall)
 		if spec.Threshold == nil {
-			return eval.Score{Status: eval.Passed, Value: &best, Reason: reason + "; no threshold was set, so any value passes"}, nil
+			// With no pass mark the value is only shown.
+			reason = fmt.Sprintf("%.3g, with %s; set a threshold for it to pass or fail", best, reason)
+			return eval.Score{Status: eval.Skipped, Reason: reason}, nil
 		}
 		return graded(best, *spec.Threshold, causeLow, metric.Against(best, *spec.Threshold)+"; "+reason), nil
 	}, nil

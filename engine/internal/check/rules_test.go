@@ -36,7 +36,7 @@ func TestMetricsOnAReply(t *testing.T) {
 		{`{"type":"bleu"}`, saying("No idea."), skip, "no reference"},
 		{`{"type":"wratio"}`, against(strings.Repeat("a", 1<<20), strings.Repeat("b", 1<<20)), doubt, "too large"},
 		{`{"type":"number","value":3.14,"tolerance":0.01}`, saying("About 3.1416."), pass, ""},
-		{`{"type":"f1_score"}`, against("red fox", "blue fox"), pass, "precision 0.5, recall 0.5; no threshold was set"},
+		{`{"type":"f1_score"}`, against("red fox", "blue fox"), eval.Skipped, "0.5, with precision 0.5, recall 0.5; set a threshold"},
 		{`{"type":"recall_score","threshold":0.6}`, against("red fox", "the blue fox"), fail, "0.5"},
 		{`{"type":"precision_score","threshold":1}`, against("fox", "blue fox"), pass, ""},
 		{`{"type":"max_f1_score","threshold":1}`, eval.Sample{

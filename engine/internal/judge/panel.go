@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -90,7 +91,8 @@ func (p *panel) decide(name string, score eval.Score) eval.Score {
 		return score
 	}
 	graded := eval.Graded(name, *score.Value, p.threshold, "")
-	score.Status, score.Threshold = graded.Status, graded.Threshold
+	// The offline judge has given its verdict already, which no threshold overturns.
+	score.Status, score.Threshold = cmp.Or(score.Status, graded.Status), graded.Threshold
 	if score.Status == eval.Passed {
 		score.Cause = ""
 	}

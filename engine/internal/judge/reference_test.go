@@ -207,9 +207,8 @@ func TestAMissingKeyOffersTheOfflineJudge(t *testing.T) {
 
 func TestTheOfflineJudgeNeedsNoPool(t *testing.T) {
 	scores := must(must(Reference([]eval.Model{offlineModel}, nil, nil)).Score(t.Context(), booking()))
-	requireScores(t, scores, "judge:offline failed 0.35")
-	if scores[0].Cause != "missing" || scores[0].Judge != eval.Offline {
-		t.Errorf("got %+v", scores[0])
+	if got := scores[0]; got.Status != eval.Errored || got.Cause != eval.CauseUndecided || got.Judge != eval.Offline {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -110,6 +110,18 @@ func Parse(ref string) (eval.Model, error) {
 // Providers lists the providers' names.
 func Providers() []string { return slices.Sorted(maps.Keys(providers())) }
 
+// WithKeys lists the providers that can be named with no more ado: their key is set, and they have a model.
+// The most widely used come first.
+func WithKeys(lookup func(string) (string, bool)) (ready []string) {
+	for _, name := range []string{providerOpenAI, providerAnthropic, "mistral", providerIONOS, "groq", "gemini", providerAzure} {
+		key, _ := lookup(variableOf(name, "API_KEY"))
+		if _, err := modelID(eval.Model{Provider: name}, lookup); err == nil && strings.TrimSpace(key) != "" {
+			ready = append(ready, name)
+		}
+	}
+	return ready
+}
+
 func unknownProvider(ref string) error {
 	return fmt.Errorf("%q names no provider; write provider/model with one of %s, or give a base_url for any OpenAI-compatible server",
 		ref, strings.Join(Providers(), ", "))

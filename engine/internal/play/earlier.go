@@ -39,7 +39,7 @@ type regrading struct {
 // settle gives a check's scores if running it again could give another verdict than the plain run's.
 func (r *regrading) settle(c readyCheck, digest string, sample *eval.Sample) (scores []eval.Score, settled bool) {
 	earlier, fresh, resuming := r.scoresOf(digest), r.verdicts == ignoreVerdicts, r.verdicts == keepVerdicts
-	measured := len(earlier) > 0 && !slices.ContainsFunc(earlier, errored)
+	measured := len(earlier) > 0 && !slices.ContainsFunc(earlier, unanswered)
 	if c.timing == beforeNextTurn && (measured && !fresh || len(earlier) > 0 && resuming && r.followed) {
 		return r.reused(earlier), true
 	}
@@ -59,6 +59,9 @@ func (r *regrading) settle(c readyCheck, digest string, sample *eval.Sample) (sc
 	return []eval.Score{erroredScore(c.name, causeMasked, fmt.Errorf(
 		"the stored text has %s in place of a secret that cannot be restored, so this check cannot read it; run the script again", label))}, true
 }
+
+// unanswered reports whether asking again could mend a score. "Undecided" is the offline judge's answer.
+func unanswered(score eval.Score) bool { return errored(score) && score.Cause != eval.CauseUndecided }
 
 // scoresOf picks the scores of one check. Where a turn has the same check twice, they are the first's.
 func (r *regrading) scoresOf(digest string) (scores []eval.Score) {

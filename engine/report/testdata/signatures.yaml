@@ -5,8 +5,7 @@ scripts:
   - {id: empty, interactions: [{user_message: Q, agent_reply: "", reference_reply: We open at nine.}]}
   - {id: number, interactions: [{user_message: Q, agent_reply: Your room is 481., reference_reply: Your room is 418.}]}
   - {id: negation, interactions: [{user_message: Q, agent_reply: We are not open on Sunday., reference_reply: We are open on Sunday.}]}
-  - {id: unrelated, interactions: [{user_message: Q, agent_reply: Bananas are yellow., reference_reply: The clinic opens after lunch.}]}
-  - {id: vague, interactions: [{user_message: Q, agent_reply: You are booked with the dentist., reference_reply: You are booked with the dentist at 2 PM.}]}
+  - {id: vague, interactions: [{user_message: Q, agent_reply: You are booked with the dentist., reference_reply: 2 PM}]}
   - {id: no-field, interactions: [{user_message: Q, agent_reply: A, generated_metadata: {day: Monday}, reference_metadata: {time: "14:00"}}]}
   - {id: other-field, interactions: [{user_message: Q, agent_reply: A, generated_metadata: {day: Monday}, reference_metadata: {day: Friday}}]}
   - {id: other-total, interactions: [{user_message: Q, agent_reply: A, generated_metadata: {total: 3}, reference_metadata: {total: 25}}]}

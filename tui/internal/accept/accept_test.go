@@ -37,7 +37,7 @@ func TestSeveralRepliesAreAcceptedFromOneSession(t *testing.T) {
 	ui.Press("a", "enter", "y").See("Accepted into audition.yaml").Press("a", "enter").See("already the reference")
 	at(w, session, "price", 1).Press("a", "y").See("Accepted")
 
-	want := strings.NewReplacer("We have 10 AM", "We have a slot", "time: 10 AM", "room: B", "40 euros", "90 euros").Replace(before)
+	want := strings.NewReplacer("We have 10 AM", "We have 11 AM", "time: 10 AM", "room: B", "40 euros", "90 euros").Replace(before)
 	if got := read(t, w, "audition.yaml"); got != want {
 		t.Errorf("the suite is now\n%s", got)
 	}

@@ -104,7 +104,7 @@ func (s *Screen) facts(j *report.JudgeCalibration) [][]string {
 			threshold = fmt.Sprintf("%.3g; no other agrees better", *j.Threshold)
 		}
 	}
-	if skipped := j.Unmeasured - j.Errored; skipped > 0 {
+	if skipped := j.Unmeasured - j.Errored - j.Undecided; skipped > 0 {
 		graded += fmt.Sprintf(", %d skipped", skipped)
 	}
 	if j.Errored > 0 {
@@ -113,12 +113,17 @@ func (s *Screen) facts(j *report.JudgeCalibration) [][]string {
 	if j.Usage.Calls > 0 {
 		graded += "; cost " + plain.Cost(j.Usage.Cost)
 	}
-	return [][]string{
-		{l.Muted("accuracy"), accuracy},
-		{l.Muted("kappa"), l.Bold(figure(j.Kappa)) + l.Muted(" (0 is chance, 1 perfect)")},
-		{l.Muted("threshold"), threshold},
-		{l.Muted("graded"), graded},
+	rows := append(j.Rates(), []string{"accuracy", accuracy}, []string{"kappa", l.Bold(figure(j.Kappa)) + l.Muted(" (0 is chance, 1 perfect)")})
+	if threshold != undefined {
+		rows = append(rows, []string{"threshold", threshold})
 	}
+	if j.Unmeasured > j.Undecided || j.Usage.Calls > 0 {
+		rows = append(rows, []string{"graded", graded})
+	}
+	for _, row := range rows {
+		row[0] = l.Muted(row[0])
+	}
+	return rows
 }
 
 func figure(value *float64) string {

@@ -22,7 +22,7 @@ func TestEveryTryIsShownAndCopiesAsCurlWithoutItsSecret(t *testing.T) {
 		return tuitest.Answer{Text: "you sent dummy-canary-71"}
 	})
 	bot = strings.Replace(bot, "{", `{headers: {X-Shop-Pass: "${SHOP_PASS}"}, retries: 1, retry_backoff: 1ms, `, 1)
-	suite := w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{interactions: [{user_message: hello, reference_reply: hi}]}]}`, bot))
+	suite := w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{interactions: [{user_message: hello, reference_reply: Paris}]}]}`, bot))
 	ui := w.Open(routes.Session{Session: w.Play(suite)}).Lacks("canary").Press("i")
 	ui.See("▌✗ judge:offline").Press("g").See("try 1 of 2", "503", `content: "hello"`, "X-Shop-Pass: ${SHOP_PASS}", "busy")
 	ui.Press("w").See(`"content":"hello"`)

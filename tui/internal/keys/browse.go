@@ -11,8 +11,9 @@ var (
 	Resume        = bind("R", "resume", "resume: finish what is missing or errored")
 	Review        = bind("Q", "review", "label the doubtful turns in a review queue")
 	Calibrate     = bind("C", "calibrate", "calibrate: hold the judges against the labels")
+	Decide        = bind("$", "decide", "have a model decide what the offline judge cannot, without calling the bot")
 
-	Session = Group{"A session", []Binding{Triage, Compare, Scoreboard, RerunFailures, Pause, Stop, Resume, Review, Calibrate}}
+	Session = Group{"A session", []Binding{Triage, Compare, Scoreboard, RerunFailures, Pause, Stop, Resume, Review, Calibrate, Decide}}
 )
 
 // Keys of the list of sessions.

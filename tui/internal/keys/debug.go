@@ -47,7 +47,7 @@ var (
 	StepMinimal    = StepHere.here("step", "step through the kept turns")
 	MinimizeAgain  = Rerun.here("again", "search again")
 
-	Triaging   = Group{"Triage", []Binding{MarkKnown, RerunFailures, Compare}}
+	Triaging   = Group{"Triage", []Binding{MarkKnown, Decide, RerunFailures, Compare}}
 	Comparing  = Group{"Comparing", []Binding{Blame, CompareTargets, SwapSides, Triage}}
 	Minimizing = Group{"Minimizing", []Binding{Stop, SaveMinimal, StepMinimal, MinimizeAgain, Copy, CopyMarkdown}}
 )

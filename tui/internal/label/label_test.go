@@ -34,8 +34,8 @@ func TestTheJudgeStaysHiddenUntilTheLabelIsIn(t *testing.T) {
 	w := tuitest.New(t)
 	session := w.Import(w.Steady("s1", w.Clinic()))
 	ui := w.Open(routes.Review{Session: session}).See("Doubtful turns", "2 turns").Press("enter")
-	ui.See("We have a slot next Monday.", "0 of 2 done").See("✗ metadata:time  missing").Lacks("judge:offline", `missing "10 AM"`).Sweep()
-	ui.Press("e").See(`judge:offline  missing "10 AM"`).Press("e").Lacks("judge:offline")
+	ui.See("We have 11 AM next Monday.", "0 of 2 done").See("✗ metadata:time  missing").Lacks("judge:offline", `says "11 AM"`).Sweep()
+	ui.Press("e").See(`judge:offline  says "11 AM"`).Press("e").Lacks("judge:offline")
 	ui.Press("#").Type("no time").Press("enter", "y").See("1 of 2 done", "you: good", "judge:offline failed", "disagrees").Golden("queue").Sweep()
 
 	labels, _ := w.Store.Labels("s1")
@@ -109,7 +109,7 @@ func TestAModelsReviewOpensItsQueue(t *testing.T) {
 	})
 	t.Setenv("OLLAMA_BASE_URL", model.URL)
 	ui := w.Open(routes.Review{Session: w.Play(w.Clinic())}).Press("end", "enter").Type("ollama/small").Press("enter")
-	ui.See("90 euros", "0 of 2 done").Lacks("reject").Press("n").See("reviewer: reject, 95% sure", "It is wrong.", "We have a slot")
+	ui.See("90 euros", "0 of 2 done").Lacks("reject").Press("n").See("reviewer: reject, 95% sure", "It is wrong.", "We have 11 AM")
 	if calls := model.Calls(); len(calls) != 2 || calls[0].Field("model").String() != "small" {
 		t.Errorf("the model got %+v", calls)
 	}
@@ -149,6 +149,6 @@ func TestAnItemShowsTheCallsThatTheJudgesSaw(t *testing.T) {
 	for _, c := range session.Conversations {
 		c.Turns[len(c.Turns)-1].ToolCalls = []eval.ToolCall{{Name: "refund", Arguments: []byte(`{"order":42}`), Error: "too late"}}
 	}
-	ui := w.Open(routes.Review{Session: w.Import(session)}).See("Doubtful turns").Press("enter").See("We have a slot").Lacks("refund")
+	ui := w.Open(routes.Review{Session: w.Import(session)}).See("Doubtful turns").Press("enter").See("We have 11 AM").Lacks("refund")
 	ui.Press("y").See("90 euros", `refund {"order":42} → error: too late`).Sweep()
 }

@@ -20,7 +20,7 @@ import (
 func long(w *tuitest.World, broken func() bool) *store.Session {
 	bot := w.Bot("bot", func(said []string) tuitest.Answer {
 		if said[len(said)-1] == "say 12" && slices.Contains(said, "say 3") && slices.Contains(said, "say 7") && broken() {
-			return tuitest.Answer{Text: "It broke."}
+			return tuitest.Answer{Text: "Not fine."}
 		}
 		return tuitest.Answer{Text: "Fine."}
 	})
@@ -40,7 +40,7 @@ func open(w *tuitest.World, session *store.Session) *tuitest.UI {
 func TestTwelveTurnsShrinkToThreeAndAreSaved(t *testing.T) {
 	w := tuitest.New(t)
 	ui := open(w, long(w, always)).See("It still fails with 3 of 12 turns (3, 7, 12)", "··●···●····●").Golden("found").Sweep()
-	ui.Press("s").See("Step  long-minimized").Press("p").See("It broke.", "✗ bot failed").Press("a").See("not in a script file").Press("esc")
+	ui.Press("s").See("Step  long-minimized").Press("p").See("Not fine.", "✗ bot failed").Press("a").See("not in a script file").Press("esc")
 	ui.Press("F").See("Save long-minimized?").Press("y").See("Saved")
 
 	text, _ := os.ReadFile(filepath.Join(w.Dir, "audition.yaml"))

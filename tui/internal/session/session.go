@@ -33,8 +33,6 @@ type Screen struct {
 	view    transcript.View
 	reading bool
 	zoomed  bool
-	// keyed means that a key has been pressed, so that the opening notes have been seen.
-	keyed bool
 	// placed means that the route or the user has chosen where to look.
 	placed bool
 	// numbered heads the list's columns with numbers, where the targets' names would take the transcript's room.
@@ -66,7 +64,7 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 	_, key := msg.(tea.KeyMsg)
 	mouse, _ := msg.(tea.MouseMsg)
 	s.placed = s.placed || (s.grid != nil && (key || mouse.Button != tea.MouseButtonNone))
-	if s.keyed = s.keyed || key; key && s.failure == nil && s.mustWait(msg) {
+	if key && s.failure == nil && s.mustWait(msg) {
 		s.early = append(s.early, msg)
 		return nil
 	}

@@ -30,7 +30,7 @@ func TestFrames(t *testing.T) {
 
 func TestItOpensOnTheFirstFailureAndLeadsOn(t *testing.T) {
 	openClinic(t).See("▌✗ book", "book · turn 2 of 3", "10 AM → (missing)", "12/12", "✓ 8", "✗ 4",
-		"4 of 12 failed.", "t triage", "c compare", "offline judge weighs what a reply does")
+		"4 of 12 failed.", "t triage", "c compare")
 }
 
 func TestARunEndsOnItsFirstFailureUnlessTheUserHasMoved(t *testing.T) {

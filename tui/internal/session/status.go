@@ -2,7 +2,6 @@ package session
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -92,14 +91,7 @@ func (s *Screen) notes(width int) []string {
 	for _, warning := range s.warnings {
 		notes = append(notes, widget.Hang(l.Mark(eval.Errored)+" ", widget.Wrap(plain.Line(warning), width-4, l.Errored))...)
 	}
-	if !s.keyed && slices.ContainsFunc(s.grid.Outline.Rules, judgedOffline) {
-		notes = append(notes, l.Muted("The offline judge weighs what a reply does and states, and can misread it."))
-	}
 	return widget.Hang(" ", notes)
-}
-
-func judgedOffline(rules eval.Rules) bool {
-	return !rules.SkipReference && slices.ContainsFunc(rules.Judges, func(m eval.Model) bool { return m.Provider == eval.Offline })
 }
 
 // ending says how the run came out, and which keys lead on from there.
@@ -117,6 +109,9 @@ func (s *Screen) ending(width int) []string {
 	case summary.Failed > 0:
 		status, text = eval.Failed, fmt.Sprintf("%d of %d failed.", summary.Failed, summary.Total)
 		next = []keys.Binding{keys.Triage.As("triage: see why"), keys.Compare.As("compare: what changed"), keys.RerunFailures, keys.Scoreboard}
+	case summary.Errored > 0 && s.grid.Undecided == summary.Errored:
+		status, text = eval.Errored, fmt.Sprintf("The offline judge cannot decide %d of %d.", summary.Errored, summary.Total)
+		next = []keys.Binding{keys.Decide.As("have a model decide"), keys.Triage.As("triage: read them")}
 	case summary.Errored > 0:
 		status, text = eval.Errored, fmt.Sprintf("%d of %d could not be measured.", summary.Errored, summary.Total)
 		next = []keys.Binding{keys.Triage.As("triage: see why"), keys.Resume.As("try them again")}

@@ -72,7 +72,7 @@ func TestRunningStopsAtTheNextFailure(t *testing.T) {
 	w := tuitest.New(t)
 	ui := step(t, w, w.Clinic(), "book")
 	ui.Press("n").See("2 of 3 turns sent", "Next, to", "▸v2", "n to failure").Lacks("You are welcome.")
-	ui.Press("i").See("Inspect", "v2", "turn 2", `missing "10 AM"`).Press("g").See("POST").Press("esc")
+	ui.Press("i").See("Inspect", "v2", "turn 2", `says "11 AM"`).Press("g").See("POST").Press("esc")
 	ui.Press("n").See("The end")
 }
 
@@ -146,8 +146,8 @@ func TestAForkReplaysEarlierTurnsBesideTheOriginal(t *testing.T) {
 	w := tuitest.New(t)
 	session := w.Play(w.Suite("targets: [" + echoes(w, "bot") + "]\n" + threeTurns))
 	ui := fork(t, w, session, eval.Key{Script: "abc", Target: "bot", Attempt: 1}, 3).See("bot · original", "Next, to bot · fork 1")
-	ui.Press("W", "backspace").Type("z").Press("enter").See("heard a b z", "heard a b c", "The end").GoldenUntimed("fork")
-	ui.Press("tab").Type("more").Press("enter").See("heard a b z more", "The end").Press("esc")
+	ui.Press("W", "backspace").Type("not c").Press("enter").See("heard a b not c", "heard a b c", "The end").GoldenUntimed("fork")
+	ui.Press("tab").Type("more").Press("enter").See("heard a b not c more", "The end").Press("esc")
 	ui.Press("s").See("Next, to bot · fork 2", "4 › more").Press("enter").See("4 of 4 turns sent", "✗ bot · fork 2 failed")
 	ui.Press("x", "x").Lacks("fork 2").Press("x").See("last conversation in play").Sweep()
 }

@@ -123,7 +123,7 @@ func (b *builder) nameOf(score *eval.Score) string {
 // figureOf writes a value on a score's own scale, and nothing for a score that only passes or fails.
 func figureOf(score *eval.Score, value *float64) string {
 	switch {
-	case value == nil:
+	case value == nil, score.Judge == eval.Offline && !score.OnScale():
 		return ""
 	case score.FromReferenceJudge():
 		return fmt.Sprintf("%g/%d", roundDown(*value*judgeScale, 10), judgeScale)

@@ -224,6 +224,9 @@ func (s *Screen) Hints() []keys.Binding {
 	if s.empty() {
 		return []keys.Binding{keys.Compare, keys.Back}
 	}
+	if s.group().Undecided {
+		return []keys.Binding{keys.Decide.As("have a model decide"), keys.Accept, keys.Label, keys.Open, keys.Diff, keys.Focus, keys.Back}
+	}
 	known := keys.MarkKnown
 	if s.known() {
 		known = known.As("unmark")

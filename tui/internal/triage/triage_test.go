@@ -17,7 +17,7 @@ func TestCausesLeadToTheirConversations(t *testing.T) {
 	ui.See("4 of 12 failed, from 2 causes", "v2 · metadata:time: missing", "10 AM → (missing)").GoldenUntimed("causes").Sweep()
 	ui.Press("down").See("90 euros").Press("tab", "down").See("v2 · attempt 2")
 	ui.Press("i", "g").See("Inspect", "POST").Press("esc", "enter").See("price · turn 1").Press("esc", "esc").See("Triage", "v2 · attempt 2")
-	ui.Mouse(tea.MouseButtonLeft, "metadata:time: missing").See("We have a slot").Press("s").See("Next, to v2 · fork 1")
+	ui.Mouse(tea.MouseButtonLeft, "metadata:time: missing").See("We have 11 AM").Press("s").See("Next, to v2 · fork 1")
 }
 
 func TestLaterFailuresArePossibleConsequencesAndErrorsComeLast(t *testing.T) {

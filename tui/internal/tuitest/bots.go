@@ -66,7 +66,7 @@ scripts:
 `
 
 // Clinic is a suite of two bots and two attempts. v1 passes. v2 passes greet,
-// drops the time in turn 2 of book (adding a room), and misquotes the price.
+// names another time and records none in turn 2 of book (adding a room), and misquotes the price.
 func (w *World) Clinic() eval.Suite {
 	w.t.Helper()
 	answers := map[string]Answer{
@@ -76,7 +76,7 @@ func (w *World) Clinic() eval.Suite {
 		"How much is it": {Text: "A visit costs 40 euros."},
 	}
 	regressions := map[string]Answer{
-		"Monday please":  {Text: "We have a slot next Monday.", Slots: eval.Object{"date": "next Monday", "room": "B"}},
+		"Monday please":  {Text: "We have 11 AM next Monday.", Slots: eval.Object{"date": "next Monday", "room": "B"}},
 		"How much is it": {Text: "A visit costs 90 euros."},
 	}
 	v1 := func(said []string) Answer {

@@ -48,7 +48,7 @@ var (
 	scales = map[string]float64{"hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 	titles = setOf("dr mr mrs ms prof st vs jr")
 
-	articles = setOf("a an the your")
+	weightless = setOf("a an the your please")
 	// sentenceWords show that a reference is a sentence, not a bare answer.
 	sentenceWords = setOf(`i you your we me my it there is are was were have has do does did
 		will would shall should can could please what which how`)

@@ -50,6 +50,7 @@ func Grade(message, reference, reply string) Result {
 		return fail(CauseContradiction, "the reference is empty, but the reply is not")
 	}
 	want, got := read(reference), read(reply)
+	got = withoutNod(want, got)
 	if saysTheSame(want, got) {
 		return pass("says the same as the reference")
 	}

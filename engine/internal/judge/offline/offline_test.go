@@ -27,6 +27,8 @@ func TestPassesWhatPlainlySaysTheSame(t *testing.T) {
 		{"Your table is booked.", "No problem, your table is **booked**. Let me know if you need anything else!"},
 		{"Le caf\u00e9 est ouvert.", "Le cafe\u0301 est ouvert"},
 		{"ＲＯＯＭ　４１８", "room 418"},
+		{"We are not open on Sunday.", "No, we are not open on Sunday."},
+		{"Arrive 10 minutes early.", "Yes, please arrive ten minutes early."},
 		{"👍", "👍!"},
 		{"Shirley Mae Jones", "The mother was played by Shirley Jones."},
 		{"16 August 1975", "August 16, 1975"},

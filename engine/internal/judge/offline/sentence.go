@@ -9,7 +9,7 @@ import (
 	"github.com/kljensen/snowball/english"
 )
 
-// essentials drops the words that change nothing: articles, and the "at", "on" or "of" before a value.
+// essentials drops the words that change nothing: articles, "please", and the "at", "on" or "of" before a value.
 func essentials(s sentence) sentence {
 	var kept sentence
 	for i, t := range s {
@@ -18,7 +18,7 @@ func essentials(s sentence) sentence {
 			next = s[i+1]
 		}
 		switch {
-		case articles[t.key] && !t.capital && i+1 < len(s):
+		case weightless[t.key] && !t.capital && i+1 < len(s):
 		case (t.key == "at" || t.key == "on" || t.key == "of") && next.kind >= number:
 		case (t.key == "has" || t.key == "have") && s[i+1:min(len(s), i+3)].has("been"):
 			kept = append(kept, token{key: "was", written: t.written})
@@ -37,6 +37,17 @@ func ofKind(s sentence, k kind) sentence {
 }
 
 func isValue(t token) bool { return t.kind >= number }
+
+// withoutNod drops the "Yes" or "No" that opens a reply, if the rest of its sentence says as much and the reference has none.
+func withoutNod(want, got []sentence) []sentence {
+	isNod := func(s sentence) bool {
+		return len(s) > 0 && (s[0].key == "yes" || strings.EqualFold(s[0].written, "no"))
+	}
+	if !isNod(got[0]) || isNod(want[0]) || len(got[0]) < 3 || got[0][1:].has("not") != (got[0][0].key == "not") {
+		return got
+	}
+	return append([]sentence{got[0][1:]}, got[1:]...)
+}
 
 // saysTheSame reports whether two texts have the same words in the same order, and the same values.
 func saysTheSame(want, got []sentence) bool {

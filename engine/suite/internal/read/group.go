@@ -18,8 +18,10 @@ type Group struct {
 	Scripts []eval.Script
 	Rules   eval.Rules
 
-	// DefaultJudge asks for the offline judge, unless the options name a judge or an evaluator.
+	// DefaultJudge asks for the offline judge, unless the options name a judge.
 	DefaultJudge bool
+	// BareRows are a data set with no suite. The options' evaluators, if any, are all that is asked of it.
+	BareRows bool
 	// SelfContained groups take no scripts from beside them.
 	SelfContained bool
 	// NamesScripts means that the file says where its scripts are.

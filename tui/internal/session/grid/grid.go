@@ -39,6 +39,8 @@ type Grid struct {
 	Rows    []Row
 	// Counts holds, for each target, how many conversations have each status. Confirming attempts are left out.
 	Counts map[string]map[eval.Status]int
+	// Undecided is how many of the errored conversations only wait for a model's verdict.
+	Undecided int
 
 	// WidestName is the length of the longest id, with its description where the id is a UUID.
 	WidestName int
@@ -110,6 +112,10 @@ func (g *Grid) Apply(read []eval.Outcome) {
 func (g *Grid) count(outcome *Outcome, by int) {
 	if !outcome.Confirming {
 		g.Counts[outcome.Target][outcome.Status] += by
+		// The offline judge has no error but "undecided".
+		if outcome.Status == eval.Errored && slices.Equal(outcome.Faults, []string{eval.JudgePrefix + eval.Offline}) {
+			g.Undecided += by
+		}
 	}
 }
 

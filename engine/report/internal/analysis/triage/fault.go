@@ -38,9 +38,14 @@ type Consequence struct {
 // FirstFault finds where a failed or errored conversation went wrong.
 func FirstFault(c *eval.Conversation) *Fault {
 	o := &Fault{Conversation: c}
+	hasRealFault := false
+	for _, score := range c.AllScores() {
+		hasRealFault = hasRealFault || score.IsFault() && score.Cause != eval.CauseUndecided
+	}
 	for turn, score := range c.AllScores() {
 		switch {
 		case score.Advisory || score.Status != c.Status:
+		case hasRealFault && score.Cause == eval.CauseUndecided:
 		case len(o.candidates) == 0 || turn == o.Turn:
 			o.Turn = turn
 			o.candidates = append(o.candidates, Candidate{Signature(score), score, attempts.IsJudged(score, attempts.ScoresAt(c, turn))})

@@ -140,7 +140,7 @@ func ScoreText(score *eval.Score) string {
 
 // GradeText shows a value beside its threshold, with their scale.
 func GradeText(score *eval.Score) string {
-	if score.Value == nil || score.Threshold == nil {
+	if !score.OnScale() {
 		return ""
 	}
 	value, threshold := wording.Number(*score.Value, 2), wording.Number(*score.Threshold, 4)

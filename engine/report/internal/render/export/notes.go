@@ -27,11 +27,10 @@ func SessionNotes(s *eval.Session, summary eval.Summary) []string {
 	if confirming := len(s.Conversations) - summary.Total; confirming > 0 {
 		notes = append(notes, fmt.Sprintf("counts and rates leave out %s.", plain.Count(confirming, "confirming attempt")))
 	}
-	split, offline := 0, false
+	split := 0
 	for i := range s.Conversations {
 		c := &s.Conversations[i]
 		for _, score := range c.AllScores() {
-			offline = offline || (score.Value != nil && isOffline(score))
 			if score.Split && !c.Confirming {
 				split++
 			}
@@ -40,15 +39,7 @@ func SessionNotes(s *eval.Session, summary eval.Summary) []string {
 	if split > 0 {
 		notes = append(notes, fmt.Sprintf("the judges split on %s; their mean decided.", plain.Count(split, "score")))
 	}
-	notes = slices.Concat(notes, Warnings(s), notesOnJudges(s))
-	if offline {
-		notes = append(notes, "the offline judge follows rules, and can misread a reply; --judge PROVIDER/MODEL asks a model.")
-	}
-	return notes
-}
-
-func isOffline(score *eval.Score) bool {
-	return score.Judge == eval.Offline || strings.TrimPrefix(score.Name, eval.JudgePrefix) == eval.Offline
+	return slices.Concat(notes, Warnings(s), notesOnJudges(s))
 }
 
 // notesOnJudges names those that got an obvious case wrong. A weak model's verdicts can be well formed and mean nothing.
