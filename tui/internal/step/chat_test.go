@@ -100,9 +100,9 @@ func TestAnEditedScriptIsRetriedAndABrokenOneLosesNothing(t *testing.T) {
 	}
 	ui.Press("E").See("turn 2 of the script", "audition.yaml:6", "the target bot").Press("enter").See("The files cannot be read", "audition.yaml:").Sweep()
 	w.Editor = func(args []string) error {
-		return os.WriteFile(args[3], []byte(strings.Replace(suite, "user_message: b", "user_message: not b", 1)), 0o644)
+		return os.WriteFile(args[3], []byte(strings.Replace(suite, "b, reference_reply: heard a b}", "zebra, reference_reply: heard a zebra}", 1)), 0o644)
 	}
-	ui.Press("y").See("heard a not b", "heard a b", "bot · retry 1", "retry: turn 2 passed").Sweep()
+	ui.Press("y").See("heard a zebra", "heard a b", "bot · retry 1", "retry: turn 2 passed").Sweep()
 
 	w.Write("audition.yaml", suite[:strings.Index(suite, "      - {user_message: b")])
 	ui.Press("r").See("bot · retry 2", "1 of 1 turn sent").Sweep()
@@ -124,7 +124,7 @@ func TestAForkSaysThatItsFilesHaveChanged(t *testing.T) {
 	session := w.Play(w.Suite(suite))
 	ui := w.Open(routes.Session{Session: session}).See("heard a").Press("s").See("fork 1").Lacks("has changed").Press("esc")
 	later := w.Now().Add(time.Second)
-	if err := os.Chtimes(w.Write("audition.yaml", strings.Replace(suite, "user_message: a,", "user_message: not b,", 1)), later, later); err != nil {
+	if err := os.Chtimes(w.Write("audition.yaml", strings.Replace(suite, "user_message: a,", "user_message: zebra,", 1)), later, later); err != nil {
 		t.Fatal(err)
 	}
 	ui.Press("s").See("audition.yaml has changed").Press("r").See("heard zebra", "bot · original").Lacks("fork 1", "has changed")
