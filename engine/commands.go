@@ -16,6 +16,7 @@ import (
 	"audition/engine/internal/rank"
 	"audition/engine/internal/reach"
 	"audition/engine/internal/review"
+	"audition/engine/internal/secret"
 )
 
 // For `audition check`.
@@ -63,3 +64,6 @@ var (
 	ProvidersWithKeys = llm.WithKeys
 	Reaches           = reach.Of
 )
+
+// Secrets are those that the engine masks, for text that is shown before it is played.
+func (e *Engine) Secrets() *secret.Set { return e.play.Secrets() }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
+	"audition/engine/mask"
 	"audition/store/internal/boltfile"
 	"audition/store/internal/packed"
 )
@@ -47,10 +48,12 @@ func (s *Store) Create(header eval.Header, suite eval.Suite) (*Writer, error) {
 	if header.Name == "" {
 		header.Name = suite.Name
 	}
+	header.Name = mask.Of(&suite).MaskName(header.Name)
 	x, err := s.sessionWithID(header.ID)
 	if err != nil {
 		return nil, err
 	}
+	s.MakeFolder()
 	owner, err := lockSession(x.Path())
 	if err != nil {
 		return nil, err
@@ -80,6 +83,7 @@ func (s *Store) Import(session eval.Session) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.MakeFolder()
 	owner, err := lockSession(x.Path())
 	if err != nil {
 		return nil, err
@@ -154,7 +158,7 @@ func furtherThan(a, b eval.Header) bool {
 
 // begin writes the header and the suite into an empty file.
 func (x *Session) begin(tx *boltfile.Tx, header eval.Header, suite eval.Suite) (*committer, error) {
-	if err := putSuite(tx, suite); err != nil {
+	if err := putSuite(tx, mask.Suite(suite)); err != nil {
 		return nil, err
 	}
 	p, err := x.plan(tx)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
+	"audition/engine/mask"
 	"audition/store/internal/boltfile"
 )
 
@@ -135,6 +136,7 @@ func (s *Store) Complete(id int, label eval.Label) error {
 	if err := checkLabelScore(label.Score); err != nil {
 		return err
 	}
+	label = mask.In(mask.Around(), label)
 	return s.changeItem(id, []ItemState{ItemAssigned}, ItemCompleted, func(tx *boltfile.Tx, item *storedItem) error {
 		label.TurnRef, label.Annotator, label.At = eval.TurnRef{}, cmp.Or(label.Annotator, item.Annotator), orNow(label.At)
 		item.Label = &label
@@ -156,7 +158,7 @@ func (s *Store) Complete(id int, label eval.Label) error {
 // Skip sets an assigned item aside.
 func (s *Store) Skip(id int, reason string) error {
 	return s.changeItem(id, []ItemState{ItemAssigned}, ItemSkipped, func(_ *boltfile.Tx, item *storedItem) error {
-		item.SkipReason = reason
+		item.SkipReason = mask.Around().Mask(reason)
 		return nil
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
+	"audition/engine/mask"
 	"audition/store/internal/boltfile"
 )
 
@@ -107,6 +108,7 @@ func (s *Store) SetLabel(label eval.Label) error {
 	if err := checkLabelScore(label.Score); err != nil {
 		return err
 	}
+	label = mask.In(mask.Around(), label)
 	label.At = orNow(label.At)
 	return s.updateReview(func(tx *boltfile.Tx) error { return labelMarks().set(tx, label, false) })
 }

@@ -39,6 +39,7 @@ func (s *Store) viewReview(read func(*boltfile.Tx) error) error {
 }
 
 func (s *Store) updateReview(write func(*boltfile.Tx) error) error {
+	s.MakeFolder()
 	file := s.reviewFile()
 	for deadline := time.Now().Add(lockPatience); isAbsent(file.Path); time.Sleep(lockPoll) {
 		if err := createOnce(file); err != nil && (!errors.Is(err, ErrLive) || time.Now().After(deadline)) {

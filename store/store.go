@@ -15,8 +15,12 @@ import (
 	"sync"
 
 	"audition/engine/eval"
+	"audition/internal/files"
 	"audition/store/internal/boltfile"
 )
+
+// DefaultDir is the usual name of a store's folder.
+const DefaultDir = ".audition"
 
 const sessionSuffix = ".db"
 
@@ -44,6 +48,15 @@ func (s *Store) Dir() string { return s.dir }
 
 // SessionsDir is the folder of its session files.
 func (s *Store) SessionsDir() string { return filepath.Join(s.dir, "sessions") }
+
+// MakeFolder makes the store's folder, which Git is to ignore: it holds what users and bots have said.
+// A folder that was there under another name may be the project's own, and is left alone.
+func (s *Store) MakeFolder() {
+	if isAbsent(s.dir) || filepath.Base(s.dir) == DefaultDir {
+		// A folder that cannot be written is reported by the write that follows.
+		_ = files.Create(filepath.Join(s.dir, ".gitignore"), files.Holding("*\n"))
+	}
+}
 
 // Listing is a session's header, or the reason why its file cannot be read.
 // ID is then the file's name, and StartedAt its time.

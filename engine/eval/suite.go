@@ -66,6 +66,18 @@ type Origin struct {
 	// EnvFiles are the .env files in use; the first that sets a name wins.
 	EnvFiles []string  `json:"env_files,omitempty" holds:"file"`
 	Literals []Literal `json:"literals,omitempty" holds:"text"`
+	// Masks lists the secrets that were taken out of a stored suite, and are yet to be put back.
+	Masks []Mask `json:"masks,omitempty" holds:"keyword"`
+}
+
+// Mask stands for a secret that was spelt out in a suite, a script or a log.
+type Mask struct {
+	// Label is the text in its place.
+	Label string `json:"label"`
+	// Variable is the one that holds the secret. Without one, it is read again from the suite's files.
+	Variable string `json:"variable,omitempty"`
+	// Checksum tells whether the secret is still the same. It is empty if it cannot be put back as it was written.
+	Checksum string `json:"checksum,omitempty"`
 }
 
 // Literal is a secret that was typed into a file. The suite refers to it as

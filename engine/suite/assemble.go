@@ -39,7 +39,7 @@ func (l *loader) assemble(groups []*read.Group) eval.Suite {
 		l.addGroup(&s, g)
 	}
 	s.Name = sessionName(groups)
-	nameScripts(s.Scripts)
+	l.nameScripts(s.Scripts)
 	return s
 }
 

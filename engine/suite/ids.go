@@ -4,15 +4,17 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"iter"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"audition/engine/eval"
+	"audition/engine/internal/secret"
 )
 
 // nameScripts gives every script an id of its own.
-func nameScripts(scripts []eval.Script) {
+func (l *loader) nameScripts(scripts []eval.Script) {
 	unnamed := map[string][]*eval.Script{}
 	for i := range scripts {
 		if script := &scripts[i]; script.ID == "" {
@@ -25,31 +27,58 @@ func nameScripts(scripts []eval.Script) {
 			alike[i].ID = generatedID(alike[i], scriptSetting(alike[i]))
 		}
 	}
+	for i := range scripts {
+		scripts[i].ID = maskedID(&scripts[i], l.Secrets())
+	}
 	numberRepeats(len(scripts), func(i int) *string { return &scripts[i].ID })
+}
+
+// maskedID keeps secrets out of an id, which is stored and shown as it is. A generated one may have a part of a secret.
+func maskedID(script *eval.Script, secrets *secret.Set) string {
+	opening := openingOf(script)
+	if masked := secrets.Mask(opening); masked != opening {
+		if digest, generated := strings.CutPrefix(script.ID, idSlug(opening)); generated {
+			return idSlug(masked) + digest
+		}
+	}
+	return secrets.MaskName(script.ID)
+}
+
+// saidIn yields what the user says in a script, or is to want.
+func saidIn(script *eval.Script) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		more := true
+		say := func(text string) { more = more && yield(text) }
+		for i := range script.Interactions {
+			say(script.Interactions[i].UserMessage)
+		}
+		if script.Simulate != nil {
+			say(script.Simulate.Goal)
+			say(script.Simulate.Persona)
+		}
+		for _, message := range script.Messages {
+			say(message.Content)
+		}
+	}
+}
+
+func openingOf(script *eval.Script) string {
+	for text := range saidIn(script) {
+		if text != "" {
+			return text
+		}
+	}
+	return ""
 }
 
 // generatedID depends on what the user says, and not on the script's place or on what it expects.
 func generatedID(script *eval.Script, salt []byte) string {
 	said := make([]byte, 0, 256)
-	opening := ""
-	say := func(text string) {
+	for text := range saidIn(script) {
 		said = append(append(said, text...), 0)
-		if opening == "" {
-			opening = text
-		}
-	}
-	for i := range script.Interactions {
-		say(script.Interactions[i].UserMessage)
-	}
-	if script.Simulate != nil {
-		say(script.Simulate.Goal)
-		say(script.Simulate.Persona)
-	}
-	for _, message := range script.Messages {
-		say(message.Content)
 	}
 	digest := sha256.Sum256(append(said, salt...))
-	return idSlug(opening) + "-" + hex.EncodeToString(digest[:3])
+	return idSlug(openingOf(script)) + "-" + hex.EncodeToString(digest[:3])
 }
 
 // scriptSetting is what tells apart scripts that say the same, or nil if there is nothing.

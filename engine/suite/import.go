@@ -155,7 +155,7 @@ func (l *loader) withIDs(all []logs.Conversation, ids []string) []logs.Conversat
 	for i := range all {
 		named[i] = all[i].Script
 	}
-	nameScripts(named)
+	l.nameScripts(named)
 	var chosen []logs.Conversation
 	for i := range all {
 		if slices.Contains(ids, named[i].ID) {
@@ -218,7 +218,7 @@ func (l *loader) compose(result *Imported, conversations []logs.Conversation, o 
 			result.MaxSteps = max(result.MaxSteps, steps)
 		}
 	}
-	nameScripts(scripts)
+	l.nameScripts(scripts)
 	tools, inferred := logs.ToolsOf(conversations)
 	for _, tool := range tools {
 		result.Tools = append(result.Tools, tool.Name)

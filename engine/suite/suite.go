@@ -12,6 +12,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm"
+	"audition/engine/internal/secret"
 	"audition/engine/suite/internal/logs"
 	"audition/engine/suite/internal/read"
 	"audition/engine/suite/internal/rows"
@@ -96,7 +97,7 @@ func (l *loader) replaceScripts(s *eval.Suite) {
 		rulesOf[s.Scripts[i].ID] = s.Scripts[i].Rules
 	}
 	s.Scripts, s.Shard = l.JoinLogs(l.ScriptsFromOption(read.RefuseTypos)), nil
-	nameScripts(s.Scripts)
+	l.nameScripts(s.Scripts)
 	for i := range s.Scripts {
 		s.Scripts[i].Rules = rulesOf[s.Scripts[i].ID]
 	}
@@ -210,8 +211,8 @@ func Templates(dirs []string) ([]Template, error) {
 }
 
 // Rebind gives a stored suite its variables again: from the process, its .env
-// files and the files that held its literal secrets. What a missing file held
-// stays unset, and is reported by whatever needs it.
+// files and the files that held its literal secrets. It puts back the secrets that were
+// masked in it. What is missing stays so, and is reported by whatever needs it.
 func Rebind(s *eval.Suite) error {
 	l := newLoader(context.Background(), Options{})
 	for _, path := range s.Origin.EnvFiles {
@@ -220,5 +221,26 @@ func Rebind(s *eval.Suite) error {
 	l.ReadDotEnv(".")
 	l.RereadSecrets(s.Origin.Literals)
 	s.Env = l.Lookup
+	*s = secret.RestoreSuite(*s, func() *eval.Suite { return reread(s.Origin) })
 	return l.err()
+}
+
+// reread gives as much of a stored suite as its files have now, whatever else is wrong with them.
+func reread(origin eval.Origin) *eval.Suite {
+	var o Options
+	for _, flag := range origin.Flags {
+		switch name, value, _ := strings.Cut(flag, "="); name {
+		case "--scripts":
+			o.Scripts = value
+		case "--evaluator":
+			o.Evaluators = append(o.Evaluators, value)
+		}
+	}
+	l := newLoader(context.Background(), o)
+	var s eval.Suite
+	if len(origin.Inputs) > 0 {
+		s = l.assemble(l.groupInputs(l.readInputs(origin.Inputs)))
+	}
+	s.Origin, s.Env = l.Origin, l.Lookup
+	return &s
 }

@@ -50,7 +50,7 @@ type App struct {
 
 // New touches nothing on disk. Close the App when done.
 func New(lifetime context.Context, options Options) *App {
-	dir := cmp.Or(options.Dir, os.Getenv("AUDITION_DIR"), ".audition")
+	dir := cmp.Or(options.Dir, os.Getenv("AUDITION_DIR"), store.DefaultDir)
 	return &App{lifetime: lifetime, options: options, store: store.Open(dir)}
 }
 

@@ -45,6 +45,7 @@ func (a *App) AgentDemoJob(ctx context.Context, choices *Choices, gate *Gate) (J
 // The copy keeps the user's edits; another version of the suite gets another name.
 func (a *App) demoJob(ctx context.Context, suite string, contents map[string]string, choices *Choices, gate *Gate) (Job, error) {
 	folder := filepath.Join(a.store.Dir(), fmt.Sprintf("demo-%04x", uint16(crc32.ChecksumIEEE([]byte(contents[suite])))))
+	a.store.MakeFolder()
 	for name, content := range contents {
 		if err := files.Create(filepath.Join(folder, name), files.Holding(content)); err != nil && !errors.Is(err, fs.ErrExist) {
 			return Job{}, fmt.Errorf("%w; choose a folder that can be written with --dir", err)

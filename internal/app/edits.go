@@ -45,7 +45,10 @@ func (a *App) ProposeScriptsNear(near eval.Source, scripts ...eval.Script) (suit
 }
 
 // ApplyEdit writes an edit, unless its file has changed since it was proposed.
-func (a *App) ApplyEdit(edit suite.Edit) error { return a.journal().Apply(edit) }
+func (a *App) ApplyEdit(edit suite.Edit) error {
+	a.store.MakeFolder()
+	return a.journal().Apply(edit)
+}
 
 func (a *App) journal() suite.Journal { return suite.Journal(a.store.Dir()) }
 

@@ -2,9 +2,11 @@ package app
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"audition/engine/eval"
+	"audition/engine/mask"
 	"audition/engine/report"
 	"audition/engine/suite"
 	"audition/store"
@@ -64,8 +66,9 @@ func (a *App) FileItems(path string, columns []string) ([]store.Item, error) {
 	rows, warnings, err := suite.LoadRowsWithColumns(path, columns)
 	a.warn(warnings)
 	items := make([]store.Item, len(rows))
+	secrets := mask.Around(filepath.Dir(path))
 	for i, row := range rows {
-		items[i].Row = row
+		items[i].Row = mask.In(secrets, row)
 	}
 	return items, err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"audition/internal/app"
-	"audition/internal/plain"
 	"audition/tui"
 )
 
@@ -25,7 +24,7 @@ func (p *program) exitCode(err error) int {
 	if errors.Is(err, tui.ErrInterrupted) || (p.lifetime.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(p.lifetime)))) {
 		return exitCodes[app.Interrupted]
 	}
-	fmt.Fprintln(p.stderr, "audition:", plain.Log(err.Error()))
+	fmt.Fprintln(p.stderr, "audition:", p.shown(err.Error()))
 	if errors.As(err, new(app.UnmeasuredError)) {
 		return exitCodes[app.Unmeasured]
 	}

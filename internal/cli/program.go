@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"audition/engine/mask"
 	"audition/internal/app"
 	"audition/internal/plain"
 	"audition/store"
@@ -33,6 +34,9 @@ type program struct {
 
 	app   *app.App
 	store *store.Store
+
+	secrets     *mask.Secrets
+	findSecrets sync.Once
 
 	mu sync.Mutex
 	// toScreen takes notices while the screen is open; held keeps them to print afterwards.
@@ -70,7 +74,7 @@ func (p *program) notice(format string, args ...any) {
 
 // tell prints a notice, or shows it on the screen if that is open. Unless transient, it is then printed when the screen closes.
 func (p *program) tell(notice app.Notice) {
-	text := plain.Log(notice.Text)
+	text := p.shown(notice.Text)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.toScreen == nil {
@@ -84,6 +88,12 @@ func (p *program) tell(notice app.Notice) {
 	case p.toScreen <- text:
 	default:
 	}
+}
+
+// shown makes a notice or an error safe to print. It may quote a file or the command line, and with it a secret.
+func (p *program) shown(text string) string {
+	p.findSecrets.Do(func() { p.secrets = mask.Around() })
+	return plain.Log(p.secrets.MaskExcerpt(text))
 }
 
 // write sends a result to standard output.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -102,17 +103,32 @@ func envValue(written string, known func(string) string) string {
 	})
 }
 
-// AddToEnv appends variables to a .env file, and lets only the owner read it.
+// AddToEnv appends variables to a .env file, which only the owner may read and Git is to ignore.
 func AddToEnv(path string, variables map[string]string) error {
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		fmt.Fprintf(&lines, "%s=%s\n", name, envQuote(variables[name]))
+	}
+	if err := ignoreInGit(path); err != nil {
+		return err
 	}
 	if err := appendLines(path, lines.String(), 0o600); err != nil {
 		return err
 	}
 	_ = os.Chmod(path, 0o600) // not every file system has modes
 	return nil
+}
+
+// ignoreInGit lists a file in the .gitignore beside it, unless that names it already.
+func ignoreInGit(path string) error {
+	list, name := filepath.Join(filepath.Dir(path), ".gitignore"), filepath.Base(path)
+	text, _ := ReadText(list) // appendLines reports one that cannot be read
+	for line := range strings.Lines(text) {
+		if matches, _ := filepath.Match(strings.TrimPrefix(strings.TrimSpace(line), "/"), name); matches {
+			return nil
+		}
+	}
+	return appendLines(list, name+"\n", 0o666)
 }
 
 // envQuote prefers single quotes, which every reader of .env files takes in the same way.

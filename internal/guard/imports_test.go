@@ -19,6 +19,8 @@ const (
 	engineLayer = "audition/engine"
 	storeLayer  = "audition/store"
 	evalLayer   = "audition/engine/eval"
+	// maskLayer is open to every layer, as each must hide secrets in what it writes.
+	maskLayer = "audition/engine/mask"
 
 	cobra     = "github.com/spf13"
 	bubbleTea = "github.com/charmbracelet/bubbletea"
@@ -65,6 +67,9 @@ func importGraph(t *testing.T) map[string][]string {
 
 // chainTo returns the imports that lead from a package to a banned one, or nil.
 func chainTo(graph map[string][]string, pkg string, banned func(string) bool, seen map[string]bool) []string {
+	if pkg == maskLayer {
+		return nil
+	}
 	if banned(pkg) {
 		return []string{pkg}
 	}

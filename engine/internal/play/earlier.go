@@ -161,6 +161,9 @@ func (s *scorer) digest(c readyCheck, sample *eval.Sample) string {
 		Programs     []string
 	}{Name: c.name, Spec: c.spec, Turn: sample.Turn}
 	definition.Turn.Checks, definition.Turn.Recorded, definition.Turn.Label = nil, nil, nil
+	if sample.Turn.Type == simulatedTurn && sample.Mask != nil { // only the stored turn has its message
+		definition.Turn.UserMessage = sample.Mask(sample.Turn.UserMessage)
+	}
 	if c.spec == nil {
 		definition.Rules.Metrics = s.rules.Metrics
 	} else {

@@ -52,6 +52,10 @@ type Engine struct {
 
 // New prepares a suite and reports all that would keep it from running. It makes no request.
 func New(suite eval.Suite, options Options) (*Engine, error) {
+	suite = secret.RestoreSuite(suite, nil)
+	if err := secret.Missing(suite, options.ScoreOnly); err != nil {
+		return nil, err
+	}
 	suite.Concurrency = cmp.Or(max(suite.Concurrency, 0), defaultConcurrency)
 	suite.JudgeConcurrency = cmp.Or(max(suite.JudgeConcurrency, 0), suite.Concurrency)
 	if len(suite.Rules) == 0 {
@@ -80,6 +84,9 @@ func New(suite eval.Suite, options Options) (*Engine, error) {
 
 // Suite returns the suite, which the caller must not change.
 func (e *Engine) Suite() *eval.Suite { return &e.suite }
+
+// Secrets are those of the suite and its environment.
+func (e *Engine) Secrets() *secret.Set { return e.secrets }
 
 // checkPlan finds what makes a run pointless. Loaders rule most of it out, but a suite may be built in memory.
 func (e *Engine) checkPlan() (problems []error) {

@@ -125,7 +125,7 @@ func (p *player) next(s *stage) (turn eval.Interaction, more bool) {
 		return p.script.Interactions[p.scripted], true
 	}
 	said, err := recovering(func() (judge.UserTurn, error) {
-		return p.scorer.user.Next(s.calls, *p.script.Simulate, secret.In(p.transcript.secrets, p.history))
+		return p.scorer.user.Next(s.calls, secret.In(p.transcript.secrets, *p.script.Simulate), secret.In(p.transcript.secrets, p.history))
 	})
 	if p.stageEnded(s, err) {
 		return turn, false
@@ -142,7 +142,7 @@ func (p *player) next(s *stage) (turn eval.Interaction, more bool) {
 	if err == nil && said.Ending != "" {
 		p.finish(s)
 	}
-	message := p.transcript.secrets.UnmaskFrom(p.history, said.Message)
+	message := p.transcript.secrets.UnmaskFrom([]any{p.history, p.script.Simulate}, said.Message)
 	return eval.Interaction{UserMessage: message, Type: simulatedTurn}, err == nil && said.Ending == ""
 }
 

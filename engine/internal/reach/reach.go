@@ -114,6 +114,11 @@ func (r *lines) origin(suite *eval.Suite) {
 	for _, flag := range suite.Origin.Flags {
 		r.add("runs again with %s", flag)
 	}
+	for _, mask := range suite.Origin.Masks {
+		if mask.Variable != "" {
+			r.add("reads the variable %s", mask.Variable)
+		}
+	}
 	for _, literal := range suite.Origin.Literals {
 		r.add("reads a secret from the file %s", literal.File)
 	}

@@ -151,14 +151,16 @@ func fillIn[T any](masked T, values map[string]string) T {
 	if len(values) == 0 {
 		return masked
 	}
-	filler := func(escape func(string) string) func(string) string {
-		var pairs []string
-		for label, value := range values {
-			pairs = append(pairs, label, escape(value))
-		}
-		return strings.NewReplacer(pairs...).Replace
+	return walk.Edit(masked, filler(values).visit)
+}
+
+// filler puts values in place of their labels.
+func filler(values map[string]string) rewriter {
+	var plain, escaped []string
+	for label, value := range values {
+		plain, escaped = append(plain, label, value), append(escaped, label, jsonEscaped(value))
 	}
-	return walk.Edit(masked, rewriter{text: filler(func(value string) string { return value }), json: filler(jsonEscaped)}.visit)
+	return rewriter{text: strings.NewReplacer(plain...).Replace, json: strings.NewReplacer(escaped...).Replace}
 }
 
 func jsonEscaped(text string) string {

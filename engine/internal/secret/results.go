@@ -49,14 +49,23 @@ func (s *Set) Scores(scores []eval.Score) []eval.Score {
 	if s.empty() || len(scores) == 0 {
 		return scores
 	}
-	return walk.Edit(scores, rewriter{text: s.maskExcerpt, json: s.maskJSON}.visit)
+	return walk.Edit(scores, rewriter{text: s.MaskExcerpt, json: s.maskJSON}.visit)
+}
+
+// Script masks a script for good, with the credentials that are typed into it.
+func (s *Set) Script(script eval.Script) eval.Script {
+	own := collector{suite: &eval.Suite{}, set: &Set{parent: s, variables: map[string]string{}}}
+	own.typedInScript(&script)
+	masked := In(own.set, script)
+	masked.ID, masked.Source = s.MaskName(script.ID), script.Source
+	return masked
 }
 
 // Exchanges masks requests and their responses.
 func (s *Set) Exchanges(exchanges []eval.Exchange) []eval.Exchange { return In(s, exchanges) }
 
-// maskExcerpt also hides the head of a secret that was cut off by an ellipsis.
-func (s *Set) maskExcerpt(text string) string {
+// MaskExcerpt is Mask that also hides the head of a secret that was cut off by an ellipsis.
+func (s *Set) MaskExcerpt(text string) string {
 	const ellipsis = "…"
 	if text = s.Mask(text); !strings.Contains(text, ellipsis) {
 		return text

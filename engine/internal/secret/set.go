@@ -26,11 +26,15 @@ type Set struct {
 	entries []entry
 	// variables holds, by label, the secret variables that the suite names. One that is not set has no value.
 	variables map[string]string
+	// short holds the typed credentials that are too plain to be masked within other text.
+	short []entry
 }
 
 // entry is a secret, and the label that is shown in its place.
 type entry struct {
 	value, label string
+	// variable is the one that the value came from, or "" if it was typed into a file.
+	variable string
 	// anchor is the value's longest run of letters and digits, which every escaped form has too.
 	anchor string
 }
@@ -63,7 +67,8 @@ func (s *Set) WithNamed(name string, values ...string) *Set {
 	return child
 }
 
-func (s *Set) add(name, value string) {
+// add returns the label of the value, or "" if it is not distinctive or is already known.
+func (s *Set) add(name, value string) (label string) {
 	value = strings.TrimSpace(value)
 	forms := []string{value}
 	// A server echoes the credentials of "Bearer abc" without their scheme, and a cookie decoded.
@@ -73,7 +78,6 @@ func (s *Set) add(name, value string) {
 	if unescaped, err := url.PathUnescape(value); err == nil && unescaped != value {
 		forms = append(forms, unescaped)
 	}
-	label := ""
 	for _, form := range forms {
 		if !distinctive(form) || s.holds(form) {
 			continue
@@ -82,6 +86,16 @@ func (s *Set) add(name, value string) {
 			label = s.freeLabel(name)
 		}
 		s.addEntry(form, label)
+	}
+	return label
+}
+
+// fromVariable runs add, and notes that what it adds came from a variable.
+func (s *Set) fromVariable(name string, add func()) {
+	known := len(s.entries)
+	add()
+	for i := known; i < len(s.entries); i++ {
+		s.entries[i].variable = name
 	}
 }
 
@@ -100,6 +114,10 @@ func (s *Set) freeLabel(name string) string {
 	for known := range s.all {
 		taken[known.label] = true
 	}
+	return labelNotIn(taken, name)
+}
+
+func labelNotIn(taken map[string]bool, name string) string {
 	label := Label(name)
 	for number := 2; taken[label]; number++ {
 		label = Label(name + "_" + strconv.Itoa(number))
@@ -181,6 +199,22 @@ func (s *Set) Mask(text string) string {
 	}
 	return out.String() + text[done:]
 }
+
+// MaskName is Mask for the id of a script. Words alone stay, as a variable such as KEYCLOAK_REALM must not rename a script.
+func (s *Set) MaskName(name string) string {
+	masked := s.Mask(name)
+	if masked == name {
+		return name
+	}
+	for known := range s.all {
+		if strings.Contains(name, known.value) && strings.ContainsFunc(known.value, isNoWord) {
+			return masked
+		}
+	}
+	return name
+}
+
+func isNoWord(r rune) bool { return !unicode.IsLower(r) && r != '-' && r != '_' }
 
 func (e *entry) appendMatches(matches []match, text string) []match {
 	if e.anchor == e.value || !strings.ContainsAny(text, escapeStarts) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,12 +41,29 @@ func Of(s *eval.Suite) *Set {
 		}
 	})
 	c.ambient()
+	c.typed()
 	return c.set
+}
+
+// Around returns the secrets of the process, and of the .env files in some folders and in the working directory.
+func Around(dirs ...string) *Set {
+	var s eval.Suite
+	for _, dir := range append(dirs, ".") {
+		s.Origin.EnvFiles = append(s.Origin.EnvFiles, filepath.Join(dir, ".env"))
+	}
+	return Of(&s)
 }
 
 type collector struct {
 	suite *eval.Suite
 	set   *Set
+	// isData means that the text at hand is no template, so a ${NAME} in it reads no variable.
+	isData bool
+}
+
+func (c collector) inData() collector {
+	c.isData = true
+	return c
 }
 
 func (c collector) variable(name string) {
@@ -53,7 +71,7 @@ func (c collector) variable(name string) {
 	if value = strings.TrimSpace(value); !distinctive(value) {
 		value = ""
 	}
-	c.set.add(name, value)
+	c.set.fromVariable(name, func() { c.set.add(name, value) })
 	c.set.variables[Label(name)] = value
 }
 
@@ -64,7 +82,7 @@ func (c collector) template(text string, isSecret func(name string) bool) {
 		if isSecret(v.Name) {
 			c.variable(v.Name)
 		} else if value, found := c.suite.Lookup(v.Name); found {
-			c.set.addPassword(value)
+			c.set.fromVariable(v.Name, func() { c.set.addPassword(value) })
 		}
 	}
 }
@@ -95,7 +113,7 @@ func (s *Set) addPassword(address string) {
 	user, password := match[1], match[2]
 	s.add("PASSWORD", password)
 	if !distinctive(password) {
-		s.addEntry(":"+password+"@", ":"+Label("PASSWORD")+"@")
+		s.addBetween(":", password, "@", Label("PASSWORD"))
 	}
 	s.addBasicAuth(user, password)
 }
@@ -125,25 +143,59 @@ func (c collector) provider(name string) {
 	prefix := strings.ToUpper(name)
 	c.variable(prefix + "_API_KEY")
 	if address, found := c.suite.Lookup(prefix + "_BASE_URL"); found {
-		c.set.addPassword(address)
+		c.set.fromVariable(prefix+"_BASE_URL", func() { c.set.addPassword(address) })
 	}
 }
 
 // ambient takes secrets that the suite does not use, but that a bot or a program beside it may know.
 func (c collector) ambient() {
-	take := func(name, value string) {
+	for _, entry := range slices.Sorted(slices.Values(os.Environ())) {
+		name, value, _ := strings.Cut(entry, "=")
+		c.unused(name, value)
+	}
+	for _, file := range c.suite.Origin.EnvFiles {
+		values := c.envFile(file)
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			c.unused(name, values[name])
+		}
+	}
+}
+
+// envFile reads no file of another name, which a session from elsewhere could list.
+func (c collector) envFile(path string) map[string]string {
+	if filepath.Base(path) != ".env" {
+		return nil
+	}
+	values, _ := files.ReadEnv(path, c.suite.Lookup) // the loader reports bad files
+	return values
+}
+
+// unused takes a variable that is named like a secret, and the password of one such as DATABASE_URL.
+func (c collector) unused(name, value string) {
+	c.set.fromVariable(name, func() {
 		if Named(name) && len(value) >= ambientLength {
 			c.set.add(name, value)
 		}
-	}
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		take(name, value)
-	}
-	for _, file := range c.suite.Origin.EnvFiles {
-		values, _ := files.ReadEnv(file, c.suite.Lookup) // the loader reports bad files
-		for _, name := range slices.Sorted(maps.Keys(values)) {
-			take(name, values[name])
+		if !strings.Contains(value, "://") {
+			return
 		}
+		if user := KeyAsUser.FindStringSubmatch(value); user != nil && len(user[1]) >= ambientLength {
+			c.set.add(name+"_PASSWORD", user[1])
+		}
+		match := userInfoPattern.FindStringSubmatch(value)
+		switch {
+		case match == nil || c.set.holds(match[2]):
+		case len(match[2]) >= ambientLength:
+			c.set.add(name+"_PASSWORD", match[2])
+		default: // postgres:postgres must not hide that word everywhere
+			c.set.addBetween(":", match[2], "@", Label(name+"_PASSWORD"))
+		}
+	})
+}
+
+// addBetween masks a value only where it stands between two texts.
+func (s *Set) addBetween(before, value, after, label string) {
+	if !s.holds(before + value + after) {
+		s.addEntry(before+value+after, before+label+after)
 	}
 }

@@ -132,7 +132,7 @@ func (s *Screen) askScript() tea.Cmd {
 	}
 	options := make([]dialog.Option, len(scripts))
 	for i := range scripts {
-		options[i] = dialog.Option{Label: scripts[i].ID, Note: plain.Excerpt(scripts[i].Description, 60), Ticked: scripts[i].ID == s.script.ID}
+		options[i] = dialog.Option{Label: scripts[i].ID, Note: plain.Excerpt(s.engine.Secrets().Mask(scripts[i].Description), 60), Ticked: scripts[i].ID == s.script.ID}
 	}
 	return s.env.Ask(dialog.Find("Step a script from its start", options, func(i int) tea.Cmd {
 		return s.unlessLost(s.lost(s.lanes, nil), func() tea.Cmd { return s.start(scripts[i], s.route.Targets) })

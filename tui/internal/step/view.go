@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/mask"
 	"audition/internal/app"
 	"audition/internal/plain"
 	"audition/tui/internal/keys"
@@ -21,7 +22,8 @@ const inputLines = 8
 
 // refresh shows the newest snapshots, and keeps a growing turn in view if the cursor is on it.
 func (s *Screen) refresh() {
-	content := transcript.Content{Script: &s.script}
+	secrets := s.secrets()
+	content := transcript.Content{Script: new(secrets.Script(s.script))}
 	for _, l := range s.lanes {
 		if l.stepper != nil {
 			l.conversation = l.stepper.Conversation()
@@ -33,11 +35,19 @@ func (s *Screen) refresh() {
 		return
 	}
 	live := s.live()
-	content.Script = new(app.ScriptWith(s.script, live.course(&s.script)))
+	content.Script = new(secrets.Script(app.ScriptWith(s.script, live.course(&s.script))))
 	s.view.Set(content)
 	if len(live.branch.moved) > 0 && len(live.sent) > 0 && s.view.Turn() == len(live.sent) {
 		s.view.Follow(len(live.sent))
 	}
+}
+
+// secrets hides what a script spells out. The engine masks only what has been played.
+func (s *Screen) secrets() *mask.Secrets {
+	if s.engine == nil {
+		return nil
+	}
+	return s.engine.Secrets()
 }
 
 func (s *Screen) View(area widget.Rect) []string {
@@ -151,7 +161,7 @@ func (s *Screen) preview(width int) (title string, lines []string) {
 		return "Playing", widget.Wrap("… "+live.activity(), width, l.Accent)
 	case live.next != nil:
 		number := l.User(fmt.Sprintf("%d › ", len(live.sent)+1))
-		message := plain.Excerpt(live.next.Turn.UserMessage, max(width-8, 1)*(previewLines-1))
+		message := plain.Excerpt(s.secrets().Mask(live.next.Turn.UserMessage), max(width-8, 1)*(previewLines-1))
 		return "Next, to " + s.names(width), widget.Hang(number, widget.Wrap(message, width-widget.Width(number), l.User))
 	case live.cutOff():
 		return "Cut off", widget.Wrap("A fault ended this conversation. Inspect the turn with i, or retry it with r.", width, l.Errored)

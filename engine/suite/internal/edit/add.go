@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/internal/secret"
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/splice"
 )
@@ -49,9 +50,10 @@ func AddScript(file string, scripts ...eval.Script) (Edit, error) {
 	if err != nil {
 		return Edit{}, err
 	}
+	secrets := secret.Around(dir)
 	written := make([]json.RawMessage, len(scripts))
 	for i, script := range scripts {
-		if written[i], err = ScriptAsWritten(script, dir); err != nil {
+		if written[i], err = ScriptAsWritten(secrets.Script(script), dir); err != nil {
 			return Edit{}, err
 		}
 	}

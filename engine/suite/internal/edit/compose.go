@@ -3,10 +3,12 @@ package edit
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/internal/secret"
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/splice"
 )
@@ -21,12 +23,13 @@ type ModelTarget struct {
 
 // Compose writes a whole file of scripts, which is a suite if it has targets.
 func Compose(name string, targets []ModelTarget, scripts []eval.Script) ([]byte, error) {
+	secrets := secret.Around(filepath.Dir(name))
 	file := struct {
 		Targets []ModelTarget     `json:"targets,omitempty"`
 		Scripts []json.RawMessage `json:"scripts"`
-	}{Targets: targets}
+	}{Targets: secret.In(secrets, targets)}
 	for _, script := range scripts {
-		written, err := ScriptAsWritten(script, ".")
+		written, err := ScriptAsWritten(secrets.Script(script), ".")
 		if err != nil {
 			return nil, err
 		}

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/internal/secret"
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/native"
 	"audition/engine/suite/internal/read"
@@ -95,7 +96,7 @@ func Accept(script eval.Script, turn int, accepted References) (Edit, error) {
 	if document.At(turnPath...).Is(doc.List) { // a single turn may stand without a list
 		turnPath = append(turnPath, strconv.Itoa(turn-1))
 	}
-	values, err := json.Marshal(accepted)
+	values, err := json.Marshal(secret.In(secret.Around(filepath.Dir(edit.File)), accepted))
 	if err != nil {
 		return Edit{}, err
 	}

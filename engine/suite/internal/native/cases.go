@@ -146,11 +146,11 @@ func spokenPlaceholders(script *doc.Node) []string {
 func caseIDs(table *read.File, cases []*doc.Node, used, spoken []string) []string {
 	ids, given, saying := make([]string, len(cases)), map[string]*doc.Node{}, map[string]int{}
 	for _, values := range cases {
-		saying[idOfValues(values, spoken)]++
+		saying[idOfValues(table, values, spoken)]++
 	}
 	for i, values := range cases {
 		ids[i] = strings.TrimSpace(cellOf(values, "id").Flat())
-		switch said := idOfValues(values, spoken); {
+		switch said := idOfValues(table, values, spoken); {
 		case given[ids[i]] != nil:
 			table.FailAt(values, "the case on line %d has the id %q too; give each its own", given[ids[i]].Line, ids[i])
 		case ids[i] != "":
@@ -158,19 +158,19 @@ func caseIDs(table *read.File, cases []*doc.Node, used, spoken []string) []strin
 		case saying[said] == 1 && len(spoken) > 0:
 			ids[i] = said
 		default:
-			ids[i] = idOfValues(values, used)
+			ids[i] = idOfValues(table, values, used)
 		}
 	}
 	return ids
 }
 
-func idOfValues(values *doc.Node, columns []string) string {
+func idOfValues(table *read.File, values *doc.Node, columns []string) string {
 	var texts []string
 	for _, name := range columns {
 		texts = append(texts, cellOf(values, name).Flat())
 	}
 	all := strings.Join(texts, "\x00")
-	words := strings.FieldsFunc(strings.ToLower(fmt.Sprintf("%.20s", all)), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+	words := strings.FieldsFunc(strings.ToLower(fmt.Sprintf("%.20s", table.Secrets().Mask(all))), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
 	digest := sha256.Sum256([]byte(all))
 	return strings.Join(append(words, fmt.Sprintf("%x", digest[:3])), "-")
 }

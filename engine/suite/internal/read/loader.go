@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"audition/engine/eval"
+	"audition/engine/internal/secret"
 	"audition/engine/suite/internal/doc"
 	"audition/internal/files"
 )
@@ -24,7 +25,10 @@ type Loader struct {
 	env *files.Env
 	// literals are the secrets that were typed into files, by the variables that stand for them.
 	literals map[string]string
-	Origin   eval.Origin
+	// secrets is what Secrets last gave, when it had secretSources to go by.
+	secrets       *secret.Set
+	secretSources int
+	Origin        eval.Origin
 	// Templates are the user's own evaluators, by their names in lower case.
 	Templates map[string]Template
 	// MetricsAt is where the metadata metrics were written.

@@ -21,15 +21,15 @@ type Problem struct {
 func (l *Loader) Fail(at eval.Position, format string, args ...any) {
 	// A file on one line may repeat one error millions of times, without ever filling the list.
 	if l.Failures++; l.Failures <= 100*maxProblems {
-		l.Errors = withProblem(l.Errors, at, format, args)
+		l.Errors = l.withProblem(l.Errors, at, format, args)
 	}
 }
 
 func (l *Loader) Warn(at eval.Position, format string, args ...any) {
-	l.Warnings = withProblem(l.Warnings, at, format, args)
+	l.Warnings = l.withProblem(l.Warnings, at, format, args)
 }
 
-func withProblem(list []Problem, at eval.Position, format string, args []any) []Problem {
+func (l *Loader) withProblem(list []Problem, at eval.Position, format string, args []any) []Problem {
 	switch {
 	case len(list) > maxProblems:
 		return list
@@ -37,7 +37,7 @@ func withProblem(list []Problem, at eval.Position, format string, args []any) []
 		return append(list, Problem{Message: fmt.Sprintf("there are more; only the first %d are shown", maxProblems)})
 	}
 	at.File = ShownPath(at.File)
-	p := Problem{Position: at, Message: fmt.Sprintf(format, args...)}
+	p := Problem{Position: at, Message: l.Secrets().MaskExcerpt(fmt.Sprintf(format, args...))}
 	if slices.Contains(list, p) {
 		return list
 	}

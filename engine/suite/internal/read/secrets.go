@@ -17,10 +17,8 @@ var (
 	credentialPattern  = regexp.MustCompile(`(?is)^(?:(?:bearer|basic|token) +)?(.+)$`)
 	urlPasswordPattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://[^/:]*:([^/]+)@`)
 	credentialHeader   = regexp.MustCompile(`AUTH(ORIZATION|ENTICATION|$|[-_])|COOKIE`)
-	// credentialField is stricter, as a body or a query also has passengers and keywords.
-	credentialField = regexp.MustCompile(`(?i)(^|[-_.])((api|access|auth|bearer|client|secret|subscription)[-_]?(key|token|secret)|token|secret|password|passwd|passphrase|jwt|authorization)$`)
-	queryParameter  = regexp.MustCompile(`[?&]([\w.-]+)=([^&#]+)`)
-	notInVariable   = regexp.MustCompile(`[^A-Z0-9]+`)
+	queryParameter     = regexp.MustCompile(`[?&]([\w.-]+)=([^&#]+)`)
+	notInVariable      = regexp.MustCompile(`[^A-Z0-9]+`)
 )
 
 // splitSecret finds the secret in text: a URL's password or lone user, or a credential without its scheme.
@@ -70,7 +68,7 @@ func (f *File) ExtractQueryKeys(n *doc.Node, template string) string {
 	return queryParameter.ReplaceAllStringFunc(template, func(pair string) string {
 		name, written, _ := strings.Cut(pair[1:], "=")
 		value, err := url.QueryUnescape(written)
-		if err != nil || opensTemplate(written) || (name != "key" && !credentialField.MatchString(name)) {
+		if err != nil || opensTemplate(written) || (name != "key" && !secret.InField(name)) {
 			return pair
 		}
 		return pair[:1] + name + "=" + f.ExtractSecret(n, name, value, eval.Literal{Parameter: name})
@@ -79,7 +77,7 @@ func (f *File) ExtractQueryKeys(n *doc.Node, template string) string {
 
 // ExtractFieldSecret makes a template of the text at n, if it is a credential typed into a body under that name.
 func (f *File) ExtractFieldSecret(n *doc.Node, name string) (extracted bool) {
-	if !n.Is(doc.String) || n.Blank() || opensTemplate(n.Text) || !credentialField.MatchString(name) {
+	if !n.Is(doc.String) || n.Blank() || opensTemplate(n.Text) || !secret.InField(name) {
 		return false
 	}
 	n.Text = f.ExtractCredential(n, name)
@@ -135,6 +133,14 @@ func (l *Loader) rereadLiteral(literal eval.Literal) string {
 	}
 	_, value, _ := splitSecret(n.Text, literal.InURL)
 	return value
+}
+
+// Secrets returns those that are known so far: of the process, of the .env files, and those that were typed into files.
+func (l *Loader) Secrets() *secret.Set {
+	if sources := len(l.Origin.EnvFiles) + len(l.Origin.Literals); l.secrets == nil || sources != l.secretSources {
+		l.secrets, l.secretSources = secret.Of(&eval.Suite{Origin: l.Origin, Env: l.Lookup}), sources
+	}
+	return l.secrets
 }
 
 // IsCredentialHeader passes over counts, such as X-Max-Tokens.

@@ -12,6 +12,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/portable"
+	"audition/engine/internal/secret"
 )
 
 // Merge checks that the shards are whole and of one suite, and joins them.
@@ -36,6 +37,9 @@ func Merge(shards []*eval.Session) (eval.Session, error) {
 		return eval.Session{}, err
 	}
 	merged.Suite.Name, merged.Suite.Shard = merged.Name, nil
+	for _, s := range shards[1:] {
+		merged.Suite.Origin.Masks = secret.JoinMasks(merged.Suite.Origin.Masks, s.Suite.Origin.Masks)
+	}
 	merged.Conversations = mergedConversations(shards, merged.Suite.Scripts)
 	merged.Summary = eval.Summarize(merged.Conversations)
 	return merged, nil

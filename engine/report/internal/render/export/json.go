@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
+	"audition/engine/internal/secret"
 	"audition/internal/values"
 )
 
@@ -36,10 +37,12 @@ func writeSessionJSON(w io.Writer, from Source) error {
 		outline := s.Suite
 		outline.Scripts = nil
 		fmt.Fprint(out, `,"suite":`)
-		leaveOpen(out, outline)
+		// The suite may never have been stored, or by a release that did not mask it.
+		leaveOpen(out, secret.MaskSuite(outline))
+		secrets := secret.Of(&s.Suite)
 		writeList(out, "scripts", from.Parts, func(part *eval.Session, add func(*eval.Script)) {
 			for i := range part.Suite.Scripts {
-				add(&part.Suite.Scripts[i])
+				add(new(secrets.Script(part.Suite.Scripts[i])))
 			}
 		})
 		fmt.Fprint(out, "}")
