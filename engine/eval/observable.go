@@ -13,6 +13,9 @@ const (
 	ObserveState     Observable = "state"
 )
 
+// ObserveReply is unseen where a log does not hold a turn's message or reply, so that nothing of the turn can be scored.
+const ObserveReply Observable = "agent_reply"
+
 // MarkUnseen records why this turn does not show something, so that checks that need it are errored.
 func (r *Reply) MarkUnseen(what Observable, reason string) {
 	if r.Unseen == nil {

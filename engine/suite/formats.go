@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"audition/engine/suite/internal/adk"
 	"audition/engine/suite/internal/levelapp"
 	"audition/engine/suite/internal/lex"
 	"audition/engine/suite/internal/logs"
@@ -13,6 +14,7 @@ import (
 // formats is every kind of input file. Where two would take a file, the earlier one does.
 var formats = []*read.Format{
 	logs.Format,
+	adk.Format,
 	levelapp.WorkflowFormat,
 	levelapp.BatchFormat,
 	lex.CallFormat,

@@ -79,6 +79,9 @@ func Import(ctx context.Context, paths []string, o ImportOptions) (Imported, []P
 	choice := &logs.Choice{IDs: o.IDs, Sample: o.Sample, Seed: o.Seed, NameOf: func(s *eval.Script) string { return generatedID(s, nil) }}
 	reader := logs.Reader{Loader: l.Loader, Choice: choice}
 	conversations := reader.Read(ctx, sources)
+	for i := range conversations {
+		conversations[i].DropUnreadable()
+	}
 	for _, choice := range o.Columns {
 		if l.Failures == 0 && !slices.Contains(l.ColumnsUsed, choice) {
 			l.Fail(eval.Position{}, "--column %s fits no chat record; write conversation_id=KEY, with a key that the records have", choice)

@@ -178,7 +178,10 @@ func (f Fields) Message() (Message, error) {
 	case written == "":
 		return m, errors.New("has no role")
 	case strings.EqualFold(strings.TrimSpace(written), roleCall):
-		m.Role, calls = eval.RoleAssistant, Unquoted(content).Array()
+		m.Role = eval.RoleAssistant
+		for _, item := range Unquoted(content).Array() {
+			m.Parts = append(m.Parts, Part{Call: new(writtenCall(item))})
+		}
 	case m.Role == "":
 		return m, fmt.Errorf("has the role %q; a role is system, user, assistant or tool", plain.Excerpt(written, 40))
 	case !f.Has("content", "value") && !content.Exists() && len(calls) == 0:
@@ -188,7 +191,7 @@ func (f Fields) Message() (Message, error) {
 	case m.Role == eval.RoleAssistant && f.Has("from"):
 		m.Parts = taggedCalls(content.String())
 	default:
-		m.Parts = Parts(content)
+		m.Parts = Parts(quotedParts(content))
 	}
 	if f.Get("audio").Exists() {
 		m.Parts = append(m.Parts, Part{Unread: "audio"})
@@ -208,6 +211,17 @@ func (f Fields) content() gjson.Result {
 		return parts
 	}
 	return f.Get(contentKeys...)
+}
+
+// quotedParts reads a list of parts that a tracer wrote as text. Any other content stays as it is.
+func quotedParts(content gjson.Result) gjson.Result {
+	if !strings.HasPrefix(content.Str, "[{") {
+		return content
+	}
+	if parts := gjson.ParseBytes(Parsed(content.Str)); IsParts(parts) {
+		return parts
+	}
+	return content
 }
 
 // calls finds those that a message lists beside its content. LangChain keeps apart the ones with broken arguments.
@@ -246,6 +260,8 @@ func toolParts(f Fields, content gjson.Result) []Part {
 	switch {
 	case isResultPart(inner):
 		return Parts(content)
+	case strings.HasPrefix(content.Str, `[{"toolResult"`): // as Strands writes it into a span's event
+		return Parts(quotedParts(content))
 	case !f.Has(callIDKeys...) && isDefinition(inner):
 		// Langfuse's handler for LangChain lists the tools on offer as messages.
 		return toolsAsParts(Tools(content))

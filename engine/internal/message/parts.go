@@ -97,12 +97,16 @@ func readPart(f Fields, item gjson.Result) []Part {
 	case isItem(kind, f): // LangChain keeps the items of Responses as parts.
 		return readItem(kind, f).Parts
 	case isCallPart(f), f.Object(callWrappers...) != nil:
-		return []Part{{Call: new(Call(item))}}
+		if call := f.call(); call.Name != "" {
+			return []Part{{Call: &call}}
+		}
 	case isResultPart(f):
 		if inner := f.Object(resultWrappers...); inner != nil {
 			f = inner
 		}
-		return resultParts(f, f.orNull(resultKeys...))
+		if len(f) > 0 {
+			return resultParts(f, f.orNull(resultKeys...))
+		}
 	}
 	return []Part{{Unread: cmp.Or(kind, firstKey(item), "empty")}}
 }
@@ -149,13 +153,22 @@ func taggedCalls(text string) (parts []Part) {
 	from := 0
 	for _, match := range callTag.FindAllStringSubmatchIndex(text, -1) {
 		inner := text[match[2]:match[3]]
-		call := Call(gjson.Parse(inner))
+		call := writtenCall(gjson.Parse(inner))
 		if call.Name != "" && gjson.Valid(inner) {
 			parts = append(parts, Part{Text: strings.TrimSpace(text[from:match[0]])}, Part{Call: &call})
 			from = match[1]
 		}
 	}
 	return append(parts, Part{Text: text[from:]})
+}
+
+// writtenCall reads a call as a model wrote it into its text, where no arguments mean none.
+func writtenCall(item gjson.Result) eval.ToolCall {
+	call := Call(item)
+	if call.Arguments == nil {
+		call.Arguments = Arguments("")
+	}
+	return call
 }
 
 // taggedResults reads the several results that ShareGPT sets put into one message.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -124,7 +125,8 @@ func Tools(list gjson.Result) (tools []eval.Tool) {
 	for _, item := range Unquoted(list).Array() {
 		f := FieldsOf(Unquoted(item))
 		if group := f.Get("function_declarations", "functionDeclarations", "tools"); group.IsArray() {
-			tools = append(tools, Tools(group)...)
+			// Gemini writes the types of a schema in capitals.
+			tools = append(tools, Tools(gjson.Parse(capitalType.ReplaceAllStringFunc(group.Raw, strings.ToLower)))...)
 			continue
 		}
 		if inner := f.Object("function", "custom", "toolSpec"); inner != nil {
@@ -147,6 +149,8 @@ func Tools(list gjson.Result) (tools []eval.Tool) {
 	}
 	return tools
 }
+
+var capitalType = regexp.MustCompile(`"type":\s*"(?:STRING|NUMBER|INTEGER|BOOLEAN|ARRAY|OBJECT)"`)
 
 var schemaKeys = []string{"parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema"}
 
@@ -209,13 +213,15 @@ func messagesIn(answer gjson.Result, f Fields) ([]Message, error) {
 			return []Message{m}, err
 		}
 	}
-	for _, parts := range []gjson.Result{answer, f["content"], f.Object("content")["parts"]} {
+	for _, parts := range []gjson.Result{answer, f["content"], f.Object("content")["parts"], quotedParts(f["message"])} {
 		if IsParts(parts) {
 			return []Message{{Role: eval.RoleAssistant, Parts: Parts(parts)}}, nil
 		}
 	}
-	if f.Text("object") == "text_completion" || f.Has("text") && f.Has("finish_reason", "generation_info") {
-		return []Message{Said(eval.RoleAssistant, f.Text("text"))}, nil
+	if text := f.Get("text", "message", "content"); text.Type == gjson.String && f.Has("finish_reason", "generation_info", "tool_calls") {
+		m := Said(eval.RoleAssistant, text.Str)
+		m.addCalls(f.calls())
+		return []Message{m}, nil
 	}
 	return nil, ErrNoMessages
 }

@@ -1,5 +1,5 @@
-// Package spans reads OpenTelemetry traces: it decodes OTLP, and turns the spans of one trace into
-// a turn, by the GenAI conventions' attributes or OpenInference's.
+// Package spans reads traces. It decodes OTLP and Langfuse's observations, and makes turns of the spans of
+// one trace, by the attributes of the GenAI conventions, OpenInference, OpenLLMetry, ADK and Vercel's SDK.
 package spans
 
 import (
@@ -8,13 +8,19 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
 	common "go.opentelemetry.io/proto/slim/otlp/common/v1"
 	trace "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+
+	"audition/engine/internal/message"
 )
 
 // Span is one timed piece of a program's work. Its ids are in lower-case hex.
@@ -29,6 +35,8 @@ type Span struct {
 
 	attributes attributes
 	events     []event
+	// lostAttributes and lostEvents say that the SDK dropped some, as they were past its limit.
+	lostAttributes, lostEvents bool
 }
 
 // attributes hold a text as it is, and any other value as JSON.
@@ -42,6 +50,38 @@ func (a attributes) first(keys ...string) string {
 		}
 	}
 	return ""
+}
+
+// under gives the attributes named PREFIX.KEY, by KEY.
+func (a attributes) under(prefix string) attributes {
+	inner := attributes{}
+	prefix += "."
+	for key, value := range a {
+		if rest, has := strings.CutPrefix(key, prefix); has {
+			inner[rest] = value
+		}
+	}
+	return inner
+}
+
+// list gives the attributes named PREFIX.0.KEY, PREFIX.1.KEY and so on, by their number.
+func (a attributes) list(prefix string) (items []attributes) {
+	numbered := map[int]attributes{}
+	for key, value := range a.under(prefix) {
+		written, rest, _ := strings.Cut(key, ".")
+		number, err := strconv.Atoi(written)
+		if err != nil {
+			continue
+		}
+		if numbered[number] == nil {
+			numbered[number] = attributes{}
+		}
+		numbered[number][rest] = value
+	}
+	for _, number := range slices.Sorted(maps.Keys(numbered)) {
+		items = append(items, numbered[number])
+	}
+	return items
 }
 
 type event struct {
@@ -58,13 +98,27 @@ func DecodeProtobuf(data []byte) ([]Span, error) {
 	return spansOf(&traces), nil
 }
 
-// DecodeJSON reads one export request, which is also one line of a collector's file.
+// DecodeJSON reads one export request, which is also one line of a collector's file, or a trace from Tempo.
 func DecodeJSON(data []byte) ([]Span, error) {
+	if batches := gjson.GetBytes(data, "batches"); batches.IsArray() {
+		data = fromTempo(batches)
+	}
 	var traces trace.TracesData
 	if err := (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(data, &traces); err != nil {
 		return nil, fmt.Errorf("this is not OTLP in JSON: %w", err)
 	}
 	return spansOf(&traces), nil
+}
+
+// fromTempo renames the keys that Tempo keeps from before OTLP 1.0.
+func fromTempo(batches gjson.Result) []byte {
+	var resources []string
+	for _, batch := range batches.Array() {
+		if scopes := message.FieldsOf(batch).Get("scopeSpans", "instrumentationLibrarySpans"); scopes.Exists() {
+			resources = append(resources, `{"scopeSpans":`+scopes.Raw+`}`)
+		}
+	}
+	return []byte(`{"resourceSpans":[` + strings.Join(resources, ",") + `]}`)
 }
 
 func spansOf(traces *trace.TracesData) (all []Span) {
@@ -83,6 +137,7 @@ func spanOf(from *trace.Span) Span {
 		TraceID: idOf(from.GetTraceId()), ID: idOf(from.GetSpanId()), Parent: idOf(from.GetParentSpanId()), Name: from.GetName(),
 		Start: time.Unix(0, int64(from.GetStartTimeUnixNano())).UTC(), End: time.Unix(0, int64(from.GetEndTimeUnixNano())).UTC(),
 		Size: proto.Size(from), attributes: attributesOf(from.GetAttributes()),
+		lostAttributes: from.GetDroppedAttributesCount() > 0, lostEvents: from.GetDroppedEventsCount() > 0,
 	}
 	exception := ""
 	for _, e := range from.GetEvents() {

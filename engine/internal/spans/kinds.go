@@ -1,12 +1,8 @@
 package spans
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
 )
@@ -15,60 +11,56 @@ type kind int
 
 const (
 	otherSpan kind = iota
+	// wrapperSpan is a chain, a graph or a function. Like an agent's, it may have what the user said and saw.
+	wrapperSpan
 	agentSpan
+	// asideSpan is a guardrail, an evaluator or a retriever, whose models do not speak with the user.
+	asideSpan
 	modelSpan
 	toolSpan
 )
 
+var kindsByWord = map[string]kind{
+	"llm": modelSpan, "chat": modelSpan, "text_completion": modelSpan, "generate_content": modelSpan, "completion": modelSpan, "generation": modelSpan,
+	"tool": toolSpan, "execute_tool": toolSpan, "ai.toolcall": toolSpan,
+	"agent": agentSpan, "invoke_agent": agentSpan,
+	"ai.generatetext": agentSpan, "ai.streamtext": agentSpan, "ai.generateobject": agentSpan, "ai.streamobject": agentSpan,
+	"chain": wrapperSpan, "invoke_workflow": wrapperSpan, "workflow": wrapperSpan,
+	"guardrail": asideSpan, "evaluator": asideSpan, "retriever": asideSpan, "retrieval": asideSpan, "reranker": asideSpan, "rerank": asideSpan,
+	"embedding": otherSpan, "embeddings": otherSpan, "create_agent": otherSpan, "ai.embed.doembed": otherSpan, "ai.embedmany.doembed": otherSpan,
+}
+
 func (s *Span) kind() kind {
 	a := s.attributes
-	for _, key := range []string{"openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind", "llm.request.type"} {
-		switch strings.ToLower(a[key]) {
-		case "llm", "chat", "text_completion", "generate_content", "completion":
-			return modelSpan
-		case "tool", "execute_tool":
-			return toolSpan
-		case "agent", "chain", "invoke_agent", "invoke_workflow", "workflow":
-			return agentSpan
-		case "embedding", "embeddings", "retriever", "retrieval", "reranker", "rerank", "create_agent":
-			return otherSpan
+	for _, key := range []string{"openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind", "llm.request.type", "ai.operationId", typeKey} {
+		if found, known := kindsByWord[strings.ToLower(a[key])]; known {
+			return found
 		}
 	}
 	switch {
 	case a.first("gen_ai.tool.name", "ai.toolCall.name") != "":
 		return toolSpan
-	case a["gen_ai.request.model"] != "":
+	case a.first("gen_ai.request.model", "ai.prompt.messages") != "":
 		return modelSpan
+	// The attribute that gives the kind may be among those that were dropped.
+	case s.lostAttributes && len(a.under("llm"))+len(a.under("gen_ai")) > 0:
+		return modelSpan
+	case s.agentName() != "":
+		return agentSpan
+	case a["ai.prompt"] != "":
+		return agentSpan
+	case a[typeKey] != "":
+		return wrapperSpan
 	}
 	return otherSpan
 }
 
 // IsAgentWork reports whether the span is an agent's, a model's or a tool's.
-func (s *Span) IsAgentWork() bool { return s.kind() != otherSpan }
+func (s *Span) IsAgentWork() bool { return s.kind() != otherSpan && s.kind() != asideSpan }
 
-// call reads a tool's span.
-func (s *Span) call() eval.ToolCall {
-	a := s.attributes
-	call := eval.ToolCall{
-		ID:        a.first("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id"),
-		Name:      cmp.Or(a.first("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name"), strings.TrimPrefix(s.Name, "execute_tool ")),
-		Arguments: jsonOfText(a.first("gen_ai.tool.call.arguments", "tool_arguments", "gcp.vertex.agent.tool_call_args", "ai.toolCall.args", "input.value")),
-		Error:     s.Error,
-	}
-	if s.Error == "" {
-		call.Result = jsonOfText(a.first("gen_ai.tool.call.result", "tool_response", "gcp.vertex.agent.tool_response", "ai.toolCall.result", "output.value", "traceloop.entity.output"))
-	}
-	// OpenInference writes this in place of a value that it was told to hide.
-	if string(call.Arguments) == `"__REDACTED__"` {
-		call.Arguments = nil
-	}
-	return call
-}
+func (s *Span) agentName() string { return s.attributes.first("gen_ai.agent.name", "agent_name") }
 
-// isSummary holds for the span in which Google's ADK repeats the calls that it ran together.
-func (s *Span) isSummary() bool {
-	return strings.HasPrefix(s.attributes.first("gen_ai.tool.name", "tool.name"), "(merged")
-}
+func (s *Span) isWholeTrace() bool { return s.attributes[typeKey] == wholeTrace }
 
 func (s *Span) usage() eval.Usage {
 	count := func(keys ...string) int {
@@ -82,71 +74,8 @@ func (s *Span) usage() eval.Usage {
 	}
 }
 
-// endedInCall reports whether a model stopped in order to call a tool.
-func (s *Span) endedInCall() bool {
-	reasons := s.attributes.first("gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason")
-	return strings.Contains(reasons, "tool") || strings.Contains(reasons, "function_call")
-}
-
 // ConversationID is the id that this span gives its conversation, or "".
 func (s *Span) ConversationID() string {
-	return s.attributes.first("gen_ai.conversation.id", "session.id", "gen_ai.thread.id", "langfuse.session.id", "traceloop.association.properties.session_id")
-}
-
-// plainValue is OpenInference's input or output, where that is a text and not a program's own structure.
-func (s *Span) plainValue(key string) string {
-	value := s.attributes[key]
-	if parsed := nested(gjson.Result{Type: gjson.String, Str: value}); parsed.Type == gjson.JSON {
-		return ""
-	}
-	return value
-}
-
-// tree is the spans of one trace, each once and in order of their start.
-type tree struct {
-	spans []*Span
-	byID  map[string]*Span
-}
-
-func treeOf(all []Span) tree {
-	t := tree{byID: make(map[string]*Span, len(all))}
-	for i := range all {
-		if s := &all[i]; s.ID == "" || t.byID[s.ID] == nil { // an exporter may send a batch again
-			t.spans = append(t.spans, s)
-			t.byID[s.ID] = s
-		}
-	}
-	delete(t.byID, "")
-	slices.SortStableFunc(t.spans, func(a, b *Span) int { return cmp.Or(a.Start.Compare(b.Start), b.End.Compare(a.End)) })
-	return t
-}
-
-// above is the nearest span of one of those kinds that holds s, or nil.
-func (t tree) above(s *Span, kinds ...kind) *Span {
-	const deepest = 200 // also ends a loop of parents
-	for range deepest {
-		if s = t.byID[s.Parent]; s == nil || slices.Contains(kinds, s.kind()) {
-			return s
-		}
-	}
-	return nil
-}
-
-// models gives one span for each call of a model, though a framework and its client may both record it.
-func (t tree) models() (models []*Span) {
-	repeated := map[*Span]bool{}
-	for _, s := range t.spans {
-		if s.kind() != modelSpan {
-			continue
-		}
-		models = append(models, s)
-		if outer := t.above(s, modelSpan, toolSpan); outer == nil || outer.kind() != modelSpan {
-			continue
-		} else if s.output() == nil && outer.output() != nil {
-			repeated[s] = true
-		} else {
-			repeated[outer] = true
-		}
-	}
-	return slices.DeleteFunc(models, func(s *Span) bool { return repeated[s] })
+	return s.attributes.first("gen_ai.conversation.id", "session.id", "gen_ai.thread.id", "langfuse.session.id",
+		"traceloop.association.properties.session_id", "ai.telemetry.metadata.sessionId", "ai.telemetry.metadata.threadId")
 }

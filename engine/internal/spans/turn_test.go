@@ -13,7 +13,7 @@ import (
 )
 
 func describe(turn Turn) string {
-	parts := []string{turn.ConversationID + " " + turn.UserMessage}
+	parts := []string{turn.ConversationID + " " + turn.User}
 	for _, step := range turn.Reply.Steps {
 		if step.Type == eval.StepText {
 			parts = append(parts, step.Text)
@@ -98,8 +98,8 @@ func TestSpellings(t *testing.T) {
 		}, `  | refund{}=down | refund{}= | 0 0 0`},
 		"a model within a tool": {[]Span{tool("a", "", 1, arguments, "{}"), span("b", "a", 2, 3, operation, "chat", "gen_ai.completion.0.content", "aside")}, `  | refund{}= | 1 0 0`},
 		"a call of a kind that is not read": {[]Span{span("a", "", 1, 2, operation, "chat", "gen_ai.output.messages",
-			`[{"role":"assistant","parts":[{"type":"server_tool_call","name":"search"},{"type":"text","content":"Found"}]}]`)}, `  | Found | 1 0 0 | unseen`},
-		"no arguments":          {[]Span{tool("a", "", 1)}, `  | refund= | 0 0 0 | unseen`},
+			`[{"role":"assistant","parts":[{"type":"remote_tool_thing","name":"search"},{"type":"text","content":"Found"}]}]`)}, `  | Found | 1 0 0 | unseen`},
+		"no arguments":          {[]Span{tool("a", "", 1)}, `  | refund= | 0 0 0`},
 		"a call with no record": {[]Span{span("a", "", 1, 2, operation, "chat", "gen_ai.response.finish_reasons", `["tool_calls"]`)}, `  | 1 0 0 | unseen`},
 	} {
 		if turn, _ := TurnOf(test.spans); describe(turn) != test.want {

@@ -34,6 +34,9 @@ func (r recorded) Send(_ context.Context, request eval.Request) (eval.Reply, err
 		return eval.Reply{}, &transport.Failure{Cause: causeNoRecordedReply, Message: "this turn has no recorded reply", Hint: "give it an agent_reply, or give the suite a target"}
 	}
 	reply := *request.Turn.Recorded
+	if why, unseen := reply.Unseen[eval.ObserveReply]; unseen {
+		return reply, &transport.Failure{Cause: causeNoRecordedReply, Message: "the log does not hold the whole turn: " + why}
+	}
 	if r.callsAreChecked && reply.ToolCalls == nil {
 		reply.Absent = map[string]string{string(eval.ObserveToolCalls): "any tool_calls"}
 	}

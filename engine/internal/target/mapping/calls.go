@@ -1,14 +1,13 @@
 package mapping
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm"
+	"audition/engine/internal/message"
 )
 
 // call is a tool call, or one item about it: its start, a fragment of its arguments, or its outcome.
@@ -41,30 +40,12 @@ func (d *draft) calls() (calls []call, err error) {
 }
 
 func callOf(value gjson.Result, event int) call {
-	c := call{event: event, answeredAt: event}
-	if value.Type == gjson.String {
-		c.Name = value.Str
-		return c
-	}
-	if inner := firstOf(value, "functionCall", "function_call", "functionResponse", "toolUse", "toolResult", "toolInvocation"); inner.IsObject() {
-		value = inner
-	}
-	c.ID = TextOf(firstOf(value, "tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "id"))
-	c.Name = firstOf(value, "function.name", "name", "tool.name", "tool", "tool_name", "toolName", "toolCallName").Str
-	c.index = firstOf(value, "index").Raw
-	arguments := firstOf(value, "function.arguments", "arguments", "args", "input", "parameters", "params", "tool_input", "tool_args")
-	c.arguments, c.hasArguments = TextOf(arguments), arguments.Exists()
-	result := firstOf(value, "result", "output", "response", "observation", "tool_output", "content")
-	failed := firstOf(value, "is_error", "isError").Bool() || firstOf(value, "success", "ok").Type == gjson.False || IsFailedStatus(firstOf(value, "status", "state").Str)
-	switch failure := firstOf(value, "error", "errorText"); {
-	case isSet(failure) && failure.Type != gjson.True:
-		c.Error = wordsOf(failure)
-	case failed || failure.Type == gjson.True:
-		c.Error = cmp.Or(TextOf(result), "the call failed")
-	case result.Type == gjson.String:
-		c.Result = eval.JSONOrText(result.Str)
-	case result.Exists():
-		c.Result = []byte(result.Raw)
+	c := call{ToolCall: message.Call(value), event: event, answeredAt: event}
+	// The arguments may be a fragment, so they are read when the call is whole.
+	arguments := message.ArgumentsIn(value)
+	c.arguments, c.hasArguments = arguments.String(), arguments.Exists()
+	if value.IsObject() {
+		c.index = value.Get("index").Raw
 	}
 	return c
 }
@@ -111,8 +92,7 @@ func (c *call) goesOnWith(item *call) bool {
 }
 
 func (c *call) sameArguments(other *call) bool {
-	const canonical = `@pretty:{"sortKeys":true}`
-	return gjson.Get(c.arguments, canonical).Raw == gjson.Get(other.arguments, canonical).Raw
+	return message.SameJSON([]byte(c.arguments), []byte(other.arguments))
 }
 
 func (c *call) add(item *call) {
@@ -132,7 +112,7 @@ func (c *call) add(item *call) {
 
 func (c *call) finished() eval.ToolCall {
 	if c.hasArguments {
-		c.Arguments = llm.Arguments(c.arguments)
+		c.Arguments = message.Arguments(c.arguments)
 	}
 	return c.ToolCall
 }

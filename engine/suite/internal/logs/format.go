@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/message"
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/read"
 	"audition/engine/suite/internal/rows"
@@ -29,7 +30,10 @@ func isLog(name string, data []byte) bool {
 	for found := range recordsOf(name, bytes.NewReader(data)) {
 		if found.damage == nil {
 			value := gjson.Parse(found.json)
-			if isOfAnotherFormat(objectOf(value)) {
+			if foreignFormat(value) != "" {
+				return true // to be refused by its name
+			}
+			if isOfAnotherFormat(message.FieldsOf(value)) {
 				return false
 			}
 			if entries, err := entriesOf(value); !errors.Is(err, errNotALog) {
@@ -46,7 +50,7 @@ func isLog(name string, data []byte) bool {
 var otherFormatsKeys = []string{"interactions", "simulate", "scripts", "targets", "judges", "checks", "process", "test_batch", "candidate_type", "inputs", "rows", "items"}
 
 // isOfAnotherFormat holds for a script or a row that also has messages, or columns that Langfuse has too.
-func isOfAnotherFormat(o object) bool {
+func isOfAnotherFormat(o message.Fields) bool {
 	var keys doc.Node
 	for key := range o {
 		if slices.Contains(otherFormatsKeys, key) || suggest.Typo(key, otherFormatsKeys[:1]) != "" {
@@ -55,7 +59,7 @@ func isOfAnotherFormat(o object) bool {
 		keys.Kids = append(keys.Kids, doc.Node{Key: key})
 	}
 	// Without an input of its own, a record's output is the answer to its messages.
-	if isLangfuse(o) || hasMessages(o) && (o.has("preferred_output") || o.has(responseKeys...) && !rows.HasColumn(&keys, "input")) {
+	if isLangfuse(o) || isBatchAnswer(o) || hasMessages(o) && (o.Has("preferred_output") || o.Has(responseKeys...) && !rows.HasColumn(&keys, "input")) {
 		return rows.HasColumn(&keys, "expected") || rows.HasColumn(&keys, "label")
 	}
 	return rows.HasColumn(&keys, "input") || rows.HasColumn(&keys, "output")
@@ -91,6 +95,9 @@ func Rows(ctx context.Context, f *read.File) (found []eval.Row) {
 	for _, script := range join(ctx, []*read.File{f}) {
 		history := script.Messages
 		for _, turn := range script.Interactions {
+			if turn.Recorded.Unseen[eval.ObserveReply] != "" {
+				break
+			}
 			found = append(found, eval.Row{Input: turn.UserMessage, Output: turn.Recorded.Text, History: slices.Clip(history)})
 			history = append(history, eval.Message{Role: eval.RoleUser, Content: turn.UserMessage}, turn.Recorded.Message())
 		}

@@ -31,7 +31,7 @@ func (c *Choice) wantsSession(hash uint64) bool {
 }
 
 func (c *Choice) wants(e *entry) bool {
-	if c == nil || len(c.IDs) == 0 || e.id == "" && e.single {
+	if c == nil || len(c.IDs) == 0 || e.id == "" && e.single || e.responseID != "" {
 		return true
 	}
 	id := e.id

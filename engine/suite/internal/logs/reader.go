@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/message"
 	"audition/engine/internal/spans"
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/read"
@@ -39,6 +40,8 @@ type Reader struct {
 	// sessions has the conversation of each agent's trace, which any one of its records may name, or 0 if none does.
 	// Both are hashes of ids, as a large log has millions.
 	sessions map[uint64]uint64
+	// previous has the response that each one of Responses goes on from, and chains the first response of each trace.
+	previous, chains map[uint64]uint64
 	// showsTools marks the files in which something calls or lists a tool.
 	showsTools map[string]bool
 	// warnedOfOrder and warnedOfID keep each warning to once.
@@ -48,33 +51,37 @@ type Reader struct {
 // Read returns the conversations in the order of their first records, or in a sample's order. Some may have no turn.
 func (r *Reader) Read(ctx context.Context, sources []Source) []Conversation {
 	r.groups, r.sessions, r.showsTools = groups{choice: r.Choice, byKey: map[string]*group{}}, map[uint64]uint64{}, map[string]bool{}
-	var traces []entry
-	withTraces := map[int]bool{}
+	r.previous, r.chains = map[uint64]uint64{}, map[uint64]uint64{}
+	var linked []entry
+	withLinks := map[int]bool{}
 	for i, source := range sources {
 		r.scan(ctx, source, i, true, func(e entry) {
+			r.showsTools[source.Path] = r.showsTools[source.Path] || e.showsTools()
 			switch {
-			case e.trace == "":
-				r.showsTools[source.Path] = r.showsTools[source.Path] || e.showsTools()
+			case !e.isLinked():
 				r.keep(e)
 			case r.Choice.narrows():
-				withTraces[i] = true
+				withLinks[i] = true
 			default:
-				traces, r.groups.size = append(traces, e), r.groups.size+e.size()
+				linked = append(linked, e)
+				r.groups.size += e.size()
 			}
 			r.noteSession(&e)
+			r.noteResponses(&e)
 		})
 	}
-	// Only now is it known which conversation a trace belongs to.
+	// Only now is it known which conversation a trace or a response belongs to.
 	for i, source := range sources {
-		if withTraces[i] && r.Failures == 0 {
+		if withLinks[i] && r.Failures == 0 {
 			r.scan(ctx, source, i, false, func(e entry) {
-				if e.trace != "" {
+				if e.isLinked() {
 					r.keep(e)
 				}
 			})
 		}
 	}
-	for _, e := range traces {
+	for _, e := range linked {
+		r.groups.size -= e.size()
 		r.keep(e)
 	}
 	var all []Conversation
@@ -130,6 +137,9 @@ func (r *Reader) scan(ctx context.Context, source Source, place int, first bool,
 				visit(e)
 			}
 		case !first:
+		case errors.Is(found.damage, errForeign):
+			r.Fail(at, "%v", found.damage)
+			return
 		case found.fatal:
 			r.Fail(at, "%v", found.damage)
 		case r.Options.SkipBad:
@@ -147,7 +157,7 @@ func (r *Reader) scan(ctx context.Context, source Source, place int, first bool,
 	case sound == 0 && skips > 0:
 		r.Fail(skipped.Position, "%s; nothing else in the file can be read either", skipped.Message)
 	case sound == 0 && !first:
-		r.Fail(whole, "choosing among traces takes two readings, which a pipe does not allow; save it as a file")
+		r.Fail(whole, "choosing among traces or linked responses takes two readings, which a pipe does not allow; save it as a file")
 	case sound == 0:
 		r.Fail(whole, "is empty")
 	case skips > 0:
@@ -159,9 +169,12 @@ func (r *Reader) scan(ctx context.Context, source Source, place int, first bool,
 // entriesIn reads a record, taking its conversation from the key that --column names, if it has that.
 func (r *Reader) entriesIn(record string, at eval.Position) ([]entry, error) {
 	value := gjson.Parse(record)
+	if name := foreignFormat(value); name != "" {
+		return nil, foreignError(name)
+	}
 	entries, err := entriesOf(value)
 	if errors.Is(err, errNotALog) {
-		if o := objectOf(value); len(o) > 0 {
+		if o := message.FieldsOf(value); len(o) > 0 {
 			return nil, fmt.Errorf("%w; this has the keys %s", err, read.Listed(slices.Sorted(maps.Keys(o))))
 		}
 	}
@@ -191,7 +204,7 @@ const maxReported = 10
 
 // noteSession passes over a trace that shows no sign of an agent, such as that of a health check.
 func (r *Reader) noteSession(e *entry) {
-	if e.trace == "" || e.id == "" && e.observation == nil && !slices.ContainsFunc(e.spans, func(s spans.Span) bool { return s.IsAgentWork() }) {
+	if e.trace == "" || e.id == "" && !slices.ContainsFunc(e.spans, func(s spans.Span) bool { return s.IsAgentWork() }) {
 		return
 	}
 	trace := hashOf(e.trace)
@@ -202,6 +215,32 @@ func (r *Reader) noteSession(e *entry) {
 	r.sessions[trace] = session
 }
 
+// noteResponses keeps what previous_response_id says, which is all that joins the requests of some conversations.
+func (r *Reader) noteResponses(e *entry) {
+	note := func(own, previous string) {
+		if own != "" && previous != "" {
+			r.previous[hashOf(own)] = hashOf(previous)
+		}
+	}
+	note(e.responseID, e.previousID)
+	for i := range e.spans {
+		own, previous := e.spans[i].ResponseIDs()
+		note(own, previous)
+		if own != "" && r.chains[hashOf(e.trace)] == 0 {
+			r.chains[hashOf(e.trace)] = hashOf(own)
+		}
+	}
+}
+
+// firstResponse follows a response back to the one that began its conversation, and counts the steps.
+func (r *Reader) firstResponse(response uint64) (first uint64, steps int) {
+	const longest = 10_000 // also ends a loop
+	for ; r.previous[response] != 0 && steps < longest; steps++ {
+		response = r.previous[response]
+	}
+	return response, steps
+}
+
 // DroppedSome reports whether the logs had more conversations than were held for the sample.
 func (r *Reader) DroppedSome() bool { return r.groups.cutoff != "" }
 
@@ -210,12 +249,18 @@ func (r *Reader) keep(e entry) {
 	switch {
 	case e.trace != "":
 		session, isAgents := r.sessions[hashOf(e.trace)]
-		if session = cmp.Or(session, hashOf(e.trace)); !isAgents || !r.Choice.wantsSession(session) {
+		chain, _ := r.firstResponse(r.chains[hashOf(e.trace)])
+		// The conversation of a chain is named after its first trace, which is not known yet.
+		if !isAgents || (session != 0 || chain == 0) && !r.Choice.wantsSession(cmp.Or(session, hashOf(e.trace))) {
 			return
 		}
+		session = cmp.Or(session, chain, hashOf(e.trace))
 		key = "trace " + strconv.FormatUint(session, 16)
 	case !r.Choice.wants(&e):
 		return
+	case e.isLinked():
+		first, steps := r.firstResponse(hashOf(e.responseID))
+		key, e.number = "responses "+strconv.FormatUint(first, 16), gjson.Result{Type: gjson.Number, Num: float64(steps)}
 	case e.id != "":
 		key = "chat " + e.id
 	case e.single:
@@ -233,19 +278,20 @@ func (r *Reader) keep(e entry) {
 // Report warns once of each kind of thing that was left out, where it was first met.
 func (r *Reader) Report(conversations []Conversation) {
 	var firsts []Omission
-	counts := map[string]int{}
+	counts := map[message.Omission]int{}
 	for i := range conversations {
 		for _, omission := range conversations[i].LeftOut {
-			if counts[omission.kind]++; counts[omission.kind] == 1 {
+			counts[omission.kind]++
+			if counts[omission.kind] == 1 {
 				firsts = append(firsts, omission)
 			}
 		}
 	}
 	for _, first := range firsts {
-		noun, rest, _ := strings.Cut(first.kind, "|")
+		rest := first.kind.Detail
 		if counts[first.kind] > 1 {
 			rest += ", the first in this conversation"
 		}
-		r.Warn(first.Position, "left out %s%s", plain.Count(counts[first.kind], noun), rest)
+		r.Warn(first.Position, "left out %s%s", plain.Count(counts[first.kind], first.kind.Noun), rest)
 	}
 }

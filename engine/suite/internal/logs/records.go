@@ -1,5 +1,5 @@
-// Package logs reads recorded conversations: chat messages in OpenAI's and Anthropic's shapes,
-// ShareGPT, OTLP JSON and Langfuse's exports.
+// Package logs reads recorded conversations: chat messages, requests with their responses, OTLP JSON and
+// Langfuse's exports. It finds the records of each conversation, and leaves their content to message and spans.
 package logs
 
 import (

@@ -10,6 +10,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm"
+	"audition/engine/internal/message"
 	"audition/engine/suite/internal/doc"
 )
 
@@ -33,7 +34,7 @@ func Replay(recorded eval.Script, keep Keep) eval.Script {
 		// A label is about the recorded reply, and a reference that a person wrote is better than the bot's own.
 		turn.Recorded, turn.Label, calls = nil, nil, append(calls, reply.ToolCalls...)
 		// Where the log ends on a call, what the model said before it is only a part of its reply.
-		if text, _, _ := llm.SplitThinking(reply.Text); keep.Replies && turn.ReferenceReply == nil && text != "" && !endsInCall(reply) {
+		if text, _, _ := llm.SplitThinking(reply.Text); keep.Replies && turn.ReferenceReply == nil && text != "" && !message.EndsInCall(reply) {
 			turn.ReferenceReply = &text
 		}
 		if keep.Calls && turn.ReferenceToolCalls == nil {
@@ -128,7 +129,7 @@ func countValues(value gjson.Result) (count int) {
 func ModelCalls(script *eval.Script) (most int) {
 	for _, turn := range script.Interactions {
 		rounds := turn.Recorded.Message().Rounds(0)
-		if most = max(most, len(rounds)); endsInCall(turn.Recorded) {
+		if most = max(most, len(rounds)); message.EndsInCall(turn.Recorded) {
 			most = max(most, len(rounds)+1)
 		}
 	}

@@ -2,10 +2,13 @@ package native
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"audition/engine/eval"
-	"audition/engine/internal/llm"
+	"audition/engine/internal/message"
 	"audition/engine/suite/internal/doc"
 )
 
@@ -14,58 +17,86 @@ var (
 	toolCallKeys = []string{"name", "arguments", "id", "type", "result", "error", "index"}
 )
 
-// Messages reads a history in OpenAI's shape. An assistant's calls, their results and what it says next become one message.
+// Messages reads a history. An assistant's calls, their results and what it says next become one message.
 func (f File) Messages(n *doc.Node) []eval.Message {
 	var messages []eval.Message
 	// open is the assistant's turn that the last message holds, while it ends in calls.
-	var open *eval.Reply
+	var open *message.Turn
 	for _, item := range n.Items() {
-		if !f.Mapping(item, messageKeys) {
+		m, sound := f.message(item)
+		if !sound {
 			continue
 		}
-		role := f.Choice(f.Require(item, "role", "user"), eval.RoleSystem, eval.RoleUser, eval.RoleAssistant, eval.RoleTool)
-		calls := f.toolCalls(item.Get("tool_calls"))
-		switch {
-		case len(calls) > 0 && role != eval.RoleAssistant:
-			f.FailAt(item, "only the assistant makes tool_calls; write role: assistant")
-		case role == eval.RoleTool:
-			f.toolMessage(item, open)
-		case len(calls) > 0 || open != nil && role == eval.RoleAssistant:
-			if open == nil {
-				open, messages = &eval.Reply{}, append(messages, eval.Message{})
-			}
-			open.AddText(f.Text(item.Get("content")))
-			for i, call := range calls {
-				open.AddCall(call, i > 0)
-			}
-			if messages[len(messages)-1] = open.Message(); len(calls) == 0 {
-				open = nil
-			}
-		default:
-			if item.Get("content") == nil {
-				f.Require(item, "content", `"Hello"`)
-			}
-			open, messages = nil, append(messages, eval.Message{Role: role, Content: f.Text(item.Get("content"))})
+		isResult := len(m.Results()) > 0 && m.Role != eval.RoleAssistant
+		if open == nil && (isResult || len(m.Calls()) > 0) {
+			open, messages = &message.Turn{}, append(messages, eval.Message{})
+		}
+		if open == nil || !isResult && m.Role != eval.RoleAssistant {
+			open, messages = nil, append(messages, eval.Message{Role: m.Role, Content: textOf(m)})
+			continue
+		}
+		open.Add(m)
+		if slices.Contains(open.LeftOut, message.StrayResult) {
+			f.FailAt(item, "this result answers no call; put it after an assistant's message with tool_calls, and give it that call's id as tool_call_id")
+			open.LeftOut = nil
+		}
+		messages[len(messages)-1] = open.Reply.Message()
+		if !isResult && len(m.Calls()) == 0 {
+			open = nil
 		}
 	}
 	return messages
 }
 
-// toolMessage answers the first open call with its id, or its name, or else the first of all.
-func (f File) toolMessage(n *doc.Node, open *eval.Reply) {
-	id, name := f.Text(n.Get("tool_call_id")), f.Text(n.Get("name"))
-	if !n.Has("content") {
-		f.Require(n, "content", `'{"total": 25}'`)
+// textOf keeps a text that is only spaces, as a script may send one on purpose.
+func textOf(m message.Message) string {
+	if len(m.Parts) == 1 {
+		return m.Parts[0].Text
 	}
-	if open != nil {
-		for i := range open.ToolCalls {
-			if call := &open.ToolCalls[i]; !call.Answered() && (id != "" && call.ID == id || id == "" && (name == "" || call.Name == name)) {
-				call.Result = eval.JSONOrText(n.Get("content").Flat())
-				return
-			}
+	return m.Text()
+}
+
+// message reads one message that a person wrote, and so is strict about its keys. Its content may be in any dialect.
+func (f File) message(n *doc.Node) (m message.Message, sound bool) {
+	before := f.Failures
+	if !f.Mapping(n, messageKeys) {
+		return m, false
+	}
+	role := f.Require(n, "role", "user")
+	m.Role = message.Role(role.Flat())
+	if m.Role == "" {
+		f.Choice(role, eval.RoleSystem, eval.RoleUser, eval.RoleAssistant, eval.RoleTool)
+	}
+	calls, content := f.toolCalls(n.Get("tool_calls")), n.Get("content")
+	written := message.String(content.Flat())
+	if content.Is(doc.List) {
+		written = gjson.ParseBytes(content.JSON())
+	}
+	switch {
+	case len(calls) > 0 && m.Role != eval.RoleAssistant:
+		f.FailAt(n, "only the assistant makes tool_calls; write role: assistant")
+	case m.Role == eval.RoleTool && !n.Has("content"):
+		f.Require(n, "content", `'{"total": 25}'`)
+	case m.Role == eval.RoleTool:
+		result := message.ReadResult(written)
+		result.ID, result.Name = f.Text(n.Get("tool_call_id")), f.Text(n.Get("name"))
+		m.Parts = []message.Part{{Result: &result}}
+	case content == nil && len(calls) == 0:
+		f.Require(n, "content", `"Hello"`)
+	case message.IsParts(written):
+		m.Parts = message.Parts(written)
+	default:
+		m.Parts = []message.Part{{Text: f.Text(content)}}
+	}
+	for _, part := range m.Parts {
+		if part.Unread != "" {
+			f.FailAt(content, "a part of the type %s cannot be sent; keep only text, calls and results", part.Unread)
 		}
 	}
-	f.FailAt(n, "this result answers no call; put it after an assistant's message with tool_calls, and give it that call's id as tool_call_id")
+	for i := range calls {
+		m.Parts = append(m.Parts, message.Part{Call: &calls[i]})
+	}
+	return m, f.Failures == before
 }
 
 // toolCalls reads {name, arguments}, with any id and outcome, also as OpenAI wraps it in function with the arguments as text.
@@ -81,7 +112,7 @@ func (f File) toolCalls(n *doc.Node) []eval.ToolCall {
 			ID: f.Text(item.Get("id")), Name: f.Text(f.Require(function, "name", "get_weather")), Arguments: arguments.JSON(),
 		}
 		if arguments.Is(doc.String) {
-			call.Arguments = llm.Arguments(arguments.Text)
+			call.Arguments = message.Arguments(arguments.Text)
 		}
 		if failure := item.Get("error"); !failure.Is(doc.Bool) {
 			call.Error = failure.Flat()

@@ -15,6 +15,8 @@ type Format struct {
 	// IsFile tells it by the mapping at the top of a file. Where no format's does, IsEntry is
 	// asked about that mapping, or about the first item of a list, and Fallback comes last.
 	IsFile, IsEntry, Fallback func(*doc.Node) bool
+	// IsNamed tells it by the file's name and its first entry, before those.
+	IsNamed func(name string, entry *doc.Node) bool
 	// IsColumn knows the names by which a table's header is found.
 	IsColumn func(string) bool
 	// IsLog tells a log by its text, before any other test. Join reads all of a suite's logs at once.
@@ -47,6 +49,7 @@ func (f *File) Format() *Format {
 	fits := func(test func(*doc.Node) bool, n *doc.Node) bool { return test != nil && n.Is(doc.Map) && test(n) }
 	return cmp.Or(
 		f.logFormat,
+		f.firstFormat(func(format *Format) bool { return format.IsNamed != nil && format.IsNamed(f.Path, entry) }),
 		f.firstFormat(func(format *Format) bool { return fits(format.IsFile, top) }),
 		f.firstFormat(func(format *Format) bool { return fits(format.IsEntry, entry) }),
 		f.firstFormat(func(format *Format) bool { return fits(format.Fallback, top) }),
@@ -112,6 +115,10 @@ func (f *File) FailNotScripts() {
 }
 
 func (f *File) failUnknownFormat() {
+	if tests := cmp.Or(f.Root.Get("tests"), f.Root).Items(); f.Root.Has("providers") && f.Root.Has("prompts", "tests") || len(tests) > 0 && tests[0].Has("vars") && tests[0].Has("assert") {
+		f.FailAt(f.Root, "is promptfoo's, which Audition does not read; write its tests as rows, with the columns input and expected, or as scripts")
+		return
+	}
 	for _, field := range f.Root.Children() {
 		if name := suggest.Typo(field.Key, []string{"targets", "scripts", "interactions", "process", "test_batch", "candidate_type", "input", "output"}); name != "" {
 			f.FailAt(field, "unknown key %q; did you mean %q?", field.Key, name)

@@ -49,6 +49,8 @@ func (f file) readCell(cell *doc.Node) {
 		mayList := column == "input" && f.inputMayBeMessages() || column == "expected" && (f.expectedMayBeSeveral() || f.layout.has("turns") && !f.layout.has("input"))
 		if inTable && mayList && listOfTexts.MatchString(text) {
 			cell.UnquoteCell()
+		} else if listed := *cell; inTable && column == "input" && text[0] == '[' && listed.UnquoteCell() && isMessages(&listed) {
+			*cell = listed
 		}
 	case text[0] == '[' && (inTable || column != "context" || listOfTexts.MatchString(text)) && cell.UnquoteCell():
 	case listOfTexts.MatchString(text) && slices.Contains(nameLists, column):

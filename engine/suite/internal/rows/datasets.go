@@ -6,14 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"audition/engine/eval"
+	"audition/engine/internal/message"
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/native"
 )
 
 // This file reads what MT-Bench, OpenAI evals, Ragas and DeepEval put in a row beyond plain columns.
 
-// inputMayBeMessages is false where a list in the input has always been a document.
+// inputMayBeMessages is false where a list in the input is a document, unless its items have roles.
 func (f file) inputMayBeMessages() bool {
 	return f.layout.source("input") == "user_input" || f.layout.source("expected") == "ideal" || f.layout.source("id") == "prompt_id"
 }
@@ -43,7 +46,10 @@ func (f file) expect(turn *eval.Interaction, n *doc.Node) {
 }
 
 // prompt reads the messages of an OpenAI evals sample, of which the last is sent.
-func (f file) prompt(n *doc.Node) (history []eval.Message, message string) {
+func (f file) prompt(n *doc.Node) (history []eval.Message, last string) {
+	if isMessages(n) && n.Kids[0].Is(doc.List) {
+		n = &n.Kids[0]
+	}
 	for _, item := range n.Items() {
 		// Examples are written as system messages with the name of who says them.
 		if role, found := strings.CutPrefix(item.Get("name").Flat(), "example_"); found && item.Get("role") != nil {
@@ -88,30 +94,20 @@ func (f file) retrieved(n, ids *doc.Node) []eval.Context {
 	return contexts
 }
 
-var (
-	argumentKeys  = []string{"args", "arguments", "input_parameters", "inputParameters", "parameters", "input"}
-	otherCallKeys = []string{"name", "tool", "function", "id", "type", "description", "reasoning", "output", "result"}
-)
+// otherCallKeys may stand in an expected call that has no arguments.
+var otherCallKeys = []string{"name", "tool", "tool_name", "function", "id", "type", "description", "reasoning", "output", "result"}
 
-func (f file) toolName(call *doc.Node) string {
-	if call.Is(doc.String) {
-		return call.Text
+func (f file) call(n *doc.Node) eval.ToolCall {
+	call := message.Call(gjson.ParseBytes(n.JSON()))
+	if call.Name == "" {
+		f.FailAt(n, `this tool call has no name; write it like {"name": "find", "arguments": {"id": 1}}`)
 	}
-	return f.Text(cmp.Or(call.Get("tool"), call.Get("function").Get("name"), call.Get("name")))
-}
-
-func (f file) arguments(call *doc.Node) *doc.Node {
-	if f.toolName(call) == "" {
-		f.FailAt(call, `this tool call has no name; write it like {"name": "find", "arguments": {"id": 1}}`)
-	}
-	arguments := cmp.Or(call.Get("function"), call).Get(argumentKeys...)
-	arguments.Unquote()
-	return arguments
+	return call
 }
 
 func (f file) addCalls(reply *eval.Reply, calls *doc.Node) {
 	for _, call := range calls.Items() {
-		reply.AddCall(eval.ToolCall{Name: f.toolName(call), Arguments: f.arguments(call).JSON(), Result: call.Get("output", "result").JSON()}, false)
+		reply.AddCall(f.call(call), false)
 	}
 }
 
@@ -120,15 +116,18 @@ func (f file) expectedCalls(n *doc.Node) *[]eval.ExpectedCall {
 		return nil
 	}
 	calls := []eval.ExpectedCall{}
-	for _, call := range n.Items() {
-		if named := cmp.Or(call.Get("function"), call); named.Is(doc.Map) && !named.Has(argumentKeys...) {
+	for _, item := range n.Items() {
+		named := cmp.Or(item.Get("function"), item)
+		if named.Is(doc.Map) && !named.Has(message.ArgumentKeys...) {
 			for _, key := range named.Kids {
 				if !slices.Contains(otherCallKeys, key.Key) && !key.Blank() {
-					f.FailAt(call, "this expected call has the unknown key %q and no arguments, so any would pass; rename it to arguments, or remove it", key.Key)
+					f.FailAt(item, "this expected call has the unknown key %q and no arguments, so any would pass; rename it to arguments, or remove it", key.Key)
 				}
 			}
 		}
-		calls = append(calls, eval.ExpectedCall{Tool: f.toolName(call), Arguments: f.Object(f.arguments(call))})
+		arguments := named.Get(message.ArgumentKeys...)
+		arguments.Unquote()
+		calls = append(calls, eval.ExpectedCall{Tool: f.call(item).Name, Arguments: f.Object(arguments)})
 	}
 	return &calls
 }
@@ -166,53 +165,85 @@ func (f file) wholeConversation(script *eval.Script, row, messages *doc.Node) {
 }
 
 // transcript makes turns of the user's messages, and recorded replies of the others.
-func (f file) transcript(script *eval.Script, messages *doc.Node) {
-	answered := false
-	for _, item := range messages.Items() {
-		text, last := f.Text(item.Get("content")), len(script.Interactions)-1
-		switch role := f.Choice(item.Get("role", "type"), "user", "human", "assistant", "ai", "tool", "system"); {
-		case role == "" || role == "user" || role == "human":
-			if !item.Is(doc.Map) {
-				text = f.Text(item)
+func (f file) transcript(script *eval.Script, list *doc.Node) {
+	var messages []message.Message
+	// Contexts are kept by the number of user's messages before them.
+	contexts, asked, answered := map[int][]eval.Context{}, 0, false
+	for _, item := range flattened(list) {
+		m := f.turnMessage(item)
+		if m.Role == eval.RoleUser && len(m.Results()) == 0 {
+			if strings.TrimSpace(m.Text()) == "" {
+				f.FailAt(item, "turn %d has no text; write the user's message, or a mapping with role and content", asked+1)
 			}
-			if strings.TrimSpace(text) == "" {
-				f.FailAt(item, "turn %d has no text; write the user's message, or a mapping with role and content", last+2)
-			}
-			script.Interactions = append(script.Interactions, eval.Interaction{UserMessage: text})
-		case last < 0 && role != "tool":
-			script.Messages = append(script.Messages, eval.Message{Role: strings.Replace(role, "ai", eval.RoleAssistant, 1), Content: text})
-		case role == "assistant" || role == "ai":
-			reply := cmp.Or(script.Interactions[last].Recorded, &eval.Reply{})
-			f.addCalls(reply, item.Get("tools_called", "toolsCalled"))
-			reply.AddText(text)
-			f.addCalls(reply, item.Get("tool_calls"))
-			reply.Contexts = append(reply.Contexts, f.retrieved(item.Get("retrieval_context", "retrievalContext"), nil)...)
-			script.Interactions[last].Recorded, answered = reply, true
-		case role != "tool" || last < 0 || !answer(script.Interactions[last].Recorded, text):
-			f.WarnAt(item, "a %s message that answers no call is left out", role)
+			asked++
+		}
+		answered = answered || m.Role == eval.RoleAssistant && asked > 0
+		messages = append(messages, m)
+		if found := f.retrieved(item.Get("retrieval_context", "retrievalContext"), nil); found != nil && m.Role == eval.RoleAssistant {
+			turn := len(message.TranscriptOf(messages).Turns) - 1
+			contexts[turn] = append(contexts[turn], found...)
 		}
 	}
-	for i := len(script.Interactions) - 1; answered && i >= 0; i-- {
-		turns := script.Interactions
-		if turns[i].Recorded != nil {
-			continue
+	t := message.TranscriptOf(messages)
+	script.Messages = append(script.Messages, t.Opening...)
+	if !answered { // Each message is a turn to play.
+		for _, m := range messages {
+			if m.Role == eval.RoleUser {
+				script.Interactions = append(script.Interactions, eval.Interaction{UserMessage: m.Text()})
+			}
 		}
-		if i == len(turns)-1 {
-			f.WarnOnceAt(messages, "a conversation ends on a message of the user's, which has no reply and is left out")
-		} else {
-			turns[i+1].UserMessage = turns[i].UserMessage + "\n\n" + turns[i+1].UserMessage
+	}
+	for i, turn := range t.Turns {
+		for _, omission := range turn.LeftOut {
+			f.WarnAt(list, "left out a %s%s", omission.Noun, omission.Detail)
 		}
-		script.Interactions = slices.Delete(turns, i, i+1)
+		if turn.Answered {
+			turn.Reply.Contexts = contexts[i]
+			script.Interactions = append(script.Interactions, eval.Interaction{UserMessage: turn.User, Recorded: &turn.Reply})
+		} else if answered {
+			f.WarnOnceAt(list, "a conversation ends on a message of the user's, which has no reply and is left out")
+		}
 	}
 }
 
-// answer gives a result to the first call that has none, as Ragas's calls have no ids.
-func answer(reply *eval.Reply, result string) bool {
-	for i := 0; reply != nil && i < len(reply.ToolCalls); i++ {
-		if call := &reply.ToolCalls[i]; !call.Answered() {
-			call.Result = eval.JSONOrText(result)
-			return true
+// flattened also takes a list of turns that are each a list of messages, as the Berkeley function-calling sets have.
+func flattened(list *doc.Node) (items []*doc.Node) {
+	for _, item := range list.Items() {
+		if item.Is(doc.List) && len(item.Kids) > 0 && item.Kids[0].Is(doc.Map) {
+			items = append(items, item.Items()...)
+		} else {
+			items = append(items, item)
 		}
 	}
-	return false
+	return items
+}
+
+// turnMessage takes a bare text, or a mapping with no role, for the user's.
+func (f file) turnMessage(item *doc.Node) message.Message {
+	written := gjson.ParseBytes(item.JSON())
+	switch {
+	case message.Is(written):
+	case item.Is(doc.Map) && !item.Has("type"):
+		return message.Said(eval.RoleUser, f.Text(item.Get("content")))
+	case !item.Is(doc.Map):
+		return message.Said(eval.RoleUser, f.Text(item))
+	}
+	m, err := message.Read(written)
+	if err != nil {
+		f.FailAt(item, "this message %v", err)
+	}
+	// DeepEval lists with a reply the calls that came before its text.
+	if item.Has("tools_called", "toolsCalled") {
+		slices.SortStableFunc(m.Parts, func(a, b message.Part) int { return cmp.Compare(min(len(a.Text), 1), min(len(b.Text), 1)) })
+	}
+	return m
+}
+
+// isMessages reports whether an input is a list of messages, or of turns that are such lists.
+func isMessages(input *doc.Node) bool {
+	if !input.Is(doc.List) || len(input.Kids) == 0 {
+		return false
+	}
+	first := flattened(input)[0]
+	return first.Is(doc.Map) && first.Has("role") && first.Has("content", "parts")
 }

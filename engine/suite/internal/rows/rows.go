@@ -152,7 +152,11 @@ func (f file) transcriptIn(n *doc.Node) (messages *doc.Node, whole bool) {
 	if !f.layout.has("input") && !f.layout.has("output") {
 		return n.Get("turns"), true
 	}
-	return n.Get("input"), n.Get("input").Is(doc.List) && f.inputMayBeMessages() && f.layout.source("expected") != "ideal"
+	input := n.Get("input")
+	if isMessages(input) && input.Kids[0].Is(doc.List) {
+		return input, len(input.Kids) > 1
+	}
+	return input, input.Is(doc.List) && f.inputMayBeMessages() && f.layout.source("expected") != "ideal"
 }
 
 func (f file) rowScript(n *doc.Node) eval.Script {
@@ -162,6 +166,9 @@ func (f file) rowScript(n *doc.Node) eval.Script {
 	}
 	input := n.Get("input")
 	if messages, whole := f.transcriptIn(n); whole {
+		if isMessages(input) && input.Kids[0].Is(doc.List) && !n.Get("output").Blank() {
+			f.FailAt(n, "this row has several turns as its input but one output; give each turn a row, with the same conversation_id")
+		}
 		f.wholeConversation(&script, n, messages)
 		return script
 	}
@@ -169,7 +176,7 @@ func (f file) rowScript(n *doc.Node) eval.Script {
 	switch {
 	case input.Blank() && n.Get("output").Blank() && n.Get("expected") == nil:
 		f.FailAt(n, "this row has neither input nor output; fill them in, or remove it if it is a total or a note")
-	case input.Is(doc.List) && f.inputMayBeMessages():
+	case input.Is(doc.List) && f.inputMayBeMessages(), isMessages(input):
 		script.Messages, turn.UserMessage = f.prompt(input)
 	case strings.TrimSpace(input.Flat()) == "" && f.layout.has("input"):
 		f.WarnAt(n, "this row has no input, so a target gets an empty message and a judge sees no question")
@@ -261,7 +268,7 @@ func (f file) reviewable(n *doc.Node) eval.Script {
 		}
 	}
 	script := eval.Script{Messages: f.Messages(n.Get("history")), Interactions: []eval.Interaction{f.turn(n)}}
-	if input := n.Get("input"); input.Is(doc.List) && f.inputMayBeMessages() {
+	if input := n.Get("input"); input.Is(doc.List) && f.inputMayBeMessages() || isMessages(input) {
 		script.Messages, script.Interactions[0].UserMessage = f.prompt(input)
 	}
 	return script
