@@ -9,19 +9,24 @@ import (
 )
 
 const (
+	table  = "`api.Spare` is mentioned.\n| running | `api.Run`, `api.Engine.Close` |\n"
 	public = `package api
 import "m/api/internal/inner"
-type Backend = inner.Backend
 type Check interface{ Check() }
+type Result = inner.Result
+type Status string
+const Passed Status = "passed"
 type Engine struct{ private inner.Private }
-func Run() {}
+func (*Engine) Close() {}
+func (*Engine) Pause() {}
+func Run(check Check, status Status) *Result { return nil }
+func Spare() {}
 `
 	inner = `package inner
-type Backend interface{ Start() *Result }
-type Result struct{ Text string }
-func (*Result) Close() {}
+type Result struct{ Text string; Parts []Part }
+type Part struct{ Size int }
+func (*Result) Print() {}
 type Private struct{ Field int }
-func Helper() {}
 `
 )
 
@@ -31,27 +36,34 @@ func module(t *testing.T, from, to string) string {
 		return &fstest.MapFile{Data: []byte(strings.Replace(text, from, to, 1))}
 	}
 	dir := t.TempDir()
-	err := os.CopyFS(dir, fstest.MapFS{"go.mod": file("module m\ngo 1.26\n"), "api/api.go": file(public), "api/internal/inner/inner.go": file(inner)})
+	err := os.CopyFS(dir, fstest.MapFS{"go.mod": file("module m\ngo 1.26\n"), page: file(table),
+		"api/api.go": file(public), "api/internal/inner/inner.go": file(inner)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return dir
 }
 
-func TestOnlyWhatAUserCanReachIsGuarded(t *testing.T) {
+func TestOnlyWhatThePageNamesOrNeedsIsGuarded(t *testing.T) {
 	released := filepath.Join(t.TempDir(), releasedFile)
 	if err := run(module(t, "", ""), released, true); err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range []struct{ from, to, want string }{
-		{"func Run() {}", "", "Run: removed"},
-		{"Check() }", "Check(); More() }", "Check.More: added"},
-		{"Start() *Result", "Start() *Result; More()", "Backend.More: added"},
-		{"Text string", "", "Result.Text: removed"},
-		{"func (*Result) Close() {}", "", "(*Result).Close: removed"},
-		{"func Run() {}", "func Run() {}; func More() {}", ""},
+		{"func Run(", "func Start(", "api.Run, which does not exist"},
+		{"`api.Run`, ", "", "api.Run func("},
+		{"Close() {}", "Close(bool) {}", "api.Engine.Close()"},
+		{"Check() }", "Check(); More() }", "api.Check is interface"},
+		{"Text string;", "", "api.Result.Text string"},
+		{"Size int", "Size string", "Part.Size int"},
+		{`"passed"`, `"ok"`, "api.Passed"},
+		{"Text string;", "Text, More string;", ""},
+		{"check Check,", "renamed Check,", ""},
+		{"= inner.Result", "struct{ Text string; Parts []inner.Part }", ""},
+		{"func Spare() {}", "", ""},
+		{"func (*Engine) Pause() {}", "", ""},
+		{"func (*Result) Print() {}", "", ""},
 		{"Field int", "", ""},
-		{"func Helper() {}", "", ""},
 	} {
 		err := run(module(t, c.from, c.to), released, false)
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
