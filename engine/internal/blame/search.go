@@ -74,7 +74,7 @@ func (s *blameSearch) narrow() []int {
 		needed, suspects = shrink.With(needed, suspects[last]), suspects[:last]
 	}
 	patience := cmp.Or(s.Repeats, s.Tries()+shrink.FlakyRepeats)
-	return shrink.Reduce(needed, func(candidate []int) bool { return s.FailsWithin(candidate, patience) })
+	return s.Reduce(needed, func(candidate []int) bool { return s.FailsWithin(candidate, patience) })
 }
 
 // checkEnds makes sure that the later target still gives the failure, and that the earlier one does not.

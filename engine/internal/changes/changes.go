@@ -36,6 +36,8 @@ type Set struct {
 
 	before eval.ChatSpec
 	prompt []promptLine
+	// halves holds the places of the lines that were only removed or only added, which may turn out to have moved.
+	halves map[pair][]int
 	// edits holds, by a change's place, what makes it; a change of the prompt has none.
 	edits map[int]func(*eval.ChatSpec)
 	// toolOrder has every tool of both sides in the earlier order.

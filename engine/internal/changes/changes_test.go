@@ -83,3 +83,63 @@ func TestNoChangesGiveTheEarlierTargetAndAllTheLater(t *testing.T) {
 		}
 	}
 }
+
+// longPrompts gives a prompt of paragraphs, and the same with one line in every so many edited by edit.
+func longPrompts(lines, every int, edit func(line string) string) (before, after *eval.ChatSpec) {
+	var old, current strings.Builder
+	for i := range lines {
+		line := fmt.Sprintf("Rule %d: answer in at most %d words.\n", i, i%7)
+		if i%5 == 4 {
+			line = "\n"
+		}
+		old.WriteString(line)
+		if i%every == 0 && line != "\n" {
+			line = edit(line)
+		}
+		current.WriteString(line)
+	}
+	return &eval.ChatSpec{System: old.String()}, &eval.ChatSpec{System: current.String()}
+}
+
+func reworded(line string) string { return strings.Replace(line, "at most", "exactly", 1) }
+
+func TestEachEditOfALongPromptIsOneChange(t *testing.T) {
+	for name, c := range map[string]struct {
+		edit    func(string) string
+		changes int
+	}{
+		"reworded":          {reworded, 500},
+		"removed":           {func(string) string { return "" }, 500},
+		"doubled":           {func(line string) string { return line + line }, 500},
+		"a paragraph added": {func(line string) string { return line + "\nBeside " + line }, 1000},
+	} {
+		before, after := longPrompts(10_000, 20, c.edit)
+		set := Between(before, after)
+		if len(set.Changes) != c.changes || set.With(everyPlace(set)).System != after.System {
+			t.Errorf("%s: %d changes, want %d that give the later prompt", name, len(set.Changes), c.changes)
+		}
+	}
+}
+
+func TestAPromptWithNoLineLeftIsPairedLineByLine(t *testing.T) {
+	before, after := longPrompts(1000, 1, reworded)
+	before.System = strings.ReplaceAll(before.System, "\n\n", "\n")
+	after.System = "A new first line.\n" + strings.ReplaceAll(after.System, "\n\n", "\n")
+	for _, change := range Between(before, after).Changes[1:] {
+		if reworded(change.Removed) != change.Added {
+			t.Fatalf("paired %q with %q", change.Removed, change.Added)
+		}
+	}
+}
+
+func BenchmarkLongPrompts(b *testing.B) {
+	for _, lines := range []int{1000, 10_000} {
+		before, after := longPrompts(lines, 20, reworded)
+		b.Run(fmt.Sprint(lines, " lines"), func(b *testing.B) {
+			for b.Loop() {
+				set := Between(before, after)
+				set.With(everyPlace(set))
+			}
+		})
+	}
+}

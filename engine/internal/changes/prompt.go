@@ -31,6 +31,7 @@ type piece struct {
 }
 
 func (s *Set) splitPrompt(before, after string) {
+	s.halves = map[pair][]int{}
 	oldNumber, newNumber := 0, 0
 	for _, lines := range align(linesOf(before), linesOf(after)) {
 		oldNumber, newNumber = oldNumber+min(len(lines.before), 1), newNumber+min(len(lines.after), 1)
@@ -52,12 +53,18 @@ func (s *Set) splitPrompt(before, after string) {
 
 // addToPrompt gives a change its place. Both halves of a move share one: by itself, the first would be blamed as a loss.
 func (s *Set) addToPrompt(change Difference) int {
-	at := slices.IndexFunc(s.Changes, func(c Difference) bool { return c.Removed == change.Added && c.Added == change.Removed })
 	text := change.Removed + change.Added
-	if at < 0 || (change.Removed != "" && change.Added != "") || text == emptyLine {
+	isHalf := (change.Removed == "" || change.Added == "") && text != emptyLine
+	half, otherHalf := pair{change.Removed, change.Added}, pair{change.Added, change.Removed}
+	if !isHalf || len(s.halves[otherHalf]) == 0 {
+		if isHalf {
+			s.halves[half] = append(s.halves[half], len(s.Changes))
+		}
 		s.Changes = append(s.Changes, change)
 		return len(s.Changes) - 1
 	}
+	at := s.halves[otherHalf][0]
+	s.halves[otherHalf] = s.halves[otherHalf][1:]
 	if change.Added != "" {
 		s.Changes[at].Line = change.Line
 	}
@@ -106,20 +113,24 @@ func shown(template string) string {
 }
 
 func (s *Set) promptWith(places []int) string {
+	chosen := make(map[int]bool, len(places))
+	for _, place := range places {
+		chosen[place] = true
+	}
 	var prompt strings.Builder
 	for _, line := range s.prompt {
-		prompt.WriteString(line.with(places))
+		prompt.WriteString(line.with(chosen))
 	}
 	return strings.TrimSuffix(prompt.String(), "\n")
 }
 
 // with gives either side's line exactly if it has none or all of its changes.
-func (l *promptLine) with(places []int) string {
+func (l *promptLine) with(chosen map[int]bool) string {
 	var sentences []string
 	some, all := false, true
 	for _, p := range l.pieces {
 		text := p.before
-		if slices.Contains(places, p.change) {
+		if chosen[p.change] {
 			text, some = p.after, true
 		} else if p.change != unchanged {
 			all = false

@@ -294,8 +294,8 @@ func findTrigger(among []int, passes func([]int) bool) (turn int, found bool) {
 }
 
 // aroundTrigger gives the fewest turns that pass without the trigger and fail with it.
-func aroundTrigger(all []int, trigger int, passes, fails func([]int) bool) []int {
-	rest := shrink.Reduce(shrink.Without(all, trigger), func(rest []int) bool {
+func (m *minimizer) aroundTrigger(trigger int, passes, fails func([]int) bool) []int {
+	rest := m.Reduce(shrink.Without(m.All, trigger), func(rest []int) bool {
 		return passes(rest) && fails(shrink.With(rest, trigger))
 	})
 	return shrink.With(rest, trigger)

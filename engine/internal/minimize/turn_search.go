@@ -76,17 +76,17 @@ func (m *turnSearch) run() ([]int, error) {
 			return kept, m.Err
 		}
 	}
-	kept, _ := m.Isolate(func() []int { return shrink.Reduce(m.Smallest, m.Fails) })
+	kept, _ := m.Isolate(func() []int { return m.Reduce(m.Smallest, m.Fails) })
 	// A bot that never heard a name cannot recall it, and may say so in the very words of the real
 	// failure. The result is the real one if dropping one more of its turns makes the last pass.
 	if _, found := findTrigger(kept, m.Passes); found {
 		return kept, m.Err
 	}
 	if trigger, found := findTrigger(m.All, m.Passes); found {
-		return aroundTrigger(m.All, trigger, m.Passes, m.Fails), m.Err
+		return m.aroundTrigger(trigger, m.Passes, m.Fails), m.Err
 	}
 	if sources := m.failure.sources(m.turns); len(sources) > 0 {
-		rest := shrink.Reduce(shrink.Without(m.All, sources...), func(rest []int) bool { return m.Fails(shrink.With(rest, sources...)) })
+		rest := m.Reduce(shrink.Without(m.All, sources...), func(rest []int) bool { return m.Fails(shrink.With(rest, sources...)) })
 		return shrink.With(rest, sources...), m.Err
 	}
 	return kept, m.Err

@@ -86,7 +86,7 @@ func (w *wholeSearch) run() ([]int, error) {
 	if !w.Reproduce() {
 		return nil, w.notReproduced(w.Replays)
 	}
-	kept, _ := w.Isolate(func() []int { return shrink.Reduce(w.Smallest, w.fails) })
+	kept, _ := w.Isolate(func() []int { return w.Reduce(w.Smallest, w.fails) })
 	if w.failure.somethingHappened || len(w.All) == 1 {
 		return kept, w.Err
 	}
@@ -96,7 +96,7 @@ func (w *wholeSearch) run() ([]int, error) {
 		return kept, w.Err
 	}
 	if trigger, found := findTrigger(w.All, w.passes); found {
-		return aroundTrigger(w.All, trigger, w.passes, w.fails), w.Err
+		return w.aroundTrigger(trigger, w.passes, w.fails), w.Err
 	}
 	if !w.Ended() {
 		w.note = "No shorter conversation passes this check, so nothing shows which turns it needs. All are kept."

@@ -3,12 +3,12 @@ package shrink
 import "slices"
 
 // Reduce is delta debugging: it drops ever smaller chunks of items while holds
-// stays true, until no single item can go. It takes holds(items) for granted.
-func Reduce(items []int, holds func([]int) bool) []int {
+// stays true, until no single item can go or the search has ended. It takes holds(items) for granted.
+func (s *Search) Reduce(items []int, holds func([]int) bool) []int {
 	for size := len(items); size > 0 && len(items) > 0; {
 		dropped := false
 		// From the end, as later items seldom prepare earlier ones.
-		for end := len(items); end > 0; end -= size {
+		for end := len(items); end > 0 && !s.Ended(); end -= size {
 			start := max(end-size, 0)
 			rest := slices.Concat(items[:start], items[end:])
 			if holds(rest) {
@@ -27,7 +27,11 @@ func Reduce(items []int, holds func([]int) bool) []int {
 
 // Without returns a candidate less some items.
 func Without(items []int, unwanted ...int) []int {
-	return slices.DeleteFunc(slices.Clone(items), func(item int) bool { return slices.Contains(unwanted, item) })
+	sorted := slices.Sorted(slices.Values(unwanted))
+	return slices.DeleteFunc(slices.Clone(items), func(item int) bool {
+		_, found := slices.BinarySearch(sorted, item)
+		return found
+	})
 }
 
 // With returns a candidate with more items, sorted.
