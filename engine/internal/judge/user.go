@@ -26,7 +26,8 @@ const (
 		`Write that person's next message: short, in their voice, one step at a time. Never write for the assistant. ` +
 		`Make up ordinary details if asked for them.
 The status is "continue" while you have something to say, "goal_met" once the assistant has really done what you came for, ` +
-		`and "gave_up" once it is clear that it will not. A message is sent only with "continue".`
+		`and "gave_up" once it is clear that it will not. ` +
+		`With those two, the message is your last, and is still sent: leave it empty unless the assistant must hear it.`
 	userShape  = `{"status": "<continue, goal_met or gave_up>", "message": "` + blankMessage + `"}`
 	userSchema = `{"type":"object","properties":{"status":{"type":"string","enum":["continue","goal_met","gave_up"]},` +
 		`"message":{"type":"string"}},"required":["status","message"],"additionalProperties":false}`
@@ -35,7 +36,7 @@ The status is "continue" while you have something to say, "goal_met" once the as
 // User is a model that plays the user. It keeps no state, so it serves many conversations at once.
 type User struct{ client *llm.Client }
 
-// UserTurn is the user's next move: a message, or an ending.
+// UserTurn is the user's next move: a message, an ending, or a last message with its ending.
 type UserTurn struct {
 	Message string
 	// Ending is GoalMet or GaveUp, and empty while the user goes on.
@@ -52,9 +53,10 @@ func NewUser(m eval.Model, pool *llm.Pool) (*User, error) {
 	return &User{client}, nil
 }
 
-// Next asks what the user does after the history, whose secrets the caller has masked.
+// Next asks what the user does after the history, whose secrets the caller has masked. written counts the
+// messages that this user has sent, as the history may begin with a script's.
 // Beside an error, the turn still holds the usage.
-func (u *User) Next(ctx context.Context, sim eval.Simulation, history []eval.Message) (UserTurn, error) {
+func (u *User) Next(ctx context.Context, sim eval.Simulation, history []eval.Message, written int) (UserTurn, error) {
 	// A user does not see the assistant's instructions, nor its tool calls.
 	history = slices.DeleteFunc(slices.Clone(history), func(m eval.Message) bool { return m.Role == eval.RoleSystem })
 	for i := range history {
@@ -72,27 +74,33 @@ func (u *User) Next(ctx context.Context, sim eval.Simulation, history []eval.Mes
 	turn, spent, err := ask(ctx, u.client, compose(userInstructions+answerWith(userShape), parts, nil),
 		llm.Request{Schema: json.RawMessage(userSchema)},
 		func(answer string, data []string) (UserTurn, error) {
-			return readUserTurn(answer, data, len(history) > 0)
+			turn, err := readUserTurn(answer, data)
+			if turn.Ending != "" && (len(history) == 0 || written == 0 && turn.Message == "") {
+				return UserTurn{}, errors.New("it ends the conversation before it has said anything")
+			}
+			return turn, err
 		})
 	turn.Usage = spent.usage
 	return turn, err
 }
 
-func readUserTurn(answer string, data []string, begun bool) (UserTurn, error) {
+func readUserTurn(answer string, data []string) (UserTurn, error) {
 	o, err := readObject(answer, data, "status", "message")
 	if err != nil {
 		return UserTurn{}, err
 	}
 	status, err := o.label("status", goesOn, GoalMet, GaveUp)
-	switch {
-	case err != nil:
+	if err != nil {
 		return UserTurn{}, err
-	case status != goesOn && !begun:
-		return UserTurn{}, errors.New("it ends the conversation before anything is said")
-	case status != goesOn:
-		return UserTurn{Ending: status}, nil
-	case o["message"].Type != gjson.String || o.text("message") == "":
-		return UserTurn{}, errors.New(`it goes on, but has no text in "message"`)
 	}
-	return UserTurn{Message: o.text("message")}, nil
+	var turn UserTurn
+	if o["message"].Type == gjson.String {
+		turn.Message = o.text("message")
+	}
+	if status != goesOn {
+		turn.Ending = status
+	} else if turn.Message == "" {
+		return turn, errors.New(`it goes on, but has no text in "message"`)
+	}
+	return turn, nil
 }

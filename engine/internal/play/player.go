@@ -32,6 +32,8 @@ type player struct {
 	sent []eval.Interaction
 	// scripted and simulated count the turns taken from the script and from the user model.
 	scripted, simulated int
+	// lastWord means that the simulated user has ended the conversation with the message that is sent last.
+	lastWord bool
 	// stepping means that turns may follow the script's last, so the dialogue stays open.
 	stepping bool
 	// masked means that the transcript hides a secret.
@@ -108,7 +110,7 @@ func (p *player) atEnd() bool {
 	if p.scripted < len(p.script.Interactions) {
 		return false
 	}
-	return p.script.Simulate == nil || p.simulated >= cmp.Or(p.script.Simulate.MaxTurns, defaultMaxTurns)
+	return p.script.Simulate == nil || p.lastWord || p.simulated >= cmp.Or(p.script.Simulate.MaxTurns, defaultMaxTurns)
 }
 
 func (p *player) advance() {
@@ -125,7 +127,8 @@ func (p *player) next(s *stage) (turn eval.Interaction, more bool) {
 		return p.script.Interactions[p.scripted], true
 	}
 	said, err := recovering(func() (judge.UserTurn, error) {
-		return p.scorer.user.Next(s.calls, secret.In(p.transcript.secrets, *p.script.Simulate), secret.In(p.transcript.secrets, p.history))
+		secrets := p.transcript.secrets
+		return p.scorer.user.Next(s.calls, secret.In(secrets, *p.script.Simulate), secret.In(secrets, p.history), p.simulated)
 	})
 	if p.stageEnded(s, err) {
 		return turn, false
@@ -139,11 +142,16 @@ func (p *player) next(s *stage) (turn eval.Interaction, more bool) {
 			c.Scores = append(p.transcript.secrets.Scores([]eval.Score{erroredScore(eval.ScoreUserModel, causeUserModel, err)}), c.Scores...)
 		}
 	})
-	if err == nil && said.Ending != "" {
-		p.finish(s)
+	if err != nil {
+		return turn, false
 	}
+	if said.Message == "" {
+		p.finish(s)
+		return turn, false
+	}
+	p.lastWord = said.Ending != ""
 	message := p.transcript.secrets.UnmaskFrom([]any{p.history, p.script.Simulate}, said.Message)
-	return eval.Interaction{UserMessage: message, Type: simulatedTurn}, err == nil && said.Ending == ""
+	return eval.Interaction{UserMessage: message, Type: simulatedTurn}, true
 }
 
 // simulatedTurn is the interaction type of a turn that a model wrote.

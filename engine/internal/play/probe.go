@@ -98,7 +98,7 @@ func (e *Engine) tryModel(ctx context.Context, use reach.ModelUse) (string, erro
 		if err != nil {
 			return "", err
 		}
-		said, err := user.Next(ctx, eval.Simulation{Goal: "Find out the opening hours."}, nil)
+		said, err := user.Next(ctx, eval.Simulation{Goal: "Find out the opening hours."}, nil, 0)
 		return e.secrets.Mask(said.Message), err
 	}
 	reference, err := judge.Reference([]eval.Model{use.Model}, nil, e.pool)

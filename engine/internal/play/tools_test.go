@@ -98,3 +98,18 @@ func TestTheTrustPromptShowsToolsAndHeaders(t *testing.T) {
 		playtest.Want(t, part, strings.Contains(shown, part), true)
 	}
 }
+
+func TestACallThatNothingAnswersIsErroredOnlyBesideToolsWithResults(t *testing.T) {
+	suite, _ := refundingSuite(t, 1)
+	suite.Scripts[0].Interactions = suite.Scripts[0].Interactions[:1]
+	suite.Rules[0].Checks = []eval.CheckSpec{{Type: "tool_call", Tool: "refund"}}
+	playtest.Want(t, "a test of tool choice", scoresInBrief(mustRun(t, suite).Conversations[0]), "passed: 1 tool_call passed")
+
+	chat := suite.Targets[0].Chat
+	chat.Tools = append(chat.Tools, eval.Tool{Name: "lookup", Results: []eval.ToolResult{{Result: quoted("ok")}}})
+	suite.Rules[0].Checks = []eval.CheckSpec{{Type: "contains", Value: quoted("Refunded")}, {Type: "tool_call", Tool: "lookup"}}
+	playtest.Want(t, "an agent that we cut short", scoresInBrief(mustRun(t, suite).Conversations[0]), "errored: 1 target errored")
+
+	suite.Rules[0].Checks = []eval.CheckSpec{{Type: "tool_call", Tool: "refund", Negate: true}}
+	playtest.Want(t, "a banned call", mustRun(t, suite).Conversations[0].Status, eval.Failed)
+}

@@ -2,8 +2,9 @@ package target
 
 // Causes of a target's failures. Users' known marks are stored under them, so a value never changes.
 const (
-	causeCannotStart     = "cannot start"
-	causeExitCode        = "exit code %d"
-	causeLoop            = "loop"
-	causeNoRecordedReply = "no recorded reply"
+	causeCannotStart        = "cannot start"
+	causeExitCode           = "exit code %d"
+	causeLoop               = "loop"
+	causeToolWithoutResults = "tool without results"
+	causeNoRecordedReply    = "no recorded reply"
 )

@@ -50,9 +50,25 @@ func (t *modelTurn) play(ctx context.Context) error {
 				Message: fmt.Sprintf("the model is in a loop: after %d steps it still calls %s, and has not finished its reply", step, calls[0].Name),
 			}
 		}
-		if err := t.answer(ctx, calls); err != nil || slices.ContainsFunc(calls, t.answers.EndsTurn) {
+		if err := t.answer(ctx, calls); err != nil {
 			return err
 		}
+		if at := slices.IndexFunc(calls, t.answers.EndsTurn); at >= 0 {
+			return t.endAt(calls[at].Name)
+		}
+	}
+}
+
+// endAt ends the turn at a call that nothing answers. Where no tool has results, the calls are the reply, as in a test
+// of tool choice. Elsewhere the model was on its way to a reply, and must not be blamed for what it never got to do.
+func (t *modelTurn) endAt(name string) error {
+	if !t.answers.HasSources() {
+		return nil
+	}
+	return &transport.Failure{
+		Cause:   causeToolWithoutResults,
+		Message: fmt.Sprintf("the model called %s, which has no results, so its turn could not go on", name),
+		Hint:    "give that tool `results` in the target, or `tool_results` in the script",
 	}
 }
 

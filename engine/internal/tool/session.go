@@ -129,9 +129,11 @@ func hasObject(call *eval.ToolCall) bool { return gjson.ParseBytes(call.Argument
 
 // EndsTurn reports that a call gets no answer, as its tool has no source of results.
 func (t *Turn) EndsTurn(call eval.ToolCall) bool {
-	hasSources := len(t.results)+len(t.session.runners) > 0
-	return !t.hasSource(call.Name) && (t.session.offers(call.Name) || !hasSources)
+	return !t.hasSource(call.Name) && (t.session.offers(call.Name) || !t.HasSources())
 }
+
+// HasSources reports whether any tool has a source of results.
+func (t *Turn) HasSources() bool { return len(t.results)+len(t.session.runners) > 0 }
 
 func (t *Turn) hasSource(name string) bool {
 	_, prepared := t.results[name]
