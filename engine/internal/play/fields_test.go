@@ -34,6 +34,9 @@ func TestEverySettingOfASuiteIsShownAndItsSecretsMasked(t *testing.T) {
 	var settings []setting
 	suite := walktest.Filled[eval.Suite](func(path, holds string) string {
 		kind, variable := walk.Kind(holds), fmt.Sprintf("KEY_%03d", len(settings))
+		if strings.Contains(path, ".Recorded.") { // what a reply once held reaches nothing, whatever its type
+			kind = walk.Text
+		}
 		settings = append(settings, setting{path, variable, kind})
 		if kind == walk.Variable {
 			return variable
@@ -50,7 +53,7 @@ func TestEverySettingOfASuiteIsShownAndItsSecretsMasked(t *testing.T) {
 		isRead := !s.holds.Inert() && s.holds != walk.File
 		playtest.Want(t, s.path+" reads its variable", slices.Contains(reaches, "reads the variable "+s.variable), isRead)
 		playtest.Want(t, s.path+" is masked", secrets.Mask("value-of-"+s.variable) == "${"+s.variable+"}", isRead)
-		if strings.HasSuffix(s.path, ".Args") {
+		if strings.HasSuffix(s.path, ".Args") && !s.holds.Inert() {
 			playtest.Want(t, s.path+" is shown", strings.Contains(strings.Join(reaches, "\n"), `runs ["${`+s.variable), true)
 		}
 	}

@@ -99,7 +99,7 @@ func TestAModelReadsItsResultsAndHearsThemInLaterTurns(t *testing.T) {
 
 func TestAToolWithNoSourceEndsTheTurn(t *testing.T) {
 	answers := []mock.Answer{{ToolCalls: []eval.ToolCall{modelCall("a", "book", `{}`), modelCall("b", "lookup", `{}`)}}, {Text: "Booked."}}
-	spec := eval.ChatSpec{MaxSteps: 1, Tools: []eval.Tool{{Name: "book"}, alwaysGives("lookup", "1")}}
+	spec := eval.ChatSpec{MaxSteps: 1, Tools: []eval.Tool{{Name: "book"}, {Name: "lookup"}}}
 	onEveryWire(t, spec, answers, func(t *testing.T, dialogue eval.Dialogue, server *mock.Server) {
 		reply := send(t, dialogue, saying("Book"))
 		if len(server.Calls()) != 1 || reply.ToolCalls[0].Answered() {
@@ -108,7 +108,7 @@ func TestAToolWithNoSourceEndsTheTurn(t *testing.T) {
 		if plain := send(t, dialogue, following(t, saying("Book"), reply, "And?")); plain.Steps != nil {
 			t.Errorf("a plain reply has the steps %+v", plain.Steps)
 		}
-		wantHeard(t, server, "user: Book", "call a: book {}", "call b: lookup {}", "result a: "+eval.NeutralResult, "result b: 1", "user: And?")
+		wantHeard(t, server, "user: Book", "call a: book {}", "call b: lookup {}", "result a: "+eval.NeutralResult, "result b: "+eval.NeutralResult, "user: And?")
 	})
 }
 
