@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"audition/engine/eval"
 	"audition/engine/internal/message"
 )
@@ -39,7 +37,7 @@ type Tokens struct {
 type streamedCall struct {
 	index     int
 	id, name  string
-	arguments strings.Builder
+	arguments message.Fragments
 }
 
 // Streams reports whether the reply is wanted in pieces.
@@ -91,7 +89,7 @@ func (a *Answer) AddCall(index int, id, name, arguments string) (place int) {
 	}
 	call := a.calls[place]
 	call.id, call.name = cmp.Or(call.id, id), cmp.Or(call.name, name)
-	call.arguments.WriteString(arguments)
+	call.arguments.Add(arguments)
 	return place
 }
 
@@ -106,7 +104,7 @@ func (c *streamedCall) isFollowedBy(id, name, arguments string) bool {
 	case id != "" && id == c.id && arguments == "":
 		return false
 	}
-	return IsWholeJSON(c.arguments.String()) || c.arguments.Len() == 0 && c.id != "" && id != "" && id != c.id
+	return c.arguments.IsWhole() || c.arguments.String() == "" && c.id != "" && id != "" && id != c.id
 }
 
 // Text is the reply's text so far.
@@ -136,13 +134,4 @@ func (a *Answer) Streamed() string {
 		pieces = append(pieces, call.ArgumentsText())
 	}
 	return strings.Join(pieces, "")
-}
-
-// IsWholeJSON reports whether arguments that come in pieces are complete. It is quick for those that plainly are not.
-func IsWholeJSON(text string) bool {
-	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "{") && !strings.HasSuffix(text, "}") {
-		return false
-	}
-	return gjson.Valid(text)
 }

@@ -1,12 +1,14 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"audition/engine/internal/target/bot"
+	"audition/engine/internal/target/compose"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
 )
@@ -20,9 +22,9 @@ type Conversation struct {
 }
 
 // NewDraft begins a reply, whose text is shown as it arrives.
-func (c *Conversation) NewDraft() *Draft {
+func (c *Conversation) NewDraft() *compose.Draft {
 	c.kept = nil // of an earlier try
-	return &Draft{show: c.Show}
+	return compose.New(c.Show)
 }
 
 // Ask sends a request of the protocol's own, without the target's body, and gives the JSON of its answer.
@@ -40,7 +42,7 @@ func (c *Conversation) Ask(ctx context.Context, request bot.Request, body any) (
 }
 
 // Events gives each event of a stream, or an error if the response is not a stream of JSON. Done is as for bot.ReadEvents.
-func (c *Conversation) Events(try *transport.Try, request *bot.Request, draft *Draft, each func(name string, data gjson.Result) error) (done bool, err error) {
+func (c *Conversation) Events(try *transport.Try, request *bot.Request, draft *compose.Draft, each func(name string, data gjson.Result) error) (done bool, err error) {
 	defer c.NoteDraft(draft)
 	seen := false
 	done, err = c.ReadEvents(try, request, transport.SSE, func(event transport.Event, data gjson.Result) error {
@@ -54,23 +56,33 @@ func (c *Conversation) Events(try *transport.Try, request *bot.Request, draft *D
 		}
 		seen = true
 		c.KeepForPaths(event.Name, data)
-		return each(event.Name, data)
+		err := each(event.Name, data)
+		return cmp.Or(draft.Overflow(), err)
 	})
 	if !seen && !IsStream(try) && (err == nil || transport.Cause(err) == transport.CauseBrokenStream) {
 		return false, c.Unexpected("the answer is not a stream of events", string(try.Received()))
+	}
+	if err == nil {
+		err = draft.Unread()
 	}
 	return done, err
 }
 
 // NoteDraft has the thinking and the arguments of a stream searched for secrets, as its text is.
-func (c *Conversation) NoteDraft(draft *Draft) {
-	c.NoteUnshown(draft.thinking.String())
-	for _, call := range draft.Calls() {
-		c.NoteUnshown(call.ArgumentsText())
+func (c *Conversation) NoteDraft(draft *compose.Draft) {
+	for _, text := range draft.Unshown() {
+		c.NoteUnshown(text)
 	}
 }
 
 // IsStream reports whether a response calls itself a stream of events.
 func IsStream(try *transport.Try) bool {
 	return strings.HasPrefix(strings.ToLower(try.Response.Header.Get("Content-Type")), "text/event-stream")
+}
+
+// NoteUnknown counts an event that a protocol does not have. One with a name and no type is the server's own, for response paths to read.
+func NoteUnknown(draft *compose.Draft, name, kind string) {
+	if kind != "" || name == "" {
+		draft.Unknown(cmp.Or(kind, "no type"))
+	}
 }

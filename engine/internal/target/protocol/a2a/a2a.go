@@ -41,7 +41,8 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 	started, t, streamed := time.Now(), newTask(c.NewDraft(), c.waiting), false
 	err = c.Do(ctx, request, func(try *transport.Try) (err error) {
 		t = newTask(c.NewDraft(), c.waiting)
-		if streamed = protocol.IsStream(try); !streamed {
+		streamed = protocol.IsStream(try)
+		if !streamed {
 			return c.readWhole(try, &request, t)
 		}
 		_, err = c.Events(try, &request, t.Draft, func(_ string, event gjson.Result) error { return c.add(t, event) })
@@ -60,7 +61,8 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 		c.contextID = t.contextID
 	}
 	if err == nil {
-		if c.waiting, err = nil, t.finish(); t.state == inputRequired {
+		c.waiting, err = nil, t.finish()
+		if t.state == inputRequired {
 			c.waiting = t
 		}
 	}
@@ -121,7 +123,8 @@ func (c *client) readWhole(try *transport.Try, request *bot.Request, t *task) er
 	if !response.JSON.IsObject() {
 		return c.Unexpected("the answer is not a JSON object", response.Text)
 	}
-	if err = c.take(t, response.JSON); t.settled() { // each answer before it was the same task, less far on
+	err = c.take(t, response.JSON)
+	if t.settled() { // each answer before it was the same task, less far on
 		c.KeepForPaths("", response.JSON)
 	}
 	return err

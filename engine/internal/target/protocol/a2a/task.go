@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"audition/engine/internal/target/compose"
 	"audition/engine/internal/target/protocol"
 )
 
@@ -19,7 +20,7 @@ const (
 
 // task reads what an agent sends for one message.
 type task struct {
-	*protocol.Draft
+	*compose.Draft
 	id, contextID, state string
 	// status is the latest as it came, and earlier the one that the last turn ended with.
 	status, earlier gjson.Result
@@ -33,7 +34,7 @@ type task struct {
 	ended           bool
 }
 
-func newTask(draft *protocol.Draft, waiting *task) *task {
+func newTask(draft *compose.Draft, waiting *task) *task {
 	t := &task{Draft: draft, artifacts: map[string][]gjson.Result{}, old: map[string][]gjson.Result{}}
 	if waiting != nil {
 		t.id, t.earlier = waiting.id, waiting.status
@@ -160,7 +161,7 @@ func (t *task) finish() error {
 	}
 	t.addOtherParts(parts)
 	t.SetMetadata("task_state", gjson.Parse(`"`+t.state+`"`))
-	return nil
+	return t.Overflow()
 }
 
 func (t *task) addOtherParts(parts []gjson.Result) {

@@ -48,7 +48,8 @@ func (c *client) Open(ctx context.Context) error {
 		return &transport.Failure{Cause: transport.CauseBadRequest, Message: "the userId or appName " + placeholder.ErrLeavesRoute.Error()}
 	}
 	session, err := c.Ask(ctx, server.At(http.MethodPost, "apps", c.app, "users", c.user, "sessions"), struct{}{})
-	if c.session = session.Get("id").Str; err == nil && c.session == "" {
+	c.session = session.Get("id").Str
+	if err == nil && c.session == "" {
 		return c.Unexpected("the new session has no id", session.Raw)
 	}
 	return err
@@ -73,7 +74,7 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 	}
 	r := &run{Draft: c.NewDraft()}
 	err = c.Do(ctx, request, func(try *transport.Try) error {
-		r = &run{Draft: c.NewDraft(), streaming: map[string]*message{}}
+		r = &run{Draft: c.NewDraft(), streaming: map[string]*partial{}}
 		r.Resume(c.held)
 		if _, err := c.Events(try, &request, r.Draft, r.add); err != nil {
 			return err
@@ -81,6 +82,7 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 		return r.ending()
 	})
 	if err == nil {
+		r.answerByResult()
 		c.asked, c.held = r.asked, r.pause()
 	}
 	return r.Reply(), err
@@ -120,16 +122,16 @@ func (c *client) request(said string) (bot.Request, error) {
 }
 
 func answerTo(call gjson.Result, said string) (json.RawMessage, error) {
-	value := protocol.Value(said)
-	switch {
-	case gjson.ParseBytes(value).IsObject():
-		return value, nil
-	case call.Get("name").Str != askConfirmation:
-		return json.Marshal(map[string]json.RawMessage{"result": value})
+	arguments := call.Get("args")
+	schema := arguments.Get("[response_schema,responseSchema].0")
+	if call.Get("name").Str == askConfirmation {
+		schema = wantsConfirmed
 	}
-	confirmed, err := protocol.Approves(said)
-	if err != nil {
-		return nil, err
+	value, err := protocol.Answer(said, protocol.Question(arguments), schema)
+	if err != nil || gjson.ParseBytes(value).IsObject() {
+		return value, err
 	}
-	return json.Marshal(map[string]bool{"confirmed": confirmed})
+	return json.Marshal(map[string]json.RawMessage{"result": value})
 }
+
+var wantsConfirmed = gjson.Parse(`{"properties":{"confirmed":{"type":"boolean"}}}`)

@@ -9,9 +9,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm"
 	"audition/engine/internal/llm/api"
-	"audition/engine/internal/target/mapping"
+	"audition/engine/internal/message"
+	"audition/engine/internal/target/compose"
 	"audition/engine/internal/target/protocol"
 )
 
@@ -24,10 +24,12 @@ const (
 
 // run reads the events of one invocation.
 type run struct {
-	*protocol.Draft
-	// streaming has each author's message that has come only in pieces so far.
-	streaming map[string]*message
+	*compose.Draft
+	// streaming has each author's message under way.
+	streaming map[string]*partial
 	asked     []gjson.Result
+	// direct is the result of a tool that skips the model's summary, while nothing has followed it.
+	direct string
 	// final says that the latest event may end a run. ADK sends no mark of its own.
 	final bool
 	// failure stands unless failedAuthor goes on to answer, as after a retry.
@@ -35,16 +37,20 @@ type run struct {
 	failedAuthor string
 }
 
-type message struct {
-	text    *protocol.Text
+// partial is a message that has come only in pieces so far.
+type partial struct {
+	text    *compose.Text
 	thought strings.Builder
 }
 
 func (r *run) add(_ string, event gjson.Result) error {
 	if reported := event.Get("error"); reported.Type != gjson.Null {
-		return protocol.Reported(mapping.TextOf(reported))
+		return protocol.Reported(reported.String())
 	}
 	author, parts := event.Get("author").Str, event.Get("content.parts").Array()
+	if len(parts) > 0 {
+		r.direct = directResult(event, parts)
+	}
 	var text, thought strings.Builder
 	for _, part := range parts {
 		if part.Get("thought").Bool() {
@@ -55,7 +61,7 @@ func (r *run) add(_ string, event gjson.Result) error {
 	}
 	m := r.streaming[author]
 	if m == nil {
-		m = &message{text: r.NewText(author)}
+		m = &partial{text: r.NewText(author)}
 	}
 	if event.Get("partial").Bool() {
 		r.streaming[author] = m
@@ -71,9 +77,43 @@ func (r *run) add(_ string, event gjson.Result) error {
 			r.final = true
 		}
 		r.addWhole(event, parts)
+		// An AgentTool's answer comes as text beside its result, and stands whatever follows.
+		if r.direct != "" && event.Get("content.parts.#(text)").Exists() {
+			r.answerByResult()
+		}
 	}
 	r.noteFailure(event, len(parts) > 0)
 	return nil
+}
+
+// directResult is what the user gets of a tool with skip_summarization, or "".
+func directResult(event gjson.Result, parts []gjson.Result) string {
+	actions := event.Get("actions")
+	if event.Get("content.role").Str != eval.RoleUser || !actions.Get("skipSummarization").Bool() || actions.Get("escalate").Bool() {
+		return ""
+	}
+	var texts, results []string
+	for _, part := range parts {
+		if text := part.Get("text").Str; text != "" {
+			texts = append(texts, text)
+		}
+		result := part.Get("functionResponse.response")
+		if fields := result.Map(); len(fields) == 1 && fields["result"].Exists() { // how ADK wraps what is no object
+			result = fields["result"]
+		}
+		if text := result.String(); text != "" && text != "{}" {
+			results = append(results, text)
+		}
+	}
+	return cmp.Or(strings.Join(texts, "\n\n"), strings.Join(results, "\n\n"))
+}
+
+// answerByResult makes the reply of such a result, unless it only tells of a pause.
+func (r *run) answerByResult() {
+	if len(r.asked) == 0 {
+		r.NewText("").Set(r.direct)
+	}
+	r.direct = ""
 }
 
 func (r *run) addWhole(event gjson.Result, parts []gjson.Result) {
@@ -105,7 +145,7 @@ func (r *run) addCall(call gjson.Result) {
 	case askCredential:
 		r.failure, r.failedAuthor = protocol.Reported("a tool waits for the user to sign in", askCredential), ""
 	default:
-		r.AddCall(eval.ToolCall{ID: call.Get("id").Str, Name: name, Arguments: llm.Arguments(call.Get("args").Raw)})
+		r.AddCall(eval.ToolCall{ID: call.Get("id").Str, Name: name, Arguments: message.Arguments(call.Get("args").Raw)})
 	}
 }
 
@@ -113,9 +153,9 @@ func (r *run) addResult(response gjson.Result) {
 	result, failure := response.Get("response"), ""
 	switch reported := result.Get("error"); {
 	case reported.Str != "" || reported.IsObject() && len(reported.Map()) > 0:
-		failure = mapping.TextOf(reported)
+		failure = reported.String()
 	case result.Get("isError").Bool(): // from an MCP server
-		failure = cmp.Or(protocol.TextOf(result.Get("content")), result.Raw)
+		failure = cmp.Or(message.Text(result.Get("content")), result.Raw)
 	}
 	r.Answer(response.Get("id").Str, json.RawMessage(result.Raw), failure)
 }
@@ -156,5 +196,5 @@ func (r *run) pause() []eval.ToolCall {
 		}
 		r.NewText("").Set(question)
 	}
-	return r.Hold(func(call *protocol.Call) bool { return slices.Contains(waiting, call.ID) })
+	return r.Hold(func(call *compose.Call) bool { return slices.Contains(waiting, call.ID) })
 }

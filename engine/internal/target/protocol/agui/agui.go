@@ -11,7 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/message"
 	"audition/engine/internal/target/bot"
+	"audition/engine/internal/target/compose"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
 )
@@ -25,7 +27,7 @@ var Framework = &protocol.Framework{
 type client struct {
 	*protocol.Conversation
 	// messages keep the server's own ids, by which it knows them again. They are nil until a turn is whole.
-	messages []message
+	messages []chatMessage
 	state    json.RawMessage
 	// stateChanged says that the agent has given a state of its own.
 	stateChanged bool
@@ -33,7 +35,7 @@ type client struct {
 	held         []eval.ToolCall
 }
 
-type message struct {
+type chatMessage struct {
 	ID             string          `json:"id"`
 	Role           string          `json:"role"`
 	Content        json.RawMessage `json:"content,omitempty"`
@@ -41,13 +43,16 @@ type message struct {
 	ToolCallID     string          `json:"toolCallId,omitempty"`
 	Error          string          `json:"error,omitempty"`
 	EncryptedValue string          `json:"encryptedValue,omitempty"`
+	SubagentRunID  string          `json:"subagentRunId,omitempty"`
 	// text is the content while it streams.
-	text *protocol.Text
+	text *compose.Text
 }
 
 type toolCall struct {
 	eval.ChatCall
 	EncryptedValue string `json:"encryptedValue,omitempty"`
+	// made is the call in the reply, while its run is under way.
+	made *compose.Call
 }
 
 func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error) {
@@ -67,7 +72,7 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 		"tools": []string{}, "context": []string{}, "forwardedProps": struct{}{},
 	}
 	if len(c.interrupts) == 0 {
-		sent = append(withResults(sent), message{ID: uuid.NewString(), Role: eval.RoleUser, Content: protocol.Quoted(turn.Turn.UserMessage)})
+		sent = append(withResults(sent), chatMessage{ID: uuid.NewString(), Role: eval.RoleUser, Content: protocol.Quoted(turn.Turn.UserMessage)})
 	} else if err := c.answer(turn.Turn.UserMessage, body); err != nil {
 		return eval.Reply{}, err
 	}
@@ -77,8 +82,7 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 	}
 	r := &run{Draft: c.NewDraft()}
 	err = c.Do(ctx, request, func(try *transport.Try) error {
-		r = &run{Draft: c.NewDraft(), sent: sent, state: []byte(gjson.GetBytes(request.Body, "state").Raw)}
-		r.Resume(c.held)
+		r = newRun(c.NewDraft(), sent, c.held, []byte(gjson.GetBytes(request.Body, "state").Raw))
 		_, err := c.Events(try, &request, r.Draft, r.add)
 		if err == nil && !r.finished {
 			return protocol.Unfinished("without RUN_FINISHED")
@@ -92,9 +96,9 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 	return r.Reply(), err
 }
 
-func opening(history []eval.Message) (messages []message) {
+func opening(history []eval.Message) (messages []chatMessage) {
 	for _, said := range eval.ChatMessages(history) {
-		m := message{ID: uuid.NewString(), Role: said.Role, Content: protocol.Quoted(said.Content), ToolCallID: said.ToolCallID}
+		m := chatMessage{ID: uuid.NewString(), Role: said.Role, Content: protocol.Quoted(said.Content), ToolCallID: said.ToolCallID}
 		for _, call := range said.ToolCalls {
 			m.ToolCalls = append(m.ToolCalls, toolCall{ChatCall: call})
 		}
@@ -104,12 +108,12 @@ func opening(history []eval.Message) (messages []message) {
 }
 
 // withResults answers the calls that were left to the client, since models refuse a call without a result.
-func withResults(messages []message) (whole []message) {
+func withResults(messages []chatMessage) (whole []chatMessage) {
 	for i, m := range messages {
 		whole = append(whole, m)
 		for _, call := range m.ToolCalls {
-			if !slices.ContainsFunc(messages[i:], func(later message) bool { return later.ToolCallID == call.ID }) {
-				whole = append(whole, message{ID: uuid.NewString(), Role: eval.RoleTool, Content: protocol.Quoted(eval.NeutralResult), ToolCallID: call.ID})
+			if !slices.ContainsFunc(messages[i:], func(later chatMessage) bool { return later.ToolCallID == call.ID }) {
+				whole = append(whole, chatMessage{ID: uuid.NewString(), Role: eval.RoleTool, Content: protocol.Quoted(eval.NeutralResult), ToolCallID: call.ID})
 			}
 		}
 	}
@@ -121,10 +125,11 @@ func (c *client) answer(said string, body eval.Object) error {
 	var entries []eval.Object
 	for _, interrupt := range c.interrupts {
 		if interrupt.Get("name").Str == legacyInterrupt {
-			body["forwardedProps"] = eval.Object{"command": eval.Object{"resume": protocol.Value(said)}}
-			return nil
+			value, err := protocol.Answer(said, questionOf(interrupt), gjson.Result{})
+			body["forwardedProps"] = eval.Object{"command": eval.Object{"resume": value}}
+			return err
 		}
-		payload, err := payloadFor(interrupt, said)
+		payload, err := protocol.Answer(said, questionOf(interrupt), schemaOf(interrupt))
 		if err != nil {
 			return err
 		}
@@ -134,21 +139,23 @@ func (c *client) answer(said string, body eval.Object) error {
 	return nil
 }
 
-func payloadFor(interrupt gjson.Result, said string) (json.RawMessage, error) {
-	schema, value := interrupt.Get("responseSchema"), protocol.Value(said)
-	bare := schema.Get("type").Str == "boolean" || !schema.Exists() && interrupt.Get("reason").Str == "confirmation"
-	named := schema.Get("properties.approved").Exists() || !schema.Exists() && interrupt.Get("reason").Str == "tool_call"
-	if gjson.ParseBytes(value).IsObject() || !bare && !named {
-		return value, nil
+func schemaOf(interrupt gjson.Result) gjson.Result {
+	schema := interrupt.Get("responseSchema")
+	switch reason := interrupt.Get("reason").Str; {
+	case schema.IsObject():
+	case reason == "confirmation":
+		return protocol.WantsBoolean
+	case reason == "tool_call":
+		return protocol.WantsApproved
 	}
-	approved, err := protocol.Approves(said)
-	switch {
-	case err != nil:
-		return nil, err
-	case bare:
-		return json.Marshal(approved)
+	return schema
+}
+
+func questionOf(interrupt gjson.Result) string {
+	if value := interrupt.Get("value"); value.Exists() {
+		return protocol.Question(message.Unquoted(value))
 	}
-	return json.Marshal(map[string]bool{"approved": approved})
+	return interrupt.Get("message").Str
 }
 
 // pause shows what the agent asks, and returns the calls that wait for the answer.
@@ -157,15 +164,12 @@ func (r *run) pause() []eval.ToolCall {
 		return nil
 	}
 	for _, interrupt := range r.interrupts {
-		question := interrupt.Get("message").Str
+		question := questionOf(interrupt)
 		if call := r.Waiting(interrupt.Get("toolCallId").Str); call != nil {
 			question = cmp.Or(question, protocol.AskApproval(call.Name, call.ArgumentsText()))
-		}
-		if value := interrupt.Get("value"); value.Exists() {
-			question = protocol.Question(gjson.ParseBytes(protocol.ResultOf(value)))
 		}
 		r.NewText("").Set(cmp.Or(question, interrupt.Get("reason").Str))
 		r.AppendMetadata("interrupts", interrupt)
 	}
-	return r.Hold(protocol.Unanswered)
+	return r.Hold(compose.Unanswered)
 }

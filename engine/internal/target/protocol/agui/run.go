@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm"
+	"audition/engine/internal/message"
 	"audition/engine/internal/target/bot"
+	"audition/engine/internal/target/compose"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
 )
@@ -20,41 +20,67 @@ import (
 // legacyInterrupt is the custom event by which LangGraph's adapter paused before AG-UI had interrupts.
 const legacyInterrupt = "on_interrupt"
 
-// run reads the events of one run.
+// run reads the events of one run into the messages that AG-UI's client would keep, and those into a reply.
 type run struct {
-	*protocol.Draft
-	sent  []message
-	added []*message
-	// snapshot is the server's latest word on all the messages, if nothing has been added since.
-	snapshot   []message
+	*compose.Draft
+	// sent has the ids of the request's messages.
+	sent map[string]bool
+	// earlier are the messages before this run, and added its own. A snapshot replaces both.
+	earlier []chatMessage
+	added   []*chatMessage
+	// withdrawn has the ids of the messages that a snapshot left out.
+	withdrawn map[string]bool
+	// resumed are the calls that the last turn held.
+	resumed    []*compose.Call
 	state      json.RawMessage
 	interrupts []gjson.Result
 	// lastText and lastCall are the ids that a chunk may leave out.
 	lastText, lastCall string
 	// round is the message that holds the latest calls, until a result comes.
-	round    *message
+	round    *chatMessage
 	finished bool
 }
 
-func (r *run) add(_ string, event gjson.Result) error {
-	delta := event.Get("delta").Str
-	switch event.Get("type").Str {
+func newRun(draft *compose.Draft, sent []chatMessage, held []eval.ToolCall, state json.RawMessage) *run {
+	draft.Resume(held)
+	r := &run{Draft: draft, sent: map[string]bool{}, earlier: sent, withdrawn: map[string]bool{}, resumed: draft.Calls(), state: state}
+	for _, m := range sent {
+		r.sent[m.ID] = true
+	}
+	return r
+}
+
+// silentEvents change neither the text nor the calls.
+var silentEvents = []string{
+	"RUN_STARTED", "STEP_STARTED", "STEP_FINISHED", "TEXT_MESSAGE_END", "ACTIVITY_SNAPSHOT", "ACTIVITY_DELTA", "META",
+	"REASONING_START", "REASONING_END", "REASONING_MESSAGE_START", "REASONING_MESSAGE_END",
+	"THINKING_START", "THINKING_END", "THINKING_TEXT_MESSAGE_START", "THINKING_TEXT_MESSAGE_END",
+	"SUBAGENT_STARTED", "SUBAGENT_FINISHED", "SUBAGENT_ERROR",
+}
+
+func (r *run) add(name string, event gjson.Result) error {
+	switch kind := event.Get("type").Str; kind {
 	case "TEXT_MESSAGE_START", "TEXT_MESSAGE_CONTENT", "TEXT_MESSAGE_CHUNK":
-		r.addText(event)
+		r.addText(kind, event)
 	case "REASONING_MESSAGE_CONTENT", "REASONING_MESSAGE_CHUNK", "THINKING_TEXT_MESSAGE_CONTENT":
-		r.Think(delta)
+		r.Think(event.Get("delta").Str)
 	case "TOOL_CALL_START", "TOOL_CALL_ARGS", "TOOL_CALL_CHUNK":
 		r.addCall(event)
 	case "TOOL_CALL_END":
 		if call := r.Waiting(event.Get("toolCallId").Str); call != nil {
-			call.Partial = false
+			call.Complete()
 		}
 	case "TOOL_CALL_RESULT":
-		r.addResult(cmp.Or(event.Get("messageId").Str, uuid.NewString()), event)
+		r.addResult(event)
 	case "REASONING_ENCRYPTED_VALUE":
 		r.addEncrypted(event.Get("entityId").Str, event.Get("encryptedValue").Str)
+	case "RAW":
+		// A result has no field for an error, so Agno tells of one here.
+		if told := message.Call(event.Get("event.tool")); told.ID != "" {
+			r.markFailed(told.ID, told.Error)
+		}
 	case "MESSAGES_SNAPSHOT":
-		r.addSnapshot(event.Get("messages"))
+		return r.addSnapshot(event.Get("messages"))
 	case "STATE_SNAPSHOT":
 		r.state = []byte(cmp.Or(event.Get("snapshot").Raw, "{}"))
 	case "STATE_DELTA":
@@ -68,31 +94,39 @@ func (r *run) add(_ string, event gjson.Result) error {
 		return protocol.Reported(event.Get("code").Str, event.Get("message").Str)
 	case "RUN_FINISHED":
 		return r.finish(event)
+	default:
+		if !slices.Contains(silentEvents, kind) {
+			protocol.NoteUnknown(r.Draft, name, kind)
+		}
 	}
 	return nil
 }
 
 // message finds one of this run's, or begins it.
-func (r *run) message(id, role string) *message {
+func (r *run) message(id, role string) *chatMessage {
 	for _, m := range slices.Backward(r.added) {
 		if m.ID == id {
 			return m
 		}
 	}
-	m := &message{ID: cmp.Or(id, uuid.NewString()), Role: role}
-	r.added, r.snapshot = append(r.added, m), nil
+	m := &chatMessage{ID: cmp.Or(id, uuid.NewString()), Role: role}
+	r.added = append(r.added, m)
 	return m
 }
 
-func (r *run) addText(event gjson.Result) {
+func (r *run) addText(kind string, event gjson.Result) {
 	r.lastText = cmp.Or(event.Get("messageId").Str, r.lastText, uuid.NewString())
+	if r.withdrawn[r.lastText] && kind == "TEXT_MESSAGE_CONTENT" {
+		return
+	}
+	delete(r.withdrawn, r.lastText)
 	m := r.message(r.lastText, cmp.Or(event.Get("role").Str, eval.RoleAssistant))
 	if m.Role != eval.RoleAssistant {
 		m.Content = protocol.Quoted(gjson.ParseBytes(m.Content).Str + event.Get("delta").Str)
 		return
 	}
 	// Some servers use one id for all that they say, before and after their tools.
-	if slices.ContainsFunc(r.added[slices.Index(r.added, m):], func(later *message) bool { return later.Role == eval.RoleTool }) {
+	if slices.ContainsFunc(r.added[slices.Index(r.added, m):], func(later *chatMessage) bool { return later.Role == eval.RoleTool }) {
 		m.ID = uuid.NewString()
 		m = r.message(r.lastText, eval.RoleAssistant)
 	}
@@ -109,112 +143,81 @@ func (r *run) addCall(event gjson.Result) {
 		return
 	}
 	if call == nil {
-		call = r.AddCall(eval.ToolCall{ID: r.lastCall, Name: name})
-		call.Partial = true
-		if parent := event.Get("parentMessageId").Str; parent != "" || r.round == nil {
-			r.round = r.message(parent, eval.RoleAssistant)
-		}
-		spelt := toolCall{ChatCall: eval.ChatCall{ID: call.ID, Type: "function"}}
-		spelt.Function.Name = name
-		r.round.ToolCalls = append(r.round.ToolCalls, spelt)
+		call = r.beginCall(event)
 	}
-	if spelt := r.spelt(call.ID); spelt != nil { // a resumed call may be sent again, and is in the history already
-		spelt.Function.Arguments += event.Get("delta").Str
-		call.Arguments = llm.Arguments(spelt.Function.Arguments)
-	}
-}
-
-func (r *run) spelt(callID string) *toolCall {
-	for _, m := range slices.Backward(r.added) {
-		for i := range slices.Backward(m.ToolCalls) { // an id may be used again
-			if m.ToolCalls[i].ID == callID {
-				return &m.ToolCalls[i]
-			}
-		}
-	}
-	return nil
-}
-
-func (r *run) addResult(id string, result gjson.Result) {
-	callID, content, failure := result.Get("toolCallId").Str, result.Get("content"), result.Get("error").Str
-	if r.Answer(callID, protocol.ResultOf(content), failure) == nil {
+	call.Name = cmp.Or(name, call.Name)
+	delta := event.Get("delta").Str
+	if delta == "" {
 		return
 	}
-	m := &message{ID: id, Role: eval.RoleTool, ToolCallID: callID, Content: []byte(cmp.Or(content.Raw, `""`)), Error: failure}
-	r.added, r.round, r.snapshot = append(r.added, m), nil, nil
+	// The arguments of a call that is sent again replace those that it had.
+	if !call.Partial {
+		call.Partial = true
+		call.Fragments.Set("")
+	}
+	call.Fragments.Add(delta)
+}
+
+func (r *run) beginCall(event gjson.Result) *compose.Call {
+	call := r.AddCall(eval.ToolCall{ID: r.lastCall, Depth: depthOf(event.Get("subagentRunId").Str)})
+	call.Partial = true
+	if parent := event.Get("parentMessageId").Str; parent != "" || r.round == nil {
+		r.round = r.message(parent, eval.RoleAssistant)
+	}
+	r.round.ToolCalls = append(r.round.ToolCalls, toolCall{ChatCall: eval.ChatCall{ID: call.ID}, made: call})
+	return call
+}
+
+func depthOf(subagentRunID string) int {
+	if subagentRunID == "" {
+		return 0
+	}
+	return 1
+}
+
+func (r *run) addResult(event gjson.Result) {
+	content := event.Get("content")
+	m := &chatMessage{
+		ID: cmp.Or(event.Get("messageId").Str, uuid.NewString()), Role: eval.RoleTool, ToolCallID: event.Get("toolCallId").Str,
+		Content: []byte(cmp.Or(content.Raw, `""`)), Error: event.Get("error").Str,
+	}
+	result := message.ReadResult(content)
+	failure := cmp.Or(m.Error, result.Error)
+	if r.Answer(m.ToolCallID, result.Value, failure) != nil {
+		r.added, r.round = append(r.added, m), nil
+		return
+	}
+	// A result that is sent again replaces the first.
+	again := slices.IndexFunc(r.added, func(known *chatMessage) bool { return known.ID == m.ID && known.ToolCallID == m.ToolCallID })
+	if call := r.Latest(m.ToolCallID); call != nil && again >= 0 {
+		call.Settle(result.Value, failure)
+		r.added[again] = m
+	}
+}
+
+func (r *run) markFailed(callID, failure string) {
+	if call := r.Latest(callID); call != nil && call.Answered() && failure != "" {
+		call.Settle(nil, failure)
+	}
 }
 
 // addEncrypted keeps what the server wants back. A result has no field for an error, so Pydantic AI tells of one here.
 func (r *run) addEncrypted(id, value string) {
-	if spelt := r.spelt(id); spelt != nil {
-		spelt.EncryptedValue = value
-	}
-	for _, m := range r.added {
+	for _, m := range slices.Backward(r.added) {
+		for i := range m.ToolCalls {
+			if m.ToolCalls[i].ID == id {
+				m.ToolCalls[i].EncryptedValue = value
+				return
+			}
+		}
 		if m.ID != id {
 			continue
 		}
 		m.EncryptedValue = value
-		outcome := gjson.Get(value, "pydantic_ai.outcome").Str
-		for _, call := range slices.Backward(r.Calls()) {
-			if call.ID == m.ToolCallID && outcome != "" && outcome != "success" {
-				call.Error, call.Result = cmp.Or(call.ResultText(), outcome), nil
-				break
-			}
+		if outcome := gjson.Get(value, "pydantic_ai.outcome").Str; outcome != "" && outcome != "success" {
+			r.markFailed(m.ToolCallID, cmp.Or(gjson.ParseBytes(m.Content).String(), outcome))
 		}
-	}
-}
-
-// addSnapshot takes what only the snapshot has: some servers stream nothing, or no results.
-func (r *run) addSnapshot(messages gjson.Result) {
-	all, start, streamed := messages.Array(), 0, r.HasText()
-	for i, m := range all {
-		if m.Get("role").Str == eval.RoleUser || slices.ContainsFunc(r.sent, func(sent message) bool { return sent.ID == m.Get("id").Str }) {
-			start = i + 1
-		}
-	}
-	known := map[string]int{}
-	for _, call := range r.Calls() {
-		known[call.ID]++
-	}
-	for _, m := range all[start:] {
-		switch id := m.Get("id").Str; m.Get("role").Str {
-		case eval.RoleTool:
-			r.addResult(id, m)
-		case eval.RoleAssistant:
-			// Ids in a snapshot may differ from those that streamed, which would double the text.
-			if text := protocol.TextOf(m.Get("content")); !streamed || !r.hasSaid(text) {
-				said := r.message(id, eval.RoleAssistant)
-				said.text = r.Text(id)
-				said.text.Set(text)
-			}
-			r.addSnapshotCalls(id, m.Get("toolCalls").Array(), known)
-		}
-	}
-	if r.snapshot = nil; json.Unmarshal([]byte(messages.Raw), &r.snapshot) != nil {
-		r.snapshot = nil
-	}
-	r.snapshot = slices.DeleteFunc(r.snapshot, func(m message) bool { return m.Role == "activity" }) // which is only for the screen
-}
-
-// hasSaid reports whether a text has streamed already, whole or in parts.
-func (r *run) hasSaid(text string) bool {
-	squeezed := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	return strings.Contains(squeezed(r.Reply().Text), squeezed(text))
-}
-
-// addSnapshotCalls passes over as many calls with an id as are known, since an id may be used again.
-func (r *run) addSnapshotCalls(parent string, calls []gjson.Result, known map[string]int) {
-	for _, call := range calls {
-		var spelt toolCall
-		if json.Unmarshal([]byte(call.Raw), &spelt) != nil {
-			continue
-		}
-		if known[spelt.ID]--; known[spelt.ID] >= 0 {
-			continue
-		}
-		r.AddCall(eval.ToolCall{ID: spelt.ID, Name: spelt.Function.Name, Arguments: llm.Arguments(spelt.Function.Arguments)})
-		m := r.message(parent, eval.RoleAssistant)
-		m.ToolCalls = append(m.ToolCalls, spelt)
+		return
 	}
 }
 
@@ -249,7 +252,7 @@ func (r *run) finish(event gjson.Result) error {
 		r.SetMetadata("result", result)
 	}
 	for _, call := range r.Calls() {
-		call.Partial = false // chunks have no end of their own
+		call.Complete() // chunks have no end of their own
 	}
 	outcome := event.Get("outcome")
 	switch kind := cmp.Or(outcome.Get("type").Str, outcome.Str); {
@@ -263,19 +266,20 @@ func (r *run) finish(event gjson.Result) error {
 }
 
 // history is the messages after this run.
-func (r *run) history() []message {
-	if len(r.snapshot) > 0 {
-		return r.snapshot
-	}
-	all := r.sent
+func (r *run) history() []chatMessage {
+	all := slices.Clip(r.earlier)
 	for _, m := range r.added {
 		if m.text != nil && m.text.String() != "" {
 			m.Content = protocol.Quoted(m.text.String())
 		}
+		m.text = nil
 		for i := range m.ToolCalls {
-			m.ToolCalls[i].Function.Arguments = cmp.Or(m.ToolCalls[i].Function.Arguments, "{}")
+			call := &m.ToolCalls[i]
+			if call.made != nil {
+				call.ChatCall, call.made = call.made.ChatCall(), nil
+			}
 		}
-		if m.text = nil; m.Content != nil || m.ToolCalls != nil {
+		if m.Content != nil || m.ToolCalls != nil || m.EncryptedValue != "" {
 			all = append(all, *m)
 		}
 	}

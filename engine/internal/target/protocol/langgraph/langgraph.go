@@ -30,6 +30,8 @@ type client struct {
 	assistant, thread string
 	// known has the thread's messages, which every snapshot repeats.
 	known map[string]progress
+	// asked is the id of the user's latest message.
+	asked string
 	// opened says that the thread has the script's opening messages.
 	opened bool
 	pause  *pause
@@ -41,13 +43,15 @@ func (c *client) Open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.assistant = cmp.Or(c.Bot.Spec.Agent, gjson.GetBytes(server.Body, "assistant_id").Str); c.assistant == "" {
+	c.assistant = cmp.Or(c.Bot.Spec.Agent, gjson.GetBytes(server.Body, "assistant_id").Str)
+	if c.assistant == "" {
 		if c.assistant, err = c.onlyGraph(ctx, server); err != nil {
 			return err
 		}
 	}
 	thread, err := c.Ask(ctx, server.At(http.MethodPost, "threads"), struct{}{})
-	if c.thread = thread.Get("thread_id").Str; err == nil && c.thread == "" {
+	c.thread = thread.Get("thread_id").Str
+	if err == nil && c.thread == "" {
 		return c.Unexpected("the new thread has no id", thread.Raw)
 	}
 	return err
@@ -91,10 +95,13 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 	if err == nil && r.pause == nil && api.EndingOf(r.stopReason).IsFault() {
 		err = api.CheckEnding(r.stopReason)
 	}
-	if r.finish(); err != nil {
+	r.addUnkept()
+	if err := cmp.Or(err, r.Overflow()); err != nil {
 		return r.Reply(), err
 	}
-	if c.pause = r.pause; r.pause != nil {
+	r.settle()
+	c.pause = r.pause
+	if r.pause != nil {
 		r.pause.show(r.Draft)
 	}
 	reply := r.Reply()
@@ -129,7 +136,8 @@ func (c *client) body(turn *eval.Request) (eval.Object, error) {
 	var messages []inputMessage
 	for _, message := range append(said, eval.ChatMessage{Role: eval.RoleUser, Content: turn.Turn.UserMessage}) {
 		id := uuid.NewString()
-		messages, c.known[id] = append(messages, inputMessage{message, id}), taken
+		messages = append(messages, inputMessage{message, id})
+		c.known[id], c.asked = taken, id
 	}
 	body["input"] = eval.Object{"messages": messages}
 	return body, nil
@@ -156,11 +164,12 @@ func (c *client) status(ctx context.Context, server bot.Request, runID string) (
 	// A server may close the stream just before it stores the status.
 	for wait := 10 * time.Millisecond; runID != ""; wait *= 3 {
 		var answer bot.Response
-		request := server.At(http.MethodGet, "threads", c.thread, "runs", runID).WithoutBody()
-		if answer, err = c.FetchAside(ctx, request); protocol.StatusOf(err)/100 == 4 {
+		answer, err = c.FetchAside(ctx, server.At(http.MethodGet, "threads", c.thread, "runs", runID).WithoutBody())
+		if protocol.StatusOf(err)/100 == 4 {
 			return "", nil
 		}
-		if status = answer.JSON.Get("status").Str; err != nil || status != "pending" && status != "running" || wait > time.Second {
+		status = answer.JSON.Get("status").Str
+		if err != nil || status != "pending" && status != "running" || wait > time.Second {
 			break
 		}
 		if err := transport.Sleep(ctx, wait); err != nil {

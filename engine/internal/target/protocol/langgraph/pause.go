@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/target/compose"
 	"audition/engine/internal/target/protocol"
 )
 
@@ -26,8 +27,8 @@ func actionsOf(interrupt gjson.Result) []gjson.Result {
 	return append(interrupt.Get("value.action_requests").Array(), interrupt.Get("value.actionRequests").Array()...)
 }
 
-func (p *pause) show(draft *protocol.Draft) {
-	p.held = draft.Hold(protocol.Unanswered)
+func (p *pause) show(draft *compose.Draft) {
+	p.held = draft.Hold(compose.Unanswered)
 	for _, interrupt := range p.interrupts {
 		draft.AppendMetadata("interrupts", interrupt.Get("value"))
 		actions := actionsOf(interrupt)
@@ -51,7 +52,8 @@ func (p *pause) answer(said string, body eval.Object) (resumes bool, err error) 
 		if len(p.held) == 0 {
 			return false, nil
 		}
-		if resumes, err = protocol.Approves(said); !resumes {
+		resumes, err = protocol.Approves(said)
+		if !resumes {
 			p.held = nil // they will never run
 		}
 		return resumes, err // a run with no input goes on from a breakpoint
@@ -72,9 +74,9 @@ func (p *pause) answer(said string, body eval.Object) (resumes bool, err error) 
 }
 
 func valueFor(interrupt gjson.Result, said string) (json.RawMessage, error) {
-	actions, value := len(actionsOf(interrupt)), protocol.Value(said)
-	if actions == 0 || gjson.ParseBytes(value).IsObject() {
-		return value, nil
+	actions := len(actionsOf(interrupt))
+	if actions == 0 || protocol.Object(said) != nil {
+		return protocol.Answer(said, protocol.Question(interrupt.Get("value")), interrupt.Get("[response_schema,responseSchema].0"))
 	}
 	approved, err := protocol.Approves(said)
 	if err != nil {
@@ -85,4 +87,17 @@ func valueFor(interrupt gjson.Result, said string) (json.RawMessage, error) {
 		decision = map[string]string{"type": "reject", "message": said}
 	}
 	return json.Marshal(eval.Object{"decisions": slices.Repeat([]map[string]string{decision}, actions)})
+}
+
+func (r *run) addInterrupts(interrupts gjson.Result) {
+	if r.pause == nil {
+		r.pause = &pause{}
+	}
+	for _, interrupt := range interrupts.Array() {
+		// A subgraph's interrupt comes again from each graph around it.
+		if key := idOf(interrupt) + interrupt.Get("value").Raw; !r.interrupts[key] {
+			r.interrupts[key] = true
+			r.pause.interrupts = append(r.pause.interrupts, interrupt)
+		}
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"audition/engine/internal/llm/api"
 	"audition/engine/internal/llm/chat"
 	"audition/engine/internal/target/bot"
+	"audition/engine/internal/target/compose"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
@@ -47,7 +48,8 @@ func (c client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error
 		Model: cmp.Or(c.Bot.Spec.Agent, "default"), User: c.ID, Stream: given.Get("stream").Type != gjson.False,
 		Messages: eval.ChatMessages(bot.Messages(turn)),
 	}
-	if request.Streams = body.Stream; body.Stream {
+	request.Streams = body.Stream
+	if body.Stream {
 		body.StreamOptions = map[string]bool{"include_usage": true}
 	}
 	if request, err = request.WithJSON(body); err != nil {
@@ -69,7 +71,7 @@ func (c client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error
 	return reply, err
 }
 
-func (c client) read(ctx context.Context, try *transport.Try, request *bot.Request, draft *protocol.Draft) error {
+func (c client) read(ctx context.Context, try *transport.Try, request *bot.Request, draft *compose.Draft) error {
 	text := draft.NewText("")
 	call := &api.Call{Context: ctx, Try: try}
 	call.OnPiece = func(piece string) {

@@ -10,6 +10,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/target/bot"
+	"audition/engine/internal/target/compose"
 	"audition/engine/internal/target/protocol"
 	"audition/engine/internal/transport"
 )
@@ -44,7 +45,7 @@ func (c client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error
 	return draft.Reply(), err
 }
 
-func (c client) read(response bot.Response, draft *protocol.Draft) error {
+func (c client) read(response bot.Response, draft *compose.Draft) error {
 	bubbles := response.JSON.Array()
 	switch {
 	case !response.JSON.IsArray() || len(bubbles) > 0 && !bubbles[0].IsObject():
@@ -64,5 +65,5 @@ func (c client) read(response bot.Response, draft *protocol.Draft) error {
 		}
 	}
 	c.KeepForPaths("", response.JSON)
-	return nil
+	return draft.Overflow()
 }

@@ -1,6 +1,7 @@
 package vercel
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,10 +39,12 @@ func (c *client) readDataStream(try *transport.Try, request *bot.Request, r *run
 		case "d":
 			r.Count(value.Get("usage.promptTokens").Int(), value.Get("usage.completionTokens").Int())
 		}
-		if c.KeepForPaths("", value); chunkOfLine[code] == "" {
+		c.KeepForPaths("", value)
+		if chunkOfLine[code] == "" {
 			return nil
 		}
-		return r.add("", value.Get(chunkOfLine[code]))
+		err := r.add("", value.Get(chunkOfLine[code]))
+		return cmp.Or(r.Overflow(), err)
 	})
 	if err == nil && !r.finished {
 		return protocol.Unfinished("without a finish line")
@@ -50,7 +53,7 @@ func (c *client) readDataStream(try *transport.Try, request *bot.Request, r *run
 }
 
 // forDataStream gives the parts the shapes of version 4.
-func forDataStream(messages []message) []message {
+func forDataStream(messages []uiMessage) []uiMessage {
 	messages = slices.Clone(messages)
 	for i := range messages {
 		step, parts := -1, []part{}
@@ -66,7 +69,7 @@ func forDataStream(messages []message) []message {
 					result = p["errorText"]
 				}
 				invocation := fmt.Appendf(nil, `{"state":"result","step":%d,"toolCallId":%s,"toolName":%s,"args":%s,"result":%s}`,
-					max(step, 0), p["toolCallId"], protocol.Quoted(strings.TrimPrefix(gjson.ParseBytes(p["type"]).Str, "tool-")), p["input"], result)
+					max(step, 0), p["toolCallId"], protocol.Quoted(strings.TrimPrefix(p.text("type"), "tool-")), p["input"], result)
 				p = part{"type": protocol.Quoted("tool-invocation"), "toolInvocation": invocation}
 			}
 			parts = append(parts, p)

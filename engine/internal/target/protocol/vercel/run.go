@@ -10,27 +10,27 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
-	"audition/engine/internal/llm"
 	"audition/engine/internal/llm/api"
+	"audition/engine/internal/target/compose"
 	"audition/engine/internal/target/protocol"
 )
 
-const approvalRequested = "approval-requested"
-
 // run reads the chunks of one response, into a reply and into the message that useChat would keep.
 type run struct {
-	*protocol.Draft
-	message message
+	*compose.Draft
+	message uiMessage
 	// open has the texts and thoughts that have not ended, and blocks all of them.
 	open              map[string]*block
 	blocks            []*block
 	sawStep, finished bool
-	usage             gjson.Result
+	// step is the reply as the latest step began.
+	step  compose.Mark
+	usage gjson.Result
 }
 
 type block struct {
 	part  part
-	text  *protocol.Text
+	text  *compose.Text
 	whole strings.Builder
 }
 
@@ -55,7 +55,7 @@ func (p part) take(key string, value gjson.Result) {
 	}
 }
 
-func (r *run) add(_ string, chunk gjson.Result) error {
+func (r *run) add(name string, chunk gjson.Result) error {
 	r.addMetadata(chunk.Get("messageMetadata"))
 	kind := chunk.Get("type").Str
 	switch family, stage, _ := strings.Cut(kind, "-"); {
@@ -68,13 +68,18 @@ func (r *run) add(_ string, chunk gjson.Result) error {
 	case kind == "start-step":
 		r.newPart("step-start")
 		r.NewRound()
-		r.sawStep, r.finished = true, false
+		r.step, r.sawStep, r.finished = r.Mark(), true, false
+	case kind == "reset-step":
+		r.resetStep()
+	case kind == "finish-step", kind == "message-metadata":
+	case kind == "custom", kind == "reasoning-file", kind == "steering-message":
+		r.keep(chunk)
 	case kind == "finish":
 		r.finished = true // and an error may still follow
 		return api.CheckEnding(chunk.Get("finishReason").Str)
-	case (family == "text" || family == "reasoning") && stage != "file":
+	case (family == "text" || family == "reasoning") && (stage == "start" || stage == "delta" || stage == "end"):
 		r.addBlock(family, stage, chunk)
-	case family == "tool":
+	case family == "tool" && slices.Contains(toolStages, stage):
 		r.addTool(stage, chunk)
 	case family == "data":
 		r.SetMetadata(stage, chunk.Get("data"))
@@ -82,8 +87,24 @@ func (r *run) add(_ string, chunk gjson.Result) error {
 	case family == "source", family == "file":
 		r.AppendMetadata(family+"s", chunk)
 		r.keep(chunk)
+	default:
+		protocol.NoteUnknown(r.Draft, name, kind)
 	}
 	return nil
+}
+
+// resetStep takes back what the latest step has sent, as the server begins it again.
+func (r *run) resetStep() {
+	parts := r.message.Parts
+	for len(parts) > 0 && !parts[len(parts)-1].is("type", "step-start") {
+		parts = parts[:len(parts)-1]
+	}
+	r.message.Parts = parts
+	clear(r.open)
+	r.GoBack(r.step)
+	for key, value := range r.message.Metadata { // which is the whole message's
+		r.SetMetadata(key, gjson.ParseBytes(value))
+	}
 }
 
 // keep adds a chunk that is a part as it stands. One with the id of an earlier one replaces it.
@@ -92,7 +113,10 @@ func (r *run) keep(chunk gjson.Result) {
 		return
 	}
 	kind, id := chunk.Get("type").Str, chunk.Get("id").Str
-	at := slices.IndexFunc(r.message.Parts, func(p part) bool { return p.is("type", kind) && p.is("id", id) })
+	at := -1
+	if id != "" {
+		at = slices.IndexFunc(r.message.Parts, func(p part) bool { return p.is("id", id) && p.is("type", kind) })
+	}
 	if at < 0 {
 		at = len(r.message.Parts)
 		r.newPart(kind)
@@ -108,10 +132,10 @@ func (r *run) addMetadata(metadata gjson.Result) {
 		return
 	}
 	r.MergeMetadata(metadata)
-	merged := eval.Object{}
+	merged := part{}
 	maps.Copy(merged, r.message.Metadata)
 	for key, value := range metadata.Map() {
-		merged[key] = json.RawMessage(value.Raw)
+		merged.take(key, value)
 	}
 	r.message.Metadata = merged
 	for _, usage := range []gjson.Result{metadata, metadata.Get("usage"), metadata.Get("totalUsage")} {
@@ -127,75 +151,27 @@ func (r *run) addBlock(family, stage string, chunk gjson.Result) {
 	if b == nil && stage == "end" {
 		return
 	}
-	if b == nil {
+	if b == nil || stage == "start" {
 		b = &block{part: r.newPart(family)}
-		if r.open[key], r.blocks = b, append(r.blocks, b); family == "text" {
+		r.open[key], r.blocks = b, append(r.blocks, b)
+		if family == "text" {
 			b.text = r.NewText(key)
 		}
 	}
 	b.part.take("providerMetadata", chunk.Get("providerMetadata"))
 	piece := chunk.Get("delta").Str
-	if b.whole.WriteString(piece); b.text != nil {
+	b.whole.WriteString(piece)
+	if b.text != nil {
 		b.text.Add(piece)
 	} else {
 		r.Think(piece)
 	}
 	if stage == "end" {
-		if delete(r.open, key); b.text == nil {
+		delete(r.open, key)
+		if b.text == nil {
 			r.Think("\n")
 		}
 	}
-}
-
-func (r *run) addTool(stage string, chunk gjson.Result) {
-	id, name := chunk.Get("toolCallId").Str, chunk.Get("toolName").Str
-	call, p := r.Waiting(id), r.toolPart(id)
-	if call == nil && name != "" {
-		call, p = r.AddCall(eval.ToolCall{ID: id, Name: name}), r.newPart("tool-"+name)
-		if call.Partial, p["toolCallId"] = true, protocol.Quoted(id); chunk.Get("dynamic").Bool() {
-			p["type"], p["toolName"] = protocol.Quoted("dynamic-tool"), protocol.Quoted(name)
-		}
-	}
-	if p == nil {
-		return
-	}
-	p.take("providerExecuted", chunk.Get("providerExecuted"))
-	if call != nil && (stage == "input-available" || stage == "input-error") {
-		call.Arguments, call.Partial = llm.Arguments(chunk.Get("input").Raw), false
-		p["state"], p["input"] = protocol.Quoted("input-available"), call.Arguments
-		p.take("callProviderMetadata", chunk.Get("providerMetadata"))
-	}
-	switch stage {
-	case "output-available":
-		if !chunk.Get("preliminary").Bool() {
-			output := json.RawMessage(cmp.Or(chunk.Get("output").Raw, "null"))
-			r.Answer(id, output, "")
-			p.settle(output, "")
-		}
-	case "input-error", "output-error":
-		failure := cmp.Or(chunk.Get("errorText").Str, "the tool failed")
-		r.Answer(id, nil, failure)
-		p.settle(nil, failure)
-	case "output-denied":
-		r.Answer(id, nil, "the call was denied")
-		p["state"] = protocol.Quoted("output-denied")
-	case "approval-request":
-		approval := part{}
-		for key, field := range map[string]string{"id": "approvalId", "signature": "signature", "inputSchemaInput": "inputSchemaInput", "descriptor": "approvalDescriptor"} {
-			approval.take(key, chunk.Get(field))
-		}
-		p["state"] = protocol.Quoted(approvalRequested)
-		p["approval"], _ = json.Marshal(approval) // its values came as JSON
-	}
-}
-
-func (r *run) toolPart(id string) part {
-	for _, p := range slices.Backward(r.message.Parts) {
-		if p.is("toolCallId", id) {
-			return p
-		}
-	}
-	return nil
 }
 
 // finish completes the message, shows what the agent asks, and returns the calls that wait for the answer.
@@ -204,14 +180,20 @@ func (r *run) finish() []eval.ToolCall {
 	for _, b := range r.blocks {
 		b.part["text"], b.part["state"] = protocol.Quoted(b.whole.String()), protocol.Quoted("done")
 	}
-	held := r.Hold(func(call *protocol.Call) bool { return r.toolPart(call.ID).is("state", approvalRequested) })
+	held := r.Hold(func(call *compose.Call) bool { return r.toolPart(call.ID).is("state", approvalRequested) })
 	for _, call := range held {
 		r.NewText("").Set(protocol.AskApproval(call.Name, call.ArgumentsText()))
 	}
-	// A tool that the browser runs has no result here, and models refuse a call without one.
 	for _, call := range r.Calls() {
-		if p := r.toolPart(call.ID); !call.Answered() && p != nil {
-			call.Partial, p["input"] = false, eval.JSONOrText(call.ArgumentsText())
+		p := r.toolPart(call.ID)
+		switch {
+		case call.Answered() || p == nil:
+		case gjson.GetBytes(p["approval"], "approved").Type == gjson.False:
+			r.deny(call.ID, p)
+		default:
+			// A tool that the browser runs has no result here, and models refuse a call without one.
+			call.Complete()
+			p["input"] = eval.JSONOrText(call.ArgumentsText())
 			p.settle(protocol.Quoted(eval.NeutralResult), "")
 		}
 	}

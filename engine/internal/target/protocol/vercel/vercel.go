@@ -4,9 +4,12 @@ package vercel
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/google/uuid"
+	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
 	"audition/engine/internal/target/bot"
@@ -23,26 +26,38 @@ var Framework = &protocol.Framework{
 type client struct {
 	*protocol.Conversation
 	// messages are nil until a turn is whole.
-	messages []message
+	messages []uiMessage
 	// held are the calls of the last message that wait for approval.
 	held []eval.ToolCall
 	// dataStream says that the server has answered as version 4 does.
 	dataStream bool
 }
 
-type message struct {
+type uiMessage struct {
 	ID   string `json:"id"`
 	Role string `json:"role"`
 	// Content is for version 4. Later ones ignore it.
-	Content  string      `json:"content"`
-	Parts    []part      `json:"parts"`
-	Metadata eval.Object `json:"metadata,omitempty"`
+	Content  string `json:"content"`
+	Parts    []part `json:"parts"`
+	Metadata part   `json:"metadata,omitempty"`
 }
 
 // part is a part of a UI message, whose fields go back as they came.
 type part map[string]json.RawMessage
 
-func (p part) is(key, text string) bool { return string(p[key]) == string(protocol.Quoted(text)) }
+func (p part) text(key string) string { return gjson.ParseBytes(p[key]).Str }
+
+func (p part) is(key, text string) bool { return p[key] != nil && p.text(key) == text }
+
+// change sets fields within one of the part's objects.
+func (p part) change(key string, fields part) {
+	object := part{}
+	for name, value := range gjson.ParseBytes(p[key]).Map() {
+		object.take(name, value)
+	}
+	maps.Copy(object, fields)
+	p[key], _ = json.Marshal(object) // its values came as JSON
+}
 
 func textPart(text string) part {
 	return part{"type": protocol.Quoted("text"), "text": protocol.Quoted(text)}
@@ -65,9 +80,10 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 		}
 		body["messageId"] = last.ID
 	} else {
-		sent = append(sent, message{ID: uuid.NewString(), Role: eval.RoleUser, Content: said, Parts: []part{textPart(said)}})
+		sent = append(sent, uiMessage{ID: uuid.NewString(), Role: eval.RoleUser, Content: said, Parts: []part{textPart(said)}})
 	}
-	if body["messages"] = sent; c.dataStream {
+	body["messages"] = sent
+	if c.dataStream {
 		body["messages"] = forDataStream(sent)
 	}
 	if request, err = request.Streaming().WithJSON(body); err != nil {
@@ -75,8 +91,9 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 	}
 	r := &run{Draft: c.NewDraft()}
 	err = c.Do(ctx, request, func(try *transport.Try) error {
-		r = &run{Draft: c.NewDraft(), message: message{ID: uuid.NewString(), Role: eval.RoleAssistant, Parts: []part{}}, open: map[string]*block{}}
-		if r.Resume(c.held); resumes {
+		r = &run{Draft: c.NewDraft(), message: uiMessage{ID: uuid.NewString(), Role: eval.RoleAssistant, Parts: []part{}}, open: map[string]*block{}}
+		r.Resume(c.held)
+		if resumes {
 			r.message = sent[len(sent)-1]
 			r.message.Parts = cloned(r.message.Parts)
 		}
@@ -96,7 +113,8 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 }
 
 func (c *client) read(try *transport.Try, request *bot.Request, r *run) error {
-	if c.dataStream = try.Response.Header.Get("X-Vercel-Ai-Data-Stream") != ""; c.dataStream {
+	c.dataStream = try.Response.Header.Get("X-Vercel-Ai-Data-Stream") != ""
+	if c.dataStream {
 		return c.readDataStream(try, request, r)
 	}
 	done, err := c.Events(try, request, r.Draft, r.add)
@@ -107,9 +125,9 @@ func (c *client) read(try *transport.Try, request *bot.Request, r *run) error {
 	return err
 }
 
-func opening(history []eval.Message) (messages []message) {
+func opening(history []eval.Message) (messages []uiMessage) {
 	for place, said := range history {
-		m := message{ID: uuid.NewString(), Role: said.Role, Content: said.Content}
+		m := uiMessage{ID: uuid.NewString(), Role: said.Role, Content: said.Content}
 		for _, round := range said.Rounds(place) {
 			if said.Role == eval.RoleAssistant {
 				m.Parts = append(m.Parts, part{"type": protocol.Quoted("step-start")})
@@ -132,9 +150,11 @@ func opening(history []eval.Message) (messages []message) {
 func (p part) settle(output json.RawMessage, failure string) {
 	if failure != "" {
 		p["state"], p["errorText"] = protocol.Quoted("output-error"), protocol.Quoted(failure)
+		delete(p, "output")
 		return
 	}
 	p["state"], p["output"] = protocol.Quoted("output-available"), output
+	delete(p, "errorText")
 }
 
 // decided answers every request for approval.
@@ -148,17 +168,12 @@ func decided(parts []part, said string) ([]part, error) {
 		if !p.is("state", approvalRequested) {
 			continue
 		}
-		var approval eval.Object
-		if err := json.Unmarshal(p["approval"], &approval); err != nil {
-			return nil, err
+		decision := part{"approved": json.RawMessage(strconv.FormatBool(approved))}
+		if !approved {
+			decision["reason"] = protocol.Quoted(said)
 		}
-		if approval["approved"] = approved; !approved {
-			approval["reason"] = said
-		}
-		p["state"] = protocol.Quoted("approval-responded")
-		if p["approval"], err = json.Marshal(approval); err != nil {
-			return nil, err
-		}
+		p["state"] = protocol.Quoted(approvalResponded)
+		p.change("approval", decision)
 	}
 	return parts, nil
 }
