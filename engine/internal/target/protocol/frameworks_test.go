@@ -140,9 +140,7 @@ var (
 
 // With UPDATE_GOLDEN=1 it renews the recordings.
 func TestRealAgentsSpeakTheirProtocols(t *testing.T) {
-	if os.Getenv("AUDITION_TEST_AGENTS") == "" {
-		t.Skip("run .ci/real-agents")
-	}
+	needAgents(t)
 	for _, p := range plays(t) {
 		t.Run(p.name, func(t *testing.T) {
 			var lines bytes.Buffer
