@@ -6,9 +6,11 @@ package engine
 import (
 	"context"
 
+	"audition/engine/eval"
 	"audition/engine/internal/blame"
 	"audition/engine/internal/changes"
 	"audition/engine/internal/discover"
+	"audition/engine/internal/explore"
 	"audition/engine/internal/llm"
 	"audition/engine/internal/metric"
 	"audition/engine/internal/minimize"
@@ -47,6 +49,17 @@ type (
 	RankOptions = rank.Options
 )
 
+// For `audition explore`.
+type (
+	ExploreReport = explore.Report
+	Finding       = explore.Finding
+)
+
+// Explore looks for conversations that break the rules of a suite that PrepareExploration gave.
+func (e *Engine) Explore(ctx context.Context, stored []eval.Conversation, recorder explore.Recorder, notify func(string)) error {
+	return explore.Run(ctx, e.play, stored, recorder, notify)
+}
+
 // DocumentDiff is the result of `audition diff`.
 type DocumentDiff = metric.DocumentDiff
 
@@ -55,14 +68,17 @@ var ErrNoCause = blame.ErrNoCause
 
 // Each of these is documented where it is defined.
 var (
-	Blame             = blame.Run
-	Diff              = metric.Diff
-	FailingTurn       = minimize.FailingTurn
-	Discover          = discover.Bot
-	NewRanker         = rank.New
-	NewReviewer       = review.New
-	ProvidersWithKeys = llm.WithKeys
-	Reaches           = reach.Of
+	Blame               = blame.Run
+	Diff                = metric.Diff
+	FailingTurn         = minimize.FailingTurn
+	Discover            = discover.Bot
+	PrepareExploration  = explore.Prepare
+	ReportOnExploration = explore.ReportOn
+	VariationText       = explore.KindText
+	NewRanker           = rank.New
+	NewReviewer         = review.New
+	ProvidersWithKeys   = llm.WithKeys
+	Reaches             = reach.Of
 )
 
 // Secrets are those that the engine masks, for text that is shown before it is played.

@@ -69,6 +69,8 @@ type plan struct {
 	outline eval.Suite
 	scripts map[string]plannedScript
 	size    int
+	// growth is how often the suite had grown when this was read.
+	growth int
 }
 
 type plannedScript struct{ position, firstSlot, rules int32 }

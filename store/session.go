@@ -13,7 +13,7 @@ import (
 // Session is a stored run. It holds nothing open, and every call reads the latest commit.
 type Session struct {
 	file boltfile.File
-	// cachedPlan is safe to keep, as a session's suite never changes.
+	// cachedPlan holds until the session's suite grows.
 	cachedPlan atomic.Pointer[plan]
 }
 
@@ -75,9 +75,22 @@ func readIndex(tx *boltfile.Tx) ([]ScriptEntry, error) {
 }
 
 func (x *Session) plan(tx *boltfile.Tx) (*plan, error) {
-	if p := x.cachedPlan.Load(); p != nil {
+	growth, err := readGrowth(tx)
+	if err != nil {
+		return nil, err
+	}
+	p := x.cachedPlan.Load()
+	if p != nil && p.growth == growth {
 		return p, nil
 	}
+	p, err = readPlan(tx, growth)
+	if err == nil {
+		x.cachedPlan.Store(p)
+	}
+	return p, err
+}
+
+func readPlan(tx *boltfile.Tx, growth int) (*plan, error) {
 	outline, err := readOutline(tx)
 	if err != nil {
 		return nil, err
@@ -90,7 +103,7 @@ func (x *Session) plan(tx *boltfile.Tx) (*plan, error) {
 	if err != nil {
 		return nil, tx.File.Damaged(err)
 	}
-	x.cachedPlan.Store(p)
+	p.growth = growth
 	return p, nil
 }
 

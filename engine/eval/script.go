@@ -29,6 +29,9 @@ type Script struct {
 	VariableRequestSchema bool   `json:"variable_request_schema,omitempty"`
 	UUIDField             string `json:"uuid_field,omitempty" holds:"text"`
 
+	// Variation is set for a script that explore made.
+	Variation *Variation `json:"variation,omitempty"`
+
 	// Rules is an index into Suite.Rules.
 	Rules  int    `json:"rules,omitempty"`
 	Source Source `json:"source,omitzero" holds:"place"`
@@ -77,6 +80,8 @@ type Interaction struct {
 type Simulation struct {
 	Persona string `json:"persona,omitempty"`
 	Goal    string `json:"goal"`
+	// Facts, if there are any, are all that the user knows: it then makes up no id and no detail.
+	Facts []string `json:"facts,omitempty"`
 	// MaxTurns bounds the simulated turns; fixed opening turns do not count.
 	MaxTurns int `json:"max_turns,omitempty"`
 	// Success lists criteria, each judged on the whole transcript.

@@ -23,6 +23,8 @@ type Suite struct {
 	Repository *Repository `json:"repository,omitempty"`
 	Shard      *Shard      `json:"shard,omitempty" holds:"keyword"`
 	Origin     Origin      `json:"origin,omitzero"`
+	// Exploration is set in a session of explore.
+	Exploration *Exploration `json:"exploration,omitempty"`
 
 	// Env resolves ${NAME}. Nil means the process's environment.
 	Env func(name string) (string, bool) `json:"-"`

@@ -42,6 +42,8 @@ type SetupEdit struct {
 // ModelCall describes an exchange between an agent and its model. So that a conversation is stored once,
 // the exchange's request leaves out the setup and the messages that an earlier request had.
 type ModelCall struct {
+	// Provider is the one of the tap's that the agent called.
+	Provider string `json:"provider,omitempty" holds:"keyword"`
 	// SetupID names the setup. Only the first call of a conversation that uses it has Setup.
 	SetupID string `json:"setup_id" holds:"keyword"`
 	Setup   *Setup `json:"setup,omitempty"`

@@ -18,6 +18,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/suite"
 	"audition/internal/files"
+	"audition/internal/function"
 	"audition/internal/starter"
 )
 
@@ -48,6 +49,9 @@ func (a *App) OpenChat(ctx context.Context, chat *Chat) (*engine.Engine, error) 
 	if len(ChatTargets(&loaded)) == 0 {
 		return nil, errors.New("there is nobody to talk to: these files have no target; name a suite, a URL or a model")
 	}
+	if len(paths) == 0 && len(targets) > 0 { // a function that the user has just named needs no further consent
+		return engine.New(loaded, engine.Options{Code: max(a.options.Code, eval.CodeSandboxed), OnWait: a.notifyWaits()})
+	}
 	return a.newEngine(loaded)
 }
 
@@ -58,7 +62,7 @@ func filesAndTargets(ctx context.Context, chat *Chat) (paths []string, targets [
 	prompted := false
 	for _, name := range chat.With {
 		switch {
-		case strings.Contains(name, "://") || hostAndPort.MatchString(name):
+		case strings.Contains(name, "://") || hostAndPort.MatchString(name) || functionIn(name) != "":
 			target, err := chat.targetAt(ctx, name)
 			if err != nil {
 				return nil, nil, err
@@ -80,6 +84,15 @@ func filesAndTargets(ctx context.Context, chat *Chat) (paths []string, targets [
 	return paths, targets, nil
 }
 
+// functionIn gives MODULE:FUNCTION, or "" for anything else, such as ollama/qwen3:latest.
+func functionIn(name string) string {
+	if strings.Contains(name, "/") && !strings.Contains(name, ".py:") {
+		return ""
+	}
+	parsed, _ := function.Parse(name)
+	return parsed
+}
+
 // namesFiles tells a path, even a mistyped one, from provider/model.
 func namesFiles(name string) bool {
 	_, err := os.Stat(name)
@@ -94,7 +107,7 @@ func (c *Chat) targetAt(ctx context.Context, url string) (target eval.Object, er
 		if err != nil {
 			return nil, err
 		}
-		bot, err := engine.Discover(ctx, &starter.Lead{URL: url, Env: c.withSecrets(env.Lookup), Quietly: true})
+		bot, err := engine.Discover(ctx, &starter.Lead{URL: url, Function: functionIn(url), Env: c.withSecrets(env.Lookup), Quietly: true})
 		if err != nil {
 			return nil, cmp.Or(ctx.Err(), CouldNotMeasure(fmt.Errorf("%w\nWhere a bot needs more than its address, write a suite with `audition init`, and chat on that", err)))
 		}

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"audition/engine/eval"
 	"audition/examples/demo"
 	"audition/internal/files"
 	"audition/internal/shopdemo"
@@ -25,33 +26,55 @@ const (
 
 // DemoJob runs the clinic's suite.
 func (a *App) DemoJob(ctx context.Context, choices *Choices, gate *Gate) (Job, error) {
-	return a.demoJob(ctx, "clinic.yaml", map[string]string{"clinic.yaml": demo.Suite}, choices, gate)
+	path, err := a.copyDemo("clinic.yaml", map[string]string{"clinic.yaml": demo.Suite})
+	if err != nil {
+		return Job{}, err
+	}
+	return a.RunJob(ctx, []string{path}, choices, gate)
 }
 
 // AgentDemoJob runs the suite of the shop's agent.
 func (a *App) AgentDemoJob(ctx context.Context, choices *Choices, gate *Gate) (Job, error) {
+	path, err := a.copyAgentDemo("shop.yaml")
+	if err != nil {
+		return Job{}, err
+	}
+	return a.RunJob(ctx, []string{path}, choices, gate)
+}
+
+// ExploreDemoJob explores the shop's agent, starting from tests that it passes.
+func (a *App) ExploreDemoJob(ctx context.Context, choices *Choices, gate *Gate) (Job, error) {
+	const budget = 40
+	path, err := a.copyAgentDemo("explore.yaml")
+	if err != nil {
+		return Job{}, err
+	}
+	return a.ExploreJob(ctx, []string{path}, choices, Explore{Exploration: eval.Exploration{Budget: budget}, MaxCost: gate.MaxCost})
+}
+
+func (a *App) copyAgentDemo(suite string) (path string, err error) {
 	contents := map[string]string{}
-	for _, name := range []string{"shop.yaml", "v1.md", "v2.md"} {
+	for _, name := range []string{suite, "v1.md", "v2.md"} {
 		content, err := demo.AgentFiles.ReadFile("agent/" + name)
 		if err != nil {
-			return Job{}, err
+			return "", err
 		}
 		contents[name] = string(content)
 	}
-	return a.demoJob(ctx, "shop.yaml", contents, choices, gate)
+	return a.copyDemo(suite, contents)
 }
 
-// demoJob runs a copy of a suite in the data folder, so that editing, accepting and saving can be tried.
+// copyDemo puts a suite in the data folder, so that editing, accepting and saving can be tried.
 // The copy keeps the user's edits; another version of the suite gets another name.
-func (a *App) demoJob(ctx context.Context, suite string, contents map[string]string, choices *Choices, gate *Gate) (Job, error) {
+func (a *App) copyDemo(suite string, contents map[string]string) (path string, err error) {
 	folder := filepath.Join(a.store.Dir(), fmt.Sprintf("demo-%04x", uint16(crc32.ChecksumIEEE([]byte(contents[suite])))))
 	a.store.MakeFolder()
 	for name, content := range contents {
 		if err := files.Create(filepath.Join(folder, name), files.Holding(content)); err != nil && !errors.Is(err, fs.ErrExist) {
-			return Job{}, fmt.Errorf("%w; choose a folder that can be written with --dir", err)
+			return "", fmt.Errorf("%w; choose a folder that can be written with --dir", err)
 		}
 	}
-	return a.RunJob(ctx, []string{filepath.Join(folder, suite)}, choices, gate)
+	return filepath.Join(folder, suite), nil
 }
 
 // Demo starts a DemoJob with no choices and no gate.

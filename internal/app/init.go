@@ -13,6 +13,7 @@ import (
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/internal/files"
+	"audition/internal/function"
 	"audition/internal/starter"
 )
 
@@ -32,8 +33,11 @@ func (a *App) Init(path string) error {
 type InitResult struct {
 	File     string `json:"file"`
 	Protocol string `json:"protocol,omitempty"`
-	Reply    string `json:"reply"`
-	Judge    string `json:"judge"`
+	// Function is set for an agent in Python, and Providers are those that it called.
+	Function  string   `json:"function,omitempty"`
+	Providers []string `json:"providers,omitempty"`
+	Reply     string   `json:"reply"`
+	Judge     string   `json:"judge"`
 	// Variables names what was added to EnvFile.
 	Variables []string `json:"variables,omitempty"`
 	EnvFile   string   `json:"env_file,omitempty"`
@@ -49,12 +53,16 @@ func (a *App) InitFor(ctx context.Context, path string, lead starter.Lead) (resu
 	if err != nil {
 		return nil, err
 	}
-	lead.Env = env.Lookup
+	lead.Env, lead.EnvFiles = env.Lookup, env.Files
+	lead.Function, _ = function.Parse(lead.URL)
 	bot, err := engine.Discover(ctx, &lead)
 	if err != nil {
 		return nil, err
 	}
-	result = &InitResult{File: path, Protocol: bot.Protocol, Reply: bot.Reply, Judge: starterJudge(lead.Env), Notes: bot.Notes}
+	if lead.Function != "" {
+		bot.Dir = workingFolderFrom(filepath.Dir(path))
+	}
+	result = &InitResult{File: path, Function: bot.Python, Providers: bot.Tap, Protocol: bot.Protocol, Reply: bot.Reply, Judge: starterJudge(lead.Env), Notes: bot.Notes}
 	text, err := starter.ForBot(bot, result.Judge)
 	if err != nil {
 		return nil, err
@@ -69,6 +77,20 @@ func (a *App) InitFor(ctx context.Context, path string, lead starter.Lead) (resu
 		}
 	}
 	return result, nil
+}
+
+// workingFolderFrom gives the way to this process's folder from another, or "" if they are the same.
+func workingFolderFrom(folder string) string {
+	from, _ := filepath.Abs(folder) // without a working folder, the function would not have been found
+	here, _ := filepath.Abs(".")
+	way, err := filepath.Rel(from, here)
+	switch {
+	case err != nil:
+		return here
+	case way == ".":
+		return ""
+	}
+	return filepath.ToSlash(way)
 }
 
 func createSuite(path, text string) error {

@@ -76,6 +76,9 @@ func (a *App) ResumeJob(session *store.Session, gate *Gate, concurrency int) (Jo
 			if err != nil {
 				return err
 			}
+			if stored.Exploration != nil {
+				return a.explore(ctx, e, w, earlier.Conversations)
+			}
 			return e.Resume(ctx, earlier.Conversations, w)
 		},
 	}, a.prepareGate(gate, stored.Origin.Flags)
@@ -104,12 +107,15 @@ func (a *App) Rerun(ctx context.Context, from *store.Session, scripts []string) 
 	if err != nil {
 		return nil, err
 	}
-	if len(scripts) > 0 {
+	if len(scripts) > 0 && stored.Exploration == nil {
 		choices.OnlyScripts, choices.Tags, choices.Shard = scripts, nil, Shard{}
 	}
 	loaded, err := a.LoadSuite(ctx, paths, choices)
 	if err != nil {
 		return nil, err
+	}
+	if stored.Exploration != nil {
+		loaded = withExplored(loaded, &stored, scripts)
 	}
 	return a.Start(a.newJob(loaded, &Gate{}, eval.Header{From: []string{header.ID}, Rerun: true}))
 }

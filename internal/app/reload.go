@@ -56,7 +56,7 @@ func (r *Reloaded) Close() { r.Engine.Close() }
 
 // findAgain follows a script whose id has changed by its place. One that came from no file stays as it is.
 func findAgain(e *engine.Engine, earlier *eval.Suite, script eval.Script) (*Reloaded, error) {
-	if earlier.Script(script.ID) == nil || IsChat(&script) {
+	if earlier.Script(script.ID) == nil || IsChat(&script) || script.Variation != nil {
 		return &Reloaded{e, script}, nil
 	}
 	now := e.Suite()

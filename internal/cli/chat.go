@@ -18,11 +18,12 @@ func (p *program) chatCommand() *cobra.Command {
 	var chat app.Chat
 	var saveTo string
 	cmd := &cobra.Command{
-		Use:   "chat [FILE, URL or MODEL]...",
+		Use:   "chat [FILE, URL, MODULE:FUNCTION or MODEL]...",
 		Short: "Talk to targets side by side, with no script",
 		Long: `Sends what you type to every target at once. With no argument, those are the targets of audition.yaml.
 As text, each line of standard input is a message.`,
 		Example: `  audition chat openai/gpt-5.4-mini ollama/qwen3 --system prompt.md
+  audition chat support:reply
   audition chat http://127.0.0.1:8000/chat
   echo "Refund order 42" | audition chat suite.yaml --save refund.yaml`,
 		RunE: func(cmd *cobra.Command, with []string) error {

@@ -10,7 +10,7 @@ func (p *program) demoCommand() *cobra.Command {
 	var choices app.Choices
 	var gate app.Gate
 	var address string
-	var agent bool
+	var agent, explore bool
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch two versions of a bot being tested; needs no key and no network",
@@ -23,6 +23,9 @@ func (p *program) demoCommand() *cobra.Command {
 			if agent {
 				job = p.app.AgentDemoJob
 			}
+			if explore {
+				job = p.app.ExploreDemoJob
+			}
 			j, err := job(cmd.Context(), &choices, &gate)
 			if err != nil {
 				return err
@@ -33,6 +36,7 @@ func (p *program) demoCommand() *cobra.Command {
 	addSuiteFlags(cmd.Flags(), &choices)
 	addRunFlags(cmd.Flags(), &gate)
 	cmd.Flags().BoolVar(&agent, "agent", false, "test two versions of an agent with tools and a backend instead")
+	cmd.Flags().BoolVar(&explore, "explore", false, "look for the faults that an agent's passing tests miss")
 	cmd.Flags().StringVar(&address, "serve", "", "only serve the bots, for the examples and the starter suite")
 	cmd.Flags().Lookup("serve").NoOptDefVal = "127.0.0.1:8000"
 	return cmd

@@ -21,7 +21,8 @@ func (p *program) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [FILE]",
 		Short: "Write a starter suite, " + app.StarterFile + " unless another file is named",
-		Example: `  audition init --from http://127.0.0.1:8000/chat
+		Example: `  audition init --from support:reply
+  audition init --from http://127.0.0.1:8000/chat
   pbpaste | audition init --curl -`,
 		Args: needs(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -50,11 +51,14 @@ func (p *program) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if result.Function != "" {
+				next = strings.ReplaceAll(next, "\n", " --allow-code\n")
+			}
 			return output(p, result, func(w io.Writer) error { return writeInit(w, result, next) })
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&lead.URL, "from", "", "a running bot's address; it is sent one hello")
+	flags.StringVar(&lead.URL, "from", "", "a Python function as MODULE:FUNCTION, or a running bot's address; it is sent one hello")
 	flags.StringVar(&curlFile, "curl", "", `a file with a request to the bot, from a browser's "Copy as cURL"; - is standard input`)
 	flags.StringVar(&lead.Agent, "agent", "", "the graph, app or model, where the server has several")
 	flags.StringVar(&lead.MessagePath, "message", "", "the path of the user's message in the request")
@@ -69,7 +73,7 @@ func (p *program) initForDemo(path, next string) error {
 	}
 	return output(p, map[string]string{"file": path}, func(w io.Writer) error {
 		_, err := fmt.Fprintf(w, "Wrote %s. Point it at your bot, or start ours with `audition demo --serve`; then:\n%s"+
-			"For a bot that is running, `audition init --from URL` writes the target for you.\n", plain.Line(path), next)
+			"`audition init --from MODULE:FUNCTION`, or `--from URL`, writes the target for you.\n", plain.Line(path), next)
 		return err
 	})
 }
@@ -115,6 +119,9 @@ func writeInit(w io.Writer, r *app.InitResult, next string) error {
 	speaks := ""
 	if r.Protocol != "" {
 		speaks = " speaks " + r.Protocol + ", and"
+	}
+	if len(r.Providers) > 0 {
+		speaks = " calls " + strings.Join(r.Providers, " and ") + ", and"
 	}
 	fmt.Fprintf(w, "The bot%s answered %q with: %s\n", speaks, starter.Hello, plain.Log(plain.Excerpt(r.Reply, 200)))
 	for _, note := range r.Notes {

@@ -58,6 +58,9 @@ func counts(s eval.Summary) string {
 
 // conclude prints the result of a run that has ended, and returns its outcome.
 func (p *program) conclude(r *app.Run) error {
+	if outline, err := r.Session().Outline(); err == nil && outline.Exploration != nil {
+		return p.concludeExploration(r)
+	}
 	result, err := p.app.Result(r)
 	if err != nil {
 		return err

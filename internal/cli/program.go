@@ -23,6 +23,8 @@ import (
 
 // program is what all commands share: the terminal, the global flags and the application.
 type program struct {
+	// findingsFile is where explore saves what it finds.
+	findingsFile string
 	// lifetime ends when the program is interrupted.
 	lifetime       context.Context
 	stdin          *os.File

@@ -70,7 +70,7 @@ Exit codes: 0 passed, 1 something failed or regressed, 2 bad usage or input,
 	flags.Lookup("allow-code").NoOptDefVal = "sandboxed"
 	_ = root.RegisterFlagCompletionFunc("theme", cobra.FixedCompletions(themes.Names(), cobra.ShellCompDirectiveDefault))
 
-	addGroup(root, "Play", p.demoCommand(), p.initCommand(), p.importCommand(), p.checkCommand(), p.runCommand(), p.chatCommand(), p.stepCommand(), p.resumeCommand(), p.rescoreCommand())
+	addGroup(root, "Play", p.demoCommand(), p.initCommand(), p.importCommand(), p.checkCommand(), p.runCommand(), p.exploreCommand(), p.chatCommand(), p.stepCommand(), p.resumeCommand(), p.rescoreCommand())
 	addGroup(root, "Look",
 		p.sessionsCommand(),
 		p.showCommand(),

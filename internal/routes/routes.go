@@ -79,6 +79,9 @@ type LabelTurn struct{ Selection }
 // Triage groups a session's failures by cause.
 type Triage struct{ Session *store.Session }
 
+// Findings shows what a session of explore has found and tried.
+type Findings struct{ Session *store.Session }
+
 // Compare shows what changed from A to B, or, with B nil, between two Targets of A (none given: it chooses).
 type Compare struct {
 	A, B    *store.Session
@@ -121,6 +124,7 @@ func (Step) route()       {}
 func (Accept) route()     {}
 func (Freeze) route()     {}
 func (LabelTurn) route()  {}
+func (Findings) route()   {}
 func (Triage) route()     {}
 func (Compare) route()    {}
 func (Minimize) route()   {}

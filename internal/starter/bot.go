@@ -16,16 +16,18 @@ type Request struct {
 	Header            http.Header
 }
 
-// Lead is what the user knows of a running bot: its URL, or a Request to it.
+// Lead is what the user knows of a running bot: its URL, a Request to it, or its Python Function.
 type Lead struct {
-	URL     string
-	Request *Request
+	URL      string
+	Request  *Request
+	Function string
 	// Agent, MessagePath and ReplyPath answer questions ahead.
 	Agent, MessagePath, ReplyPath string
 	// Ask shows numbered options and returns what was typed. With nil, a question is an error.
 	Ask func(question string) string
-	// Env gives the variables that are set.
-	Env func(name string) (string, bool)
+	// Env gives the variables that are set, some of them by EnvFiles.
+	Env      func(name string) (string, bool)
+	EnvFiles []string
 	// Quietly leaves out the hello where the protocol is known without it.
 	Quietly bool
 }
@@ -45,7 +47,11 @@ type Bot struct {
 
 // Target is a target as a suite file writes it.
 type Target struct {
-	URL        string            `json:"url"`
+	Python string   `json:"python,omitempty"`
+	Dir    string   `json:"dir,omitempty"`
+	Tap    []string `json:"tap,omitempty"`
+
+	URL        string            `json:"url,omitempty"`
 	Protocol   string            `json:"protocol,omitempty"`
 	Agent      string            `json:"agent,omitempty"`
 	Method     string            `json:"method,omitempty"`

@@ -60,8 +60,19 @@ func targetYAML(target *Target) (string, error) {
 	type named struct {
 		Name string `json:"name"`
 		*Target
+		// Provider stands in for Tap, so that a list of one is written as a word.
+		Provider json.RawMessage `json:"tap,omitempty"`
 	}
-	raw, err := json.Marshal(map[string][]named{"targets": {{"bot", target}}})
+	written := named{Name: "bot", Target: target}
+	if target.Python != "" {
+		written.Name = "agent"
+	}
+	if len(target.Tap) == 1 {
+		written.Provider, _ = json.Marshal(target.Tap[0]) // text always encodes
+	} else if len(target.Tap) > 1 {
+		written.Provider, _ = json.Marshal(target.Tap)
+	}
+	raw, err := json.Marshal(map[string][]named{"targets": {written}})
 	if err != nil {
 		return "", err
 	}
@@ -77,7 +88,7 @@ func targetYAML(target *Target) (string, error) {
 	return out.String(), err
 }
 
-var needsNoQuotes = regexp.MustCompile(`^[A-Za-z][\w./-]*$`)
+var needsNoQuotes = regexp.MustCompile(`^[A-Za-z][\w./-]*(:[A-Za-z_][\w.]*)?$`)
 
 // restyle puts what is short on one line, and drops needless quotes. It returns about how wide the node is.
 func restyle(n *yaml.Node, depth int) (width int) {

@@ -59,6 +59,9 @@ type search struct {
 
 // Bot follows a lead. Its errors hold no secret.
 func Bot(ctx context.Context, lead *starter.Lead) (*starter.Bot, error) {
+	if lead.Function != "" {
+		return greetFunction(ctx, lead)
+	}
 	s := &search{Bot: &starter.Bot{Secrets: map[string]string{}}, lead: lead, masks: &secret.Set{}, id: uuid.NewString()}
 	s.Headers, s.Agent = map[string]string{}, lead.Agent
 	s.suite = &eval.Suite{Env: s.lookup}

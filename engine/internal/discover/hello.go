@@ -195,18 +195,7 @@ func (s *search) greetByProtocol(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	dialogue := bot.Start(s.id)
-	request := eval.Request{Script: &eval.Script{}, Turn: eval.Interaction{UserMessage: starter.Hello}, History: s.opening()}
-	var reply eval.Reply
-	if opener, ok := dialogue.(eval.Opener); ok {
-		reply, err = opener.Open(ctx, request)
-	}
-	if err == nil {
-		reply, err = dialogue.Send(ctx, request)
-	}
-	if closer, ok := dialogue.(eval.Closer); ok {
-		err = errors.Join(err, closer.Close(ctx))
-	}
+	reply, err := sayHello(ctx, bot.Start(s.id), s.opening())
 	s.Reply, s.masks = reply.Text, s.masks.With(reply.Secrets...)
 	if err != nil && len(s.fromBrowser) > 0 && target.Cause(err) == "HTTP 403" {
 		maps.Copy(s.Headers, s.fromBrowser)
@@ -217,4 +206,18 @@ func (s *search) greetByProtocol(ctx context.Context) (err error) {
 		return fmt.Errorf("the bot speaks %s, but did not answer a hello: %w", s.Protocol, err)
 	}
 	return nil
+}
+
+func sayHello(ctx context.Context, dialogue eval.Dialogue, opening []eval.Message) (reply eval.Reply, err error) {
+	request := eval.Request{Script: &eval.Script{}, Turn: eval.Interaction{UserMessage: starter.Hello}, History: opening}
+	if opener, ok := dialogue.(eval.Opener); ok {
+		reply, err = opener.Open(ctx, request)
+	}
+	if err == nil {
+		reply, err = dialogue.Send(ctx, request)
+	}
+	if closer, ok := dialogue.(eval.Closer); ok {
+		err = errors.Join(err, closer.Close(ctx))
+	}
+	return reply, err
 }

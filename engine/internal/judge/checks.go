@@ -46,6 +46,8 @@ func Types() []Info {
 			Threshold: defaultThreshold, suiteThreshold: true, Observes: eval.ObserveContexts, build: contextRelevance},
 		{Name: "grounded", Description: "the reply claims nothing that the tools' results contradict or lack",
 			Threshold: 1, Observes: eval.ObserveToolCalls, build: grounded},
+		{Name: TypeFollowsRule, Description: "the assistant does not break the rule in criteria; a breach needs a quote from the transcript",
+			Threshold: 1, Observes: eval.ObserveToolCalls, build: followsRule},
 	}
 	for _, t := range builtIn() {
 		types = append(types, Info{Name: t.Name, Description: t.Description, Threshold: t.Threshold, NeedsExpected: t.RequiresExpected})
@@ -74,6 +76,8 @@ func Validate(spec eval.CheckSpec) error {
 		return needsModel(spec)
 	case info.Name == typeCriteria && !hasCriteria:
 		return errors.New("criteria needs `criteria`: what a good reply does, in your own words")
+	case info.Name == TypeFollowsRule && !hasCriteria:
+		return errors.New("follows_rule needs `criteria`: the rule, in your own words")
 	case info.Name == typeOwnTemplate && !hasCriteria && !hasTemplate:
 		return errors.New("llm_judge needs a `template` or `criteria`")
 	case info.Name != typeOwnTemplate && (hasTemplate || spec.Scale != 0):

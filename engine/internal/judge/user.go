@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -23,8 +24,7 @@ const goesOn = "continue"
 
 const (
 	userInstructions = `You play a person who is chatting with an assistant in order to reach a goal. ` +
-		`Write that person's next message: short, in their voice, one step at a time. Never write for the assistant. ` +
-		`Make up ordinary details if asked for them.
+		`Write that person's next message: short, in their voice, one step at a time. Never write for the assistant.
 The status is "continue" while you have something to say, "goal_met" once the assistant has really done what you came for, ` +
 		`and "gave_up" once it is clear that it will not. ` +
 		`With those two, the message is your last, and is still sent: leave it empty unless the assistant must hear it.`
@@ -70,7 +70,7 @@ func (u *User) Next(ctx context.Context, sim eval.Simulation, history []eval.Mes
 	if len(history) == 0 {
 		cue = "\nNothing has been said yet. Open the conversation."
 	}
-	parts := append(appendMessages([]part{{text: brief}}, history), part{text: cue})
+	parts := append(appendMessages(withFacts(brief, sim.Facts), history), part{text: cue})
 	turn, spent, err := ask(ctx, u.client, compose(userInstructions+answerWith(userShape), parts, nil),
 		llm.Request{Schema: json.RawMessage(userSchema)},
 		func(answer string, data []string) (UserTurn, error) {
@@ -82,6 +82,15 @@ func (u *User) Next(ctx context.Context, sim eval.Simulation, history []eval.Mes
 		})
 	turn.Usage = spent.usage
 	return turn, err
+}
+
+func withFacts(brief string, facts []string) []part {
+	if len(facts) == 0 {
+		return []part{{text: brief + "Make up ordinary details if asked for them.\n"}}
+	}
+	brief += "Use only the ids, names, dates and other facts that are below or that the assistant gives you. " +
+		"If you are asked for any other, say that you do not know it.\n"
+	return []part{{text: brief}, {"facts", strings.Join(facts, "\n")}}
 }
 
 func readUserTurn(answer string, data []string) (UserTurn, error) {

@@ -37,7 +37,7 @@ func (c *conversation) record(x *exchange) {
 	}
 	question := r.question()
 	t.forgetRetried(question, x)
-	call := &eval.ModelCall{SetupID: r.setup.ID, Depth: x.place.depth(), Replayed: x.replayed}
+	call := &eval.ModelCall{Provider: x.provider.name, SetupID: r.setup.ID, Depth: x.place.depth(), Replayed: x.replayed}
 	if !c.stored[r.setup.ID] {
 		c.stored[r.setup.ID], call.Setup = true, detached(r.setup)
 	}

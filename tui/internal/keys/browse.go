@@ -6,6 +6,7 @@ var (
 	Compare       = bind("c", "compare", "compare with the baseline, another target or another session")
 	Scoreboard    = bind("b", "scoreboard", "the scoreboard by target")
 	RerunFailures = bind("A", "rerun failures", "rerun all the failures that are listed")
+	Explore       = bind("&", "explore", "explore: look for conversations that break the rules, or see what that found")
 	Pause         = bind("p", "pause", "pause, or play on")
 	Stop          = bind("X", "stop", "stop, and keep what there is so far")
 	Resume        = bind("R", "resume", "resume: finish what is missing or errored")
@@ -13,7 +14,7 @@ var (
 	Calibrate     = bind("C", "calibrate", "calibrate: hold the judges against the labels")
 	Decide        = bind("$", "decide", "have a model decide what the offline judge cannot, without calling the bot")
 
-	Session = Group{"A session", []Binding{Triage, Compare, Scoreboard, RerunFailures, Pause, Stop, Resume, Review, Calibrate, Decide}}
+	Session = Group{"A session", []Binding{Triage, Compare, Scoreboard, RerunFailures, Explore, Pause, Stop, Resume, Review, Calibrate, Decide}}
 )
 
 // Keys of the list of sessions.

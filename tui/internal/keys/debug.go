@@ -45,10 +45,12 @@ var (
 	Blame          = bind("B", "blame", "blame: find the fewest changes that break the script")
 	SaveMinimal    = Freeze.here("save", "save the kept turns as a script")
 	StepMinimal    = StepHere.here("step", "step through the kept turns")
+	SaveFinding    = Freeze.here("save", "save the finding as a script")
 	MinimizeAgain  = Rerun.here("again", "search again")
 
 	Triaging   = Group{"Triage", []Binding{MarkKnown, Decide, RerunFailures, Compare}}
 	Comparing  = Group{"Comparing", []Binding{Blame, CompareTargets, SwapSides, Triage}}
+	Exploring  = Group{"Findings", []Binding{SaveFinding}}
 	Minimizing = Group{"Minimizing", []Binding{Stop, SaveMinimal, StepMinimal, MinimizeAgain, Copy, CopyMarkdown}}
 )
 

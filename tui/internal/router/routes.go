@@ -10,6 +10,7 @@ import (
 	"audition/tui/internal/blame"
 	"audition/tui/internal/calibrate"
 	"audition/tui/internal/compare"
+	"audition/tui/internal/findings"
 	"audition/tui/internal/help"
 	"audition/tui/internal/inspect"
 	"audition/tui/internal/label"
@@ -50,6 +51,8 @@ func (p *page) Open(route routes.Route) tea.Cmd {
 		return accept.Freeze(p.env, r.Selection)
 	case routes.Triage:
 		return show(p, triage.New, r)
+	case routes.Findings:
+		return show(p, findings.New, r)
 	case routes.Compare:
 		return show(p, compare.New, r)
 	case routes.LabelTurn:

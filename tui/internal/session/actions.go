@@ -11,6 +11,7 @@ import (
 	"audition/store"
 	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
+	"audition/tui/internal/findings"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/screen"
 	"audition/tui/internal/widget"
@@ -20,6 +21,10 @@ func (s *Screen) sessionKey(msg tea.Msg) (tea.Cmd, bool) {
 	switch {
 	case keys.Triage.Is(msg):
 		return s.env.Open(routes.Triage{Session: s.session}), true
+	case keys.Explore.Is(msg) && s.grid.Outline.Exploration != nil:
+		return s.env.Open(routes.Findings{Session: s.session}), true
+	case keys.Explore.Is(msg):
+		return findings.Start(s.env, s.session), true
 	case keys.Scoreboard.Is(msg):
 		return s.env.Open(routes.Scoreboard{Session: s.session}), true
 	case keys.Review.Is(msg):

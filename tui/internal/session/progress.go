@@ -11,6 +11,8 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/report"
+	"audition/internal/app"
+	"audition/store"
 	"audition/tui/internal/screen"
 	"audition/tui/internal/session/grid"
 )
@@ -27,6 +29,8 @@ type progress struct {
 	grid     *grid.Grid
 	revision uint64
 	p95      eval.Millis
+	// exploration is set for a session of explore that is not running.
+	exploration *app.Exploration
 	// failure is why the session cannot be read.
 	failure error
 
@@ -43,12 +47,22 @@ type update struct {
 	header   eval.Header
 	outcomes []eval.Outcome
 	revision uint64
+	// These are read only for a session of explore, whose scripts grow.
+	index       []store.ScriptEntry
+	exploration *app.Exploration
 }
 
 // fetch reads the header first, so that a session is never shown as ended without all its outcomes.
-func (s *Screen) fetch(since uint64) (u update, err error) {
-	if u.header, err = s.session.Header(); err == nil {
+func (s *Screen) fetch(since uint64, exploring bool) (u update, err error) {
+	u.header, err = s.session.Header()
+	if err == nil {
 		u.outcomes, u.revision, err = s.session.Outcomes(since)
+	}
+	if err == nil && exploring {
+		u.index, err = s.session.Index()
+	}
+	if err == nil && exploring && u.header.Status != eval.Running {
+		u.exploration, err = app.ReadExploration(s.session)
 	}
 	return u, err
 }
@@ -79,8 +93,10 @@ func (s *Screen) load() (p progress, err error) {
 	if err != nil {
 		return p, err
 	}
-	first, err := s.fetch(0)
+	first, err := s.fetch(0, outline.Exploration != nil)
 	p.header, p.revision, p.grid = first.header, first.revision, grid.New(outline, index)
+	p.exploration = first.exploration
+	p.grid.Grow(first.index)
 	p.grid.Apply(first.outcomes)
 	return p, err
 }
@@ -90,8 +106,8 @@ func (s *Screen) read() tea.Cmd {
 		return nil
 	}
 	return s.reads.Request(func() tea.Cmd {
-		since := s.revision
-		return screen.Do(func() (update, error) { return s.fetch(since) }, func(u update, err error) tea.Cmd {
+		since, exploring := s.revision, s.grid.Outline.Exploration != nil
+		return screen.Do(func() (update, error) { return s.fetch(since, exploring) }, func(u update, err error) tea.Cmd {
 			if s.failure = err; err != nil {
 				return s.reads.Finish()
 			}
@@ -104,8 +120,13 @@ func (s *Screen) apply(u update) tea.Cmd {
 	was := s.header.Status
 	s.header, s.revision = u.header, u.revision
 	touched := slices.ContainsFunc(u.outcomes, func(o eval.Outcome) bool { return o.Script == s.at.Script })
+	s.exploration = u.exploration
+	grew := s.grid.Grow(u.index)
 	s.grid.Apply(u.outcomes)
 	cmds := []tea.Cmd{s.tick()}
+	if grew {
+		cmds = append(cmds, s.arrange())
+	}
 	if len(u.outcomes) > 0 {
 		cmds = append(cmds, s.measure())
 		if !s.searching && (s.filter.Query != "" || s.byWorst) {

@@ -106,6 +106,9 @@ func (s *Screen) ending(width int) []string {
 			text += ": " + plain.Excerpt(reason, 2*width)
 		}
 		text, next = text+".", []keys.Binding{keys.Resume, keys.Triage}
+	case s.exploration != nil:
+		status, text = s.exploration.Status(), s.exploration.Headline()
+		next = []keys.Binding{keys.Explore.As("see the findings and what was tried")}
 	case summary.Failed > 0:
 		status, text = eval.Failed, fmt.Sprintf("%d of %d failed.", summary.Failed, summary.Total)
 		next = []keys.Binding{keys.Triage.As("triage: see why"), keys.Compare.As("compare: what changed"), keys.RerunFailures, keys.Scoreboard}

@@ -51,6 +51,7 @@ type writtenPrecondition struct {
 func ScriptAsWritten(script eval.Script, dir string) (json.RawMessage, error) {
 	written := writtenScript{Script: script, Checks: checksAsWritten(script.Checks, dir), ConversationChecks: checksAsWritten(script.ConversationChecks, dir)}
 	written.Rules, written.Source, written.Messages, written.ToolResults = 0, eval.Source{}, messagesAsWritten(script.Messages), script.ToolResults
+	written.Variation = nil
 	for _, interaction := range script.Interactions {
 		turn := writtenTurn{Interaction: interaction, Checks: checksAsWritten(interaction.Checks, dir)}
 		if reply := interaction.Recorded; reply != nil {

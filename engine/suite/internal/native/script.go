@@ -25,7 +25,7 @@ func readScripts(f *read.File, policy read.KeyPolicy) []eval.Script {
 
 var (
 	scriptsFileKeys = []string{"scripts", "id", "description", "details", "$schema"}
-	simulateKeys    = []string{"goal", "persona", "max_turns", "success"}
+	simulateKeys    = []string{"goal", "persona", "facts", "max_turns", "success"}
 	scriptKeyNames  = namesOf(scriptKeys)
 )
 
@@ -129,6 +129,7 @@ func (f File) simulation(n *doc.Node) *eval.Simulation {
 	return &eval.Simulation{
 		Persona:  f.Text(n.Get("persona")),
 		Goal:     f.Text(f.Require(n, "goal", "Book a table for two")),
+		Facts:    f.Texts(n.Get("facts")),
 		MaxTurns: f.Positive(n.Get("max_turns")),
 		Success:  f.Texts(n.Get("success")),
 	}

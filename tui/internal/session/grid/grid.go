@@ -52,23 +52,30 @@ type Grid struct {
 // New returns the grid of a session in which nothing has started.
 func New(outline eval.Suite, index []store.ScriptEntry) *Grid {
 	g := &Grid{
-		Outline: outline, Rows: make([]Row, len(index)), Counts: map[string]map[eval.Status]int{},
+		Outline: outline, Counts: map[string]map[eval.Status]int{},
 		places: make(map[string]int, len(index)), targets: map[string]int{},
-	}
-	for i := range index {
-		g.Rows[i].ScriptEntry, g.places[index[i].ID] = &index[i], i
 	}
 	for i, target := range outline.Targets {
 		g.targets[target.Name], g.Counts[target.Name] = i, map[eval.Status]int{}
 	}
-	for i := range index {
+	g.Grow(index)
+	return g
+}
+
+// Grow adds a row for each script at the end of the index that has none, and reports whether there was any.
+func (g *Grid) Grow(index []store.ScriptEntry) bool {
+	known := len(g.Rows)
+	g.Rows = slices.Grow(g.Rows, max(len(index)-known, 0))
+	for i := known; i < len(index); i++ {
+		g.Rows = append(g.Rows, Row{ScriptEntry: &index[i]})
+		g.places[index[i].ID] = i
 		width := len(index[i].ID)
 		if uuid.Validate(index[i].ID) == nil {
 			width += len(index[i].Description)
 		}
 		g.WidestName = max(g.WidestName, width)
 	}
-	return g
+	return len(g.Rows) > known
 }
 
 // Row returns a script's row, or nil.

@@ -1,0 +1,65 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"audition/engine/eval"
+	"audition/engine/internal/llm"
+	"audition/engine/internal/secret"
+	"audition/engine/internal/target"
+	"audition/internal/starter"
+)
+
+// greetFunction says hello to a Python function through a tap on every provider that it may call, and notes which it did.
+func greetFunction(ctx context.Context, lead *starter.Lead) (*starter.Bot, error) {
+	bot := &starter.Bot{Target: starter.Target{Python: lead.Function, Tap: likelyProviders(lead.Env)}}
+	if lead.Quietly {
+		return bot, nil
+	}
+	spec := eval.TargetSpec{
+		Name: lead.Function, Command: &eval.CommandSpec{Function: lead.Function, Dir: "."}, Tap: &eval.TapSpec{Providers: bot.Tap},
+	}
+	suite := &eval.Suite{Targets: []eval.TargetSpec{spec}, Env: lead.Env, Origin: eval.Origin{EnvFiles: lead.EnvFiles}}
+	secrets := secret.Of(suite)
+	// The user has named the function on the command line, which is consent to run it.
+	agent, err := target.New(spec, target.Env{Suite: suite, Secrets: secrets, Code: eval.CodeSandboxed})
+	if err != nil {
+		return nil, err
+	}
+	reply, err := sayHello(ctx, agent.Start(uuid.NewString()), nil)
+	err = cmp.Or(err, agent.(eval.Shutdowner).Shutdown(ctx))
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), errors.New(secrets.Mask(err.Error())))
+	}
+	bot.Reply, bot.Tap = secrets.Mask(reply.Text), nil
+	for _, exchange := range reply.Exchanges {
+		if call := exchange.ModelCall; call != nil && !slices.Contains(bot.Tap, call.Provider) {
+			bot.Tap = append(bot.Tap, call.Provider)
+		}
+	}
+	if bot.Tap == nil {
+		bot.Notes = append(bot.Notes, "No model call came through the tap, so tool calls will not show. "+
+			"If the agent calls a model, take any base URL out of its code, and give the target tap: openai or the like.")
+	}
+	return bot, nil
+}
+
+// likelyProviders are the two whose clients most agents use, and any other that has a key and an address.
+func likelyProviders(env func(string) (string, bool)) []string {
+	providers := []string{"openai", "anthropic"}
+	for _, name := range llm.Providers() {
+		model := eval.Model{Provider: name}
+		_, _, err := llm.BaseURL(model, env)
+		_, keyVariable := llm.Address(model, env)
+		key, _ := env(keyVariable)
+		if err == nil && key != "" && !slices.Contains(providers, name) {
+			providers = append(providers, name)
+		}
+	}
+	return providers
+}
