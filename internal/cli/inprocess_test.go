@@ -71,15 +71,6 @@ func newRealAgents(t *testing.T) *realAgents {
 	return &realAgents{p, python}
 }
 
-func (p *project) read(name string) string {
-	p.t.Helper()
-	content, err := os.ReadFile(filepath.Join(p.dir, name))
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	return string(content)
-}
-
 func (p *project) replace(name, old, replacement string) {
 	p.t.Helper()
 	content := p.read(name)

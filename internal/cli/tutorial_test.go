@@ -13,12 +13,12 @@ import (
 	"testing"
 )
 
-// The test swaps the tutorial's address for a free one.
-const tutorialAddress = "127.0.0.1:8000"
+// The test swaps the port of the tutorial's model for a free one.
+const tutorialPort = "9100"
 
 var fencedBlock = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
 
-// TestTutorial follows docs/tutorial.md. A yaml block is written to the file that its fence names.
+// TestTutorial follows docs/tutorial.md. A block that is not console is written to the file that its fence names, or added to it after >>.
 // In a console block, each command must print the lines under it, in that order,
 // and must succeed unless `echo $?` follows it.
 func TestTutorial(t *testing.T) {
@@ -26,18 +26,27 @@ func TestTutorial(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := tutorialReader{project: newProject(t), address: "127.0.0.1:0"}
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("python3 is not installed")
+	}
+	r := tutorialReader{project: newProject(t), port: "0"}
 	r.dir = filepath.Join(r.dir, "clone")
-	if err := os.CopyFS(filepath.Join(r.dir, "examples", "tutorial"), os.DirFS("../../examples/tutorial")); err != nil {
-		t.Fatal(err)
+	for _, folder := range []string{"examples/tutorial", "examples/agents/inprocess"} {
+		if err := os.CopyFS(filepath.Join(r.dir, folder), os.DirFS("../../"+folder)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	blocks := fencedBlock.FindAllStringSubmatch(string(page), -1)
 	if len(blocks) == 0 {
 		t.Fatal("the tutorial has no commands")
 	}
 	for _, block := range blocks {
-		text := strings.ReplaceAll(block[2], tutorialAddress, r.address)
-		if file, named := strings.CutPrefix(block[1], "yaml "); named {
+		text := strings.ReplaceAll(block[2], tutorialPort, r.port)
+		if _, file, named := strings.Cut(block[1], " "); named {
+			file, adds := strings.CutPrefix(file, ">>")
+			if adds {
+				text = r.read(file) + text
+			}
 			r.write(file, text)
 		} else if block[1] == "console" {
 			r.follow(strings.Split("\n"+text, "\n$ ")[1:])
@@ -49,7 +58,7 @@ func TestTutorial(t *testing.T) {
 
 type tutorialReader struct {
 	*project
-	address string
+	port string
 }
 
 // follow takes steps: each a command, then the lines that it prints.
@@ -88,14 +97,11 @@ func (r *tutorialReader) follow(steps []string) {
 
 func (r *tutorialReader) shell(command string) *exec.Cmd {
 	cmd := exec.CommandContext(r.t.Context(), "sh", "-c", "exec "+command)
-	cmd.Dir = r.dir
-	if !strings.HasPrefix(command, "go ") { // Go needs the real home, for its cache.
-		cmd.Env = r.env
-	}
+	cmd.Dir, cmd.Env = r.dir, r.env
 	return cmd
 }
 
-// serve starts the agent, which lasts until the test ends, and learns its address.
+// serve starts the model, which lasts until the test ends, and learns its port.
 func (r *tutorialReader) serve(command string) {
 	cmd := r.shell(command)
 	out, err := cmd.StdoutPipe()
@@ -106,7 +112,7 @@ func (r *tutorialReader) serve(command string) {
 		r.t.Fatal(err)
 	}
 	r.t.Cleanup(func() { _ = cmd.Wait() })
-	if _, err := fmt.Fscanf(bufio.NewReader(out), "listening on %s", &r.address); err != nil {
+	if _, err := fmt.Fscanf(bufio.NewReader(out), "listening on 127.0.0.1:%s", &r.port); err != nil {
 		r.t.Fatalf("%s gave no address: %v", command, err)
 	}
 }

@@ -145,6 +145,9 @@ func (c *conversation) Send(ctx context.Context, request *eval.Request) (eval.Re
 	}
 	turn, found := spans.TurnOf(all)
 	addCalls(&reply, &turn.Reply)
+	if reply.Offered == nil {
+		reply.Offered = turn.Reply.Offered
+	}
 	if !found && unseen == "" {
 		unseen = "the turn's trace has no span of an agent, a model or a tool; instrument the bot by OpenTelemetry's GenAI conventions or OpenInference"
 	}
