@@ -169,7 +169,7 @@ func (in *investigation) run() (kept []int, minimal bool) {
 	}
 	kept = in.All
 	if !in.failure.lack { // any greeting would lack it too, however sound the agent
-		kept = shrink.Reduce(in.All, func(kept []int) bool { return len(kept) > 0 && in.Fails(kept) })
+		kept = in.Reduce(in.All, func(kept []int) bool { return len(kept) > 0 && in.Fails(kept) })
 	}
 	minimal = !in.Ended()
 	for in.replays[shrink.Key(kept)] < lastReplays && !in.Ended() {
