@@ -158,6 +158,9 @@ func furtherThan(a, b eval.Header) bool {
 
 // begin writes the header and the suite into an empty file.
 func (x *Session) begin(tx *boltfile.Tx, header eval.Header, suite eval.Suite) (*committer, error) {
+	if err := suite.CheckSize(); err != nil {
+		return nil, err
+	}
 	if err := putSuite(tx, mask.Suite(suite)); err != nil {
 		return nil, err
 	}

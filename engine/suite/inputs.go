@@ -105,7 +105,7 @@ func (l *loader) groupInputs(inputs []inputFile) []*read.Group {
 		}
 	}
 	// A glob or a folder also matches the files that its suites name.
-	loose = slices.DeleteFunc(loose, func(in inputFile) bool { return l.Claimed[in.Path] })
+	loose = slices.DeleteFunc(loose, func(in inputFile) bool { return l.Claimed[in.Path] && in.Sheet == "" })
 	groups := l.placeParts(suites, loose)
 	slices.SortStableFunc(groups, func(a, b *read.Group) int { return a.Order - b.Order })
 	return groups

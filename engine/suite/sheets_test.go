@@ -105,6 +105,6 @@ func TestWorkbooksAreReadAsShown(t *testing.T) {
 	must(book.SetCellFormula("Tests", "D5", "1+1"), book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)}), book.SaveAs("r.xlsx"))
 	wantText(t, mustRefuse(t, Options{}, "r.xlsx"), "r.xlsx:5: the formula in D5 has no value")
 	must(book.SetSheetRow("Sheet1", "A1", &[]string{"input", "output"}), book.SaveAs("r.xlsx"))
-	wantText(t, mustRefuse(t, Options{}, "r.xlsx"), `"Sheet1" and "Tests"`)
+	wantText(t, mustRefuse(t, Options{}, "r.xlsx"), `"Sheet1", "Tests"`)
 	wantText(t, mustRefuse(t, Options{}, "~$r.xlsx"), "cannot be read as a workbook")
 }

@@ -39,6 +39,8 @@ type Options struct {
 
 	// Columns say which column of a file of rows is which, each as input=query.
 	Columns []string
+	// Sheet names the sheet to read of each workbook that is not named as FILE#SHEET.
+	Sheet string
 
 	// StrictLabels makes a label that is not from 0 to 1 an error, for callers that need the labels.
 	StrictLabels bool
@@ -156,12 +158,15 @@ type loader struct {
 }
 
 func newLoader(ctx context.Context, o Options) *loader {
-	shared := read.Options{Scripts: o.Scripts, HasJudges: len(o.Judges) > 0, StrictLabels: o.StrictLabels, Columns: o.Columns, SkipBad: o.SkipBad, Env: o.Env}
+	shared := read.Options{Scripts: o.Scripts, HasJudges: len(o.Judges) > 0, StrictLabels: o.StrictLabels, Columns: o.Columns, Sheet: o.Sheet, SkipBad: o.SkipBad, Env: o.Env}
 	return &loader{Loader: read.NewLoader(ctx, formats, shared), options: o}
 }
 
-// checkColumns reports each of the options' columns that did nothing.
+// checkColumns reports each of the options' columns that did nothing, and a sheet that did.
 func (l *loader) checkColumns() {
+	if l.options.Sheet != "" && !l.SheetUsed && l.Failures == 0 {
+		l.Fail(eval.Position{}, "--sheet %s: no workbook is read here, or each is named with its own sheet; leave it out", l.options.Sheet)
+	}
 	for _, choice := range l.options.Columns {
 		if problem := rows.ChoiceProblem(choice, l.ColumnsUsed); problem != "" {
 			l.Fail(eval.Position{}, "--column %s: %s", choice, problem)
@@ -170,11 +175,11 @@ func (l *loader) checkColumns() {
 }
 
 // LoadRows reads rows from JSONL, JSON, YAML, CSV, a workbook or a log, and returns them with warnings. The error is Problems.
-func LoadRows(path string) ([]eval.Row, []Problem, error) { return LoadRowsWithColumns(path, nil) }
+func LoadRows(path string) ([]eval.Row, []Problem, error) { return LoadRowsWith(path, Options{}) }
 
-// LoadRowsWithColumns is LoadRows with the columns of Options.
-func LoadRowsWithColumns(path string, columns []string) ([]eval.Row, []Problem, error) {
-	l := newLoader(context.Background(), Options{Columns: columns})
+// LoadRowsWith is LoadRows with the Columns and the Sheet of Options.
+func LoadRowsWith(path string, o Options) ([]eval.Row, []Problem, error) {
+	l := newLoader(context.Background(), o)
 	f := l.OpenScripts(path, eval.Position{})
 	if f == nil {
 		return nil, nil, l.err()
@@ -232,6 +237,8 @@ func reread(origin eval.Origin) *eval.Suite {
 		switch name, value, _ := strings.Cut(flag, "="); name {
 		case "--scripts":
 			o.Scripts = value
+		case "--sheet":
+			o.Sheet = value
 		case "--evaluator":
 			o.Evaluators = append(o.Evaluators, value)
 		}

@@ -85,6 +85,9 @@ func (c *Choices) asFlags() (flags []string) {
 	add("script", c.OnlyScripts...)
 	addIfSet("scripts", storableLocation(c.Scripts))
 	addIfSet("shard", c.Shard.String())
+	if c.Sheet != "" {
+		add("sheet", c.Sheet)
+	}
 	if c.SkipBad {
 		add("skip-bad", "true")
 	}
@@ -99,7 +102,7 @@ func parseChoices(flags []string) (*Choices, error) {
 		"--evaluator": &c.Evaluators, "--evaluators-dir": &c.EvaluatorDirs, "--judge": &c.Judges,
 		"--column": &c.Columns, "--script": &c.OnlyScripts, "--tag": &c.Tags, "--target": &c.Targets,
 	}
-	texts := map[string]*string{"--embedder": &c.Embedder, "--scripts": &c.Scripts}
+	texts := map[string]*string{"--embedder": &c.Embedder, "--scripts": &c.Scripts, "--sheet": &c.Sheet}
 	counts := map[string]*int{"--attempts": &c.Attempts, "--concurrency": &c.Concurrency}
 	for _, flag := range flags {
 		var err error

@@ -3,8 +3,6 @@ package app
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"audition/engine/eval"
@@ -87,8 +85,12 @@ func (a *App) ExportFile(path string, export Export) error {
 	if files.Same(path, stored.Path()) {
 		return fmt.Errorf("%s is the session itself; give -o another name", path)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+	outline, err := stored.Outline()
+	if err != nil {
+		return err
+	}
+	if err := refuseOverwrite(&outline, path); err != nil {
+		return err
 	}
 	return files.Write(path, func(w io.Writer) error { return a.ExportTo(w, export) })
 }

@@ -36,6 +36,12 @@ func (a *App) Merge(ctx context.Context, merge Merge, gate *Gate) (*store.Sessio
 	if err != nil {
 		return nil, Result{}, err
 	}
+	for _, shard := range shards {
+		outline, err := shard.Outline()
+		if err = cmp.Or(err, refuseOverwrite(&outline, gate.Reports...)); err != nil {
+			return nil, Result{}, err
+		}
+	}
 	merged, err := a.storeMerged(shards, merge.Name, gate)
 	if err != nil {
 		return nil, Result{}, err

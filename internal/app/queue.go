@@ -61,9 +61,15 @@ func (a *App) SessionItems(ref string, pick report.Pick) ([]store.Item, error) {
 	return session.Items(pick), err
 }
 
+// Table says how a file of rows is read, as suite.Options does.
+type Table struct {
+	Columns []string
+	Sheet   string
+}
+
 // FileItems makes queue items of a file's rows.
-func (a *App) FileItems(path string, columns []string) ([]store.Item, error) {
-	rows, warnings, err := suite.LoadRowsWithColumns(path, columns)
+func (a *App) FileItems(path string, table Table) ([]store.Item, error) {
+	rows, warnings, err := suite.LoadRowsWith(path, suite.Options{Columns: table.Columns, Sheet: table.Sheet})
 	a.warn(warnings)
 	items := make([]store.Item, len(rows))
 	secrets := mask.Around(filepath.Dir(path))

@@ -22,8 +22,7 @@ const reviewQueueDescription = "Replies that a reviewing model escalated"
 
 // ReviewOptions say which model reviews what, and into which queue.
 type ReviewOptions struct {
-	// Columns say which column of a file is which, each as input=query.
-	Columns []string
+	Table
 	// Judge is a provider/model, or the name of one of the session's judges.
 	Judge, Queue string
 	Pick         report.Pick
@@ -87,7 +86,7 @@ func (a *App) Review(ctx context.Context, source string, o ReviewOptions) (*Revi
 	if o.Pick != (report.Pick{}) {
 		return nil, errors.New("--failures, --split and --sample pick turns of a session, not rows of a file")
 	}
-	items, err := a.FileItems(source, o.Columns)
+	items, err := a.FileItems(source, o.Table)
 	if err != nil {
 		return nil, err
 	}

@@ -59,6 +59,9 @@ func (r *Run) whilePlaying(do func(*engine.Engine)) {
 
 // Start plays a job in the background. If it fails, no request has been made and nothing stored.
 func (a *App) Start(j Job) (*Run, error) {
+	if err := refuseOverwrite(&j.suite, j.gate.Reports...); err != nil {
+		return nil, err
+	}
 	r := &Run{gate: j.gate, done: make(chan struct{})}
 	j.gate.configure(&j.options)
 	j.options.Code, j.options.FoldTraces = a.options.Code, true

@@ -27,10 +27,11 @@ func addScoringFlags(flags *pflag.FlagSet, f *app.Choices) {
 	flags.StringArrayVar(&f.OnlyScripts, "script", nil, "only the script with this id (repeatable)")
 	flags.StringSliceVar(&f.Tags, "tag", nil, "only scripts with this tag (repeatable)")
 	flags.StringArrayVar(&f.Targets, "target", nil, "only the target with this name (repeatable)")
-	addColumnFlag(flags, &f.Columns)
+	addTableFlags(flags, &f.Columns, &f.Sheet)
 }
 
-func addColumnFlag(flags *pflag.FlagSet, columns *[]string) {
+func addTableFlags(flags *pflag.FlagSet, columns *[]string, sheet *string) {
+	flags.StringVar(sheet, "sheet", "", "read this sheet of a workbook")
 	flags.StringArrayVar(columns, "column", nil, "say which column of the rows is which, as in input=query (repeatable)")
 }
 

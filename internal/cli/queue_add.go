@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"audition/engine/report"
+	"audition/internal/app"
 	"audition/internal/plain"
 	"audition/store"
 )
@@ -14,12 +15,12 @@ import (
 func (p *program) queueAddCommand() *cobra.Command {
 	var session, priority string
 	var pick report.Pick
-	var columns []string
+	var table app.Table
 	cmd := p.onQueue("add NAME [FILE]", "Add the rows of a file, or turns of a session", func(_ *cobra.Command, args []string) error {
 		if priority != "" && priority != "high" && priority != "low" {
 			return fmt.Errorf("--priority is high or low, not %q", priority)
 		}
-		items, err := p.itemsToAdd(args[1:], columns, session, pick)
+		items, err := p.itemsToAdd(args[1:], table, session, pick)
 		if err != nil {
 			return err
 		}
@@ -32,7 +33,7 @@ func (p *program) queueAddCommand() *cobra.Command {
 	cmd.Long = `FILE holds rows of input and output, as JSONL, JSON, YAML, CSV or .xlsx. --session takes all of a session's
 turns, or those that --failures and --split pick; --sample then draws from them. A turn is queued once.`
 	flags := cmd.Flags()
-	addColumnFlag(flags, &columns)
+	addTableFlags(flags, &table.Columns, &table.Sheet)
 	flags.StringVar(&session, "session", "", "take turns of this session")
 	flags.BoolVar(&pick.Failures, "failures", false, "take the turns that failed")
 	flags.BoolVar(&pick.Split, "split", false, "take the turns on which the judges disagree")
@@ -43,7 +44,7 @@ turns, or those that --failures and --split pick; --sample then draws from them.
 	return cmd
 }
 
-func (p *program) itemsToAdd(files, columns []string, ref string, pick report.Pick) ([]store.Item, error) {
+func (p *program) itemsToAdd(files []string, table app.Table, ref string, pick report.Pick) ([]store.Item, error) {
 	if (len(files) == 0) == (ref == "") {
 		return nil, errors.New("give either a FILE of rows or --session S")
 	}
@@ -53,7 +54,7 @@ func (p *program) itemsToAdd(files, columns []string, ref string, pick report.Pi
 	if pick != (report.Pick{}) {
 		return nil, errors.New("--failures, --split, --sample and --seed pick turns of a --session, not rows of a file")
 	}
-	return p.app.FileItems(files[0], columns)
+	return p.app.FileItems(files[0], table)
 }
 
 func (p *program) addItems(name string, items []store.Item) error {

@@ -40,7 +40,7 @@ is done; the rest goes to a queue, by priority. A row with output_b has its two 
 		},
 	}
 	flags := cmd.Flags()
-	addColumnFlag(flags, &f.Columns)
+	addTableFlags(flags, &f.Columns, &f.Sheet)
 	flags.StringVar(&f.Judge, "judge", "", "the provider/model that reviews, or the name of one of the session's judges")
 	flags.StringVar(&f.Queue, "queue", app.DefaultReviewQueue, "the queue for escalated replies; it is created if need be")
 	flags.BoolVar(&f.Pick.Failures, "failures", false, "of a session, review the turns that failed")

@@ -52,6 +52,9 @@ type Engine struct {
 
 // New prepares a suite and reports all that would keep it from running. It makes no request.
 func New(suite eval.Suite, options Options) (*Engine, error) {
+	if err := suite.CheckSize(); err != nil {
+		return nil, err
+	}
 	suite = secret.RestoreSuite(suite, nil)
 	if err := secret.Missing(suite, options.ScoreOnly); err != nil {
 		return nil, err

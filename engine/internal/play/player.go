@@ -179,6 +179,8 @@ func (p *player) send(s *stage, asked eval.Interaction, checks []readyCheck) boo
 		Script: p.script, Turn: asked, History: slices.Clip(p.history), OnText: stream.add, WantState: len(asked.ReferenceState) > 0,
 	})
 	stream.end()
+	reply, nestingErr := withinNesting(reply)
+	err = cmp.Or(err, nestingErr)
 	p.learnSecrets(reply.Secrets)
 	if p.stageEnded(s, err) {
 		return false

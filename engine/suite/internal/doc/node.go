@@ -36,6 +36,8 @@ type Node struct {
 	// Text is a scalar as typed.
 	Text string
 	Kids []Node
+	// Cell is set for a cell of a table whose text is not its value.
+	Cell *Cell
 }
 
 // Is reports whether the value is present and of a kind.

@@ -87,8 +87,8 @@ func lineAt(text []byte, offset int) int {
 // the rows of a table, become a list. A table's header is the first line with
 // cells that isColumn knows.
 func Parse(name string, data []byte, isColumn func(string) bool) (*Node, error) {
-	if isWorkbook(name) {
-		return parseWorkbook(data, isColumn)
+	if IsWorkbook(name) {
+		return ParseWorkbook(data, "", isColumn)
 	}
 	text, err := Decode(data)
 	if err != nil {

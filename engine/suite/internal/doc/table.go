@@ -20,10 +20,11 @@ var errTooManyCells = errorAt(0, "holds more than %d cells, which is the limit; 
 // IsTable reports whether a file of that name is read as CSV or as a workbook.
 func IsTable(name string) bool {
 	extension := filepath.Ext(name)
-	return strings.EqualFold(extension, ".csv") || strings.EqualFold(extension, ".tsv") || isWorkbook(name)
+	return strings.EqualFold(extension, ".csv") || strings.EqualFold(extension, ".tsv") || IsWorkbook(name)
 }
 
-func isWorkbook(name string) bool {
+// IsWorkbook also holds for the kinds that cannot be read, so that the error says how to save them.
+func IsWorkbook(name string) bool {
 	return slices.Contains([]string{".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}, strings.ToLower(filepath.Ext(name)))
 }
 
@@ -114,6 +115,7 @@ func (h header) rows(body string) (*Node, error) {
 		var line int
 		switch {
 		case errors.Is(err, io.EOF):
+			doubtDots(table)
 			return table, nil
 		case errors.As(err, &broken) && errors.Is(err, csv.ErrBareQuote):
 			// A quote inside an unquoted cell, as in 27" screen, can only be text.
@@ -148,7 +150,7 @@ func (h header) row(cells []string, line int32) (Node, error) {
 	}
 	for i, name := range h.names[:min(len(cells), len(h.names))] {
 		if name != "" {
-			row.Kids = append(row.Kids, Node{Kind: String, Line: line, Key: name, Text: cells[i]})
+			row.Kids = append(row.Kids, Node{Kind: String, Line: line, Key: name, Text: cells[i], Cell: cellOfText(cells[i], h.separator)})
 		}
 	}
 	return row, nil

@@ -7,17 +7,19 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"audition/internal/plain"
 )
 
-// sheet is a workbook's sheet, with its cells as they are shown.
+// sheet is a workbook's sheet, and the line that is its header.
 type sheet struct {
-	name  string
-	cells [][]string
-	head  header
+	book *excelize.File
+	name string
+	head header
 }
 
-// parseWorkbook reads the visible sheet that has a header, as parseTable reads CSV.
-func parseWorkbook(data []byte, isColumn func(string) bool) (*Node, error) {
+// ParseWorkbook reads a sheet as Parse reads CSV. With no name, it is the one visible sheet that has a header.
+func ParseWorkbook(data []byte, name string, isColumn func(string) bool) (*Node, error) {
 	// Equal limits keep the library from writing temporary files.
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
 		UnzipSizeLimit: MaxBytes, UnzipXMLSizeLimit: MaxBytes, ShortDatePattern: "yyyy-mm-dd",
@@ -26,125 +28,190 @@ func parseWorkbook(data []byte, isColumn func(string) bool) (*Node, error) {
 		return nil, errWorkbook(err)
 	}
 	defer book.Close()
-	var best, rival sheet
-	for _, name := range book.GetSheetList() {
-		if visible, _ := book.GetSheetVisible(name); !visible {
-			continue
+	names, err := sheetsToTry(book, name)
+	if err != nil {
+		return nil, err
+	}
+	best, err := bestSheets(book, names, isColumn)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(best) == 0 && name != "":
+		return nil, errorAt(0, "has nothing on the sheet %q", name)
+	case len(best) == 0:
+		return nil, errorAt(0, "is empty")
+	case best[0].head.known == 0:
+		return nil, errNoHeader(best[0].head)
+	case len(best) > 1:
+		names = nil
+		for _, s := range best {
+			names = append(names, s.name)
 		}
-		s, err := readSheet(book, name, isColumn)
+		return nil, errorAt(0, "has a table on each of the sheets %s; choose one with --sheet NAME, or write #NAME after the file's name", quoted(names))
+	}
+	return best[0].table()
+}
+
+func sheetsToTry(book *excelize.File, name string) ([]string, error) {
+	names := book.GetSheetList()
+	if name == "" {
+		return slices.DeleteFunc(names, func(name string) bool {
+			visible, _ := book.GetSheetVisible(name)
+			return !visible
+		}), nil
+	}
+	at := slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), strings.TrimSpace(name)) })
+	if at < 0 {
+		return nil, errorAt(0, "has no sheet %q; choose from %s", name, quoted(names))
+	}
+	return names[at : at+1], nil
+}
+
+func quoted(names []string) string {
+	return plain.Excerpt(`"`+strings.Join(names, `", "`)+`"`, 400)
+}
+
+// bestSheets gives the sheets whose headers have the most known columns. Two are as good as any more.
+func bestSheets(book *excelize.File, names []string, isColumn func(string) bool) (best []sheet, err error) {
+	for _, name := range names {
+		s := sheet{book: book, name: name}
+		err := s.eachRow(func(number int, cells []string) bool {
+			s.head = s.head.orBetter(header{names: cells, line: number}, isColumn)
+			return s.head.known < 2 && number < maxTitleLines
+		})
 		switch {
 		case err != nil:
 			return nil, err
 		case s.head.names == nil:
-		case best.name == "" || min(s.head.known, 2) > min(best.head.known, 2):
-			best, rival = s, sheet{}
-		case min(s.head.known, 2) == min(best.head.known, 2):
-			rival = s
+		case best == nil || min(s.head.known, 2) > min(best[0].head.known, 2):
+			best = []sheet{s}
+		case min(s.head.known, 2) == min(best[0].head.known, 2):
+			best = append(best, s)
 		}
 	}
-	switch {
-	case best.name == "":
-		return nil, errorAt(0, "is empty")
-	case best.head.known == 0:
-		return nil, errNoHeader(best.head)
-	case rival.name != "":
-		return nil, errorAt(0, "has a table on both the sheets %q and %q; hide all but one, or save each as a file", best.name, rival.name)
-	}
-	if err := best.fillMerged(book); err != nil {
-		return nil, errWorkbook(err)
-	}
-	return best.rows(book)
+	return best, nil
 }
 
 func errWorkbook(err error) error {
 	return errorAt(0, "cannot be read as a workbook (%v); save it as .xlsx with no password and within %d MiB unpacked, or as CSV", err, MaxBytes>>20)
 }
 
-func readSheet(book *excelize.File, name string, isColumn func(string) bool) (sheet, error) {
-	s := sheet{name: name}
-	rows, err := book.Rows(name)
+// eachRow gives the cells as they are shown, until visit returns false. Rows count from 1.
+func (s *sheet) eachRow(visit func(number int, cells []string) bool) error {
+	rows, err := s.book.Rows(s.name)
 	if err != nil {
-		return s, errWorkbook(err)
+		return errWorkbook(err)
 	}
-	for values := 0; rows.Next() && err == nil; {
+	for number, more := 1, true; more && rows.Next(); number++ {
 		var cells []string
 		cells, err = rows.Columns()
-		if values += len(cells); values > maxValues {
-			return s, errors.Join(errTooManyCells, rows.Close())
-		}
-		s.cells = append(s.cells, cells)
-		if s.head.known < 2 && len(s.cells) <= maxTitleLines {
-			s.head = s.head.orBetter(header{names: slices.Clone(cells), line: len(s.cells)}, isColumn)
-		}
+		more = err == nil && visit(number, cells)
 	}
-	if err = errors.Join(err, rows.Error(), rows.Close()); err != nil {
-		return s, errWorkbook(err)
+	if err = errors.Join(err, rows.Close()); err != nil {
+		return errWorkbook(err)
 	}
-	return s, nil
+	return nil
 }
 
-// fillMerged gives each row of a merged cell its text, as with one conversation's id beside all its turns.
-func (s *sheet) fillMerged(book *excelize.File) error {
-	merged, err := book.GetMergeCells(s.name, true)
-	for _, area := range merged {
-		column, top, startErr := excelize.CellNameToCoordinates(area.GetStartAxis())
-		_, bottom, endErr := excelize.CellNameToCoordinates(area.GetEndAxis())
-		if startErr != nil || endErr != nil || top <= s.head.line || top > len(s.cells) || column > min(len(s.cells[top-1]), len(s.head.names)) {
-			continue
-		}
-		for i := top; i < min(bottom, len(s.cells)); i++ {
-			if !blank(s.cells[i]) {
-				s.cells[i] = padded(s.cells[i], column)
-				s.cells[i][column-1] = s.cells[top-1][column-1]
-			}
-		}
-	}
-	return err
-}
-
-func padded(cells []string, length int) []string {
-	return append(cells, make([]string, max(length-len(cells), 0))...)
-}
-
-func (s *sheet) rows(book *excelize.File) (*Node, error) {
-	table := &Node{Kind: List, Line: int32(s.head.line)}
+func (s *sheet) table() (*Node, error) {
 	width := len(s.head.names)
-	for i := s.head.line; i < len(s.cells); i++ {
-		if len(s.cells[i]) == 0 && i > s.head.line {
-			continue // The first row is looked at even so, in case all its cells are formulas.
-		}
-		cells := padded(s.cells[i], width)[:width]
-		for column, text := range cells {
-			if name, _ := excelize.CoordinatesToCellName(column+1, i+1); (text == "" || text == "0") && s.head.names[column] != "" && s.uncalculated(book, name) {
-				return nil, errorAt(i+1, "the formula in %s has no value yet; open the workbook in a spreadsheet and save it", name)
-			}
-		}
-		if blank(cells) || slices.EqualFunc(cells, s.head.names, func(a, b string) bool { return strings.TrimSpace(a) == b }) {
-			continue
-		}
-		row, err := s.head.row(cells, int32(i+1))
-		if err != nil {
-			return nil, err
-		}
-		if table.Kids = append(table.Kids, row); len(table.Kids) > maxItems {
-			return nil, errTooLong(row.Line)
-		} else if len(table.Kids)*width > maxValues {
-			return nil, errTooManyCells
+	facts, err := readFacts(s.book, s.name, width)
+	if err != nil {
+		return nil, errWorkbook(err)
+	}
+	if err := s.checkFormulas(facts); err != nil {
+		return nil, err
+	}
+	table, values := &Node{Kind: List, Line: int32(s.head.line)}, newSheetValues(s.book)
+	// Only a column with a name has a place in a row.
+	var columns []int
+	for i, name := range s.head.names {
+		if name != "" {
+			columns = append(columns, i+1)
 		}
 	}
+	var tooLarge error
+	spanned := 0
+	err = s.eachRow(func(number int, cells []string) bool {
+		spanned += len(cells)
+		if spanned > maxSpannedCells {
+			tooLarge = errorAt(number, "has cells far to the right of its table in many rows; delete those columns")
+			return false
+		}
+		cells = cells[:min(len(cells), width)]
+		if number <= s.head.line || blank(cells) || s.head.isRepeatedBy(cells) {
+			return true
+		}
+		row := Node{Kind: Map, Line: int32(number), Kids: make([]Node, len(columns))}
+		for i, column := range columns {
+			row.Kids[i] = Node{Kind: String, Line: row.Line, Key: s.head.names[column-1]}
+			if column <= len(cells) {
+				row.Kids[i].Text = cells[column-1]
+			}
+			if stored, found := facts.stored[place{column, number}]; found {
+				values.fill(&row.Kids[i], stored)
+			}
+		}
+		table.Kids = append(table.Kids, row)
+		if len(table.Kids) > maxItems {
+			tooLarge = errTooLong(row.Line)
+		} else if len(table.Kids)*len(columns) > maxValues {
+			tooLarge = errTooManyCells
+		}
+		return tooLarge == nil
+	})
+	if err = errors.Join(err, tooLarge); err != nil {
+		return nil, err
+	}
+	fillMerged(table, columns, facts.merged)
 	return table, nil
 }
 
-// uncalculated tells a formula that a program wrote, with no value or a 0 until it is opened, from one that gives that.
-func (s *sheet) uncalculated(book *excelize.File, cell string) bool {
-	formula, _ := book.GetCellFormula(s.name, cell)
-	if formula == "" {
-		return false
+// maxSpannedCells bounds the time that a small file can take, as the library counts out every empty cell before a full one.
+const maxSpannedCells = 100_000_000
+
+func (h header) isRepeatedBy(cells []string) bool {
+	return slices.EqualFunc(cells, h.names, func(cell, name string) bool { return strings.TrimSpace(cell) == name })
+}
+
+// checkFormulas refuses a formula that a program wrote, which has no value, or a 0, until a spreadsheet opens it.
+func (s *sheet) checkFormulas(facts sheetFacts) error {
+	settings, _ := s.book.GetCalcProps()
+	allStale := settings.FullCalcOnLoad != nil && *settings.FullCalcOnLoad
+	var first place
+	for at, cell := range facts.stored {
+		if !cell.isFormula || at.row <= s.head.line || s.head.names[at.column-1] == "" {
+			continue
+		}
+		stale := cell.value == "" && (allStale || cell.kind != "str") || cell.value == "0" && allStale
+		if stale && (first.row == 0 || at.row < first.row || at.row == first.row && at.column < first.column) {
+			first = at
+		}
 	}
-	if settings, _ := book.GetCalcProps(); settings.FullCalcOnLoad != nil && *settings.FullCalcOnLoad {
-		return true
+	if first.row == 0 {
+		return nil
 	}
-	kind, _ := book.GetCellType(s.name, cell)
-	value, _ := book.GetCellValue(s.name, cell, excelize.Options{RawCellValue: true})
-	return kind != excelize.CellTypeFormula && value == ""
+	name, _ := excelize.CoordinatesToCellName(first.column, first.row)
+	return errorAt(first.row, "the formula in %s has no value yet; open the workbook in a spreadsheet and save it", name)
+}
+
+// fillMerged gives each row of a merged cell its content, as with one conversation's id beside all its turns.
+func fillMerged(table *Node, columns []int, areas []string) {
+	filled := 0
+	for _, area := range areas {
+		start, end, _ := strings.Cut(area, ":")
+		column, top, startErr := excelize.CellNameToCoordinates(start)
+		_, bottom, endErr := excelize.CellNameToCoordinates(end)
+		cell, named := slices.BinarySearch(columns, column)
+		first, found := slices.BinarySearchFunc(table.Kids, top, func(row Node, line int) int { return int(row.Line) - line })
+		if startErr != nil || endErr != nil || !named || !found {
+			continue
+		}
+		// Only areas that overlap, which no spreadsheet writes, could fill more cells than a table may have.
+		for i := first + 1; i < len(table.Kids) && int(table.Kids[i].Line) <= bottom && filled < maxValues; i++ {
+			from, to := &table.Kids[first].Kids[cell], &table.Kids[i].Kids[cell]
+			to.Text, to.Cell = from.Text, from.Cell
+			filled++
+		}
+	}
 }

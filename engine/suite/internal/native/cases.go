@@ -17,16 +17,9 @@ import (
 // CasesPointer ends the source pointer of a script that was made from a case.
 const CasesPointer = "/cases"
 
-// Limits on what the cases of one script may make of it.
-const (
-	maxFilledValues = 3_000_000
-	maxFilledBytes  = doc.MaxBytes
-)
-
 // caseScripts makes one script for each of the cases of the script at n.
 func (f File) caseScripts(n *doc.Node, pointer string) []eval.Script {
-	template := *n
-	template.Kids = slices.DeleteFunc(slices.Clone(n.Kids), func(kid doc.Node) bool { return kid.Key == "cases" || strings.HasPrefix(kid.Key, "x-") })
+	template := templateOf(n)
 	used := placeholdersIn(&template)
 	if len(used) == 0 {
 		f.FailAt(n.Field("cases"), "this script has cases but no {{placeholder}}, so all would be alike; use a column, as in user_message: \"Refund {{order}}\"")
@@ -40,8 +33,8 @@ func (f File) caseScripts(n *doc.Node, pointer string) []eval.Script {
 		before := f.Failures
 		filler.values, filler.all = values, cases
 		filled := filler.fill(&template, inScript)
-		if filler.nodes > maxFilledValues || filler.bytes > maxFilledBytes {
-			f.FailAt(n, "these cases make more than %d values or %d MiB of scripts, which is the limit; split them", maxFilledValues, maxFilledBytes>>20)
+		if f.FromCases.Bytes > maxFilledBytes {
+			f.FailAt(n, "the cases make more than %d MiB of scripts, which is the limit; use fewer rows, or split the suite", maxFilledBytes>>20)
 			return nil
 		}
 		if f.Failures > before {
@@ -73,10 +66,7 @@ func (f File) cases(n *doc.Node, used []string) (*read.File, []*doc.Node) {
 		f.FailAt(n, "remote scripts cannot name a file on this machine; write the cases as a list")
 		return table, nil
 	default:
-		isColumn := func(name string) bool {
-			return read.SameColumn(name, "id") || slices.Contains(used, read.ColumnKey(name))
-		}
-		if table = f.OpenCases(read.JoinPath(f.Dir(), n.Text), f.At(n), isColumn); table == nil {
+		if table = f.OpenCases(read.JoinPath(f.Dir(), n.Text), f.At(n), used); table == nil {
 			return f.File, nil
 		}
 		list = table.Root
@@ -99,6 +89,13 @@ func (f File) cases(n *doc.Node, used []string) (*read.File, []*doc.Node) {
 			}
 			seen[key] = cell.Key
 		}
+	}
+	ids := make([]*doc.Node, len(cases))
+	for i, values := range cases {
+		ids[i] = cellOf(values, "id")
+	}
+	if id, problem := doc.LostDigits(ids); id != nil {
+		table.FailAt(id, "%s", problem)
 	}
 	return table, cases
 }
@@ -145,18 +142,20 @@ func spokenPlaceholders(script *doc.Node) []string {
 // the name. Cases that say the same are told apart by their other values.
 func caseIDs(table *read.File, cases []*doc.Node, used, spoken []string) []string {
 	ids, given, saying := make([]string, len(cases)), map[string]*doc.Node{}, map[string]int{}
-	for _, values := range cases {
-		saying[idOfValues(table, values, spoken)]++
+	said := make([]string, len(cases))
+	for i, values := range cases {
+		said[i] = idOfValues(table, values, spoken)
+		saying[said[i]]++
 	}
 	for i, values := range cases {
-		ids[i] = strings.TrimSpace(cellOf(values, "id").Flat())
-		switch said := idOfValues(table, values, spoken); {
+		ids[i] = cellOf(values, "id").CellID()
+		switch {
 		case given[ids[i]] != nil:
 			table.FailAt(values, "the case on line %d has the id %q too; give each its own", given[ids[i]].Line, ids[i])
 		case ids[i] != "":
 			given[ids[i]] = values
-		case saying[said] == 1 && len(spoken) > 0:
-			ids[i] = said
+		case saying[said[i]] == 1 && len(spoken) > 0:
+			ids[i] = said[i]
 		default:
 			ids[i] = idOfValues(table, values, used)
 		}

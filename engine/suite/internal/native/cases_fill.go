@@ -18,10 +18,17 @@ var (
 	placeholderPattern = regexp.MustCompile(`\{\{\{\{|\{\{\s*([^{}]+?)\s*(?::(raw|json)\s*)?\}\}`)
 	pythonQuoted       = regexp.MustCompile(`(?s)#[^\n]*|""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`)
 	sheetError         = regexp.MustCompile(`^(?:#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!)|NaN)$`)
+	withUnit           = regexp.MustCompile(`^-?(?:\p{Sc}\s?[\d.,]+|[\d.,]+[\s\x{a0}]?[\p{Sc}%])$`)
 	plainNumber        = regexp.MustCompile(`^-?(?:0|[1-9]\d*)(?:\.\d+)?$`)
 
 	// judgePlaceholders are those that a judge's template fills for itself.
 	judgePlaceholders = []string{"input", "output", "expected", "context"}
+	// valueKeys and valueChecks take the value of a cell, where other places take what it shows.
+	valueKeys = []string{
+		"reference_tool_calls", "reference_metadata", "reference_state", "reference_contexts", "request_payload", "tool_results", "replace_results",
+		"tool_calls", "generated_metadata", "arguments", "result", "calls", "after", "threshold", "tolerance", "min_times", "max_times", "env_namespace",
+	}
+	valueChecks = []string{"number", "date", "document"}
 	// neverEmpty are the keys that would pass anything, or say nothing, if an empty cell were all of their text.
 	neverEmpty = []string{"user_message", "reference_reply", "value", "pattern", "patterns", "keywords", "criteria", "code_tests", "success"}
 )
@@ -32,7 +39,10 @@ type textUse int
 const (
 	inScript textUse = iota
 	inCheck
-	inData
+	// inValue is what a program compares or is sent, such as an argument. inProse is what people read.
+	inValue
+	inProse
+	inID
 	inPattern
 	inPython
 	inCommandLine
@@ -47,8 +57,12 @@ func (use textUse) of(parent, field *doc.Node) textUse {
 		return inCheck
 	case use == inScript && key == "interactions":
 		return inScript
+	case key == "id":
+		return inID
+	case use == inScript && slices.Contains(valueKeys, key):
+		return inValue
 	case use == inScript:
-		return inData
+		return inProse
 	case key == "pattern", key == "patterns", key == "value" && strings.EqualFold(parent.Get("type", "check_type").Flat(), "regex"):
 		return inPattern
 	case key == "lambda", key == "lambda_str", key == "code_setup", key == "code_tests", key == "data_path" && strings.HasPrefix(field.Text, "lambda"):
@@ -57,8 +71,12 @@ func (use textUse) of(parent, field *doc.Node) textUse {
 		return inCommandLine
 	case key == "template":
 		return inJudgeTemplate
+	case key == "value" && (parent.Has("data_path") || slices.Contains(valueChecks, strings.ToLower(parent.Get("type", "check_type").Flat()))):
+		return inValue
+	case slices.Contains(valueKeys, key):
+		return inValue
 	default:
-		return inData
+		return inProse
 	}
 }
 
@@ -67,15 +85,12 @@ type caseFiller struct {
 	script, table *read.File
 	values        *doc.Node
 	all           []*doc.Node
-	// nodes and bytes count what has been made so far.
-	nodes, bytes int
-	noColumn     bool
+	noColumn      bool
 }
 
 func (c *caseFiller) fill(n *doc.Node, use textUse) doc.Node {
 	filled := *n
-	c.nodes++
-	filled.Key, filled.Kids = c.text(n, n.Key, inData), make([]doc.Node, len(n.Kids))
+	filled.Key, filled.Kids = c.text(n, n.Key, inProse), make([]doc.Node, len(n.Kids))
 	for i := range n.Kids {
 		filled.Kids[i] = c.fill(&n.Kids[i], use.of(n, &n.Kids[i]))
 	}
@@ -92,10 +107,11 @@ func (c *caseFiller) fill(n *doc.Node, use textUse) doc.Node {
 	switch {
 	case strings.TrimSpace(cell.Flat()) == "" && slices.Contains(neverEmpty, n.Key):
 		c.table.FailAt(cell, "%s is empty in this case, and is all of the %s on line %d of the script; fill it in", cell.Key, n.Key, n.Line)
-	case use > inData:
+	case use > inID:
 	case match[2] == "json" && cell.Is(doc.String):
-		value, err := doc.Parse("cell.json", []byte(cell.Text), nil)
-		if err != nil || !json.Valid([]byte(cell.Text)) {
+		text := []byte(c.cellValue(cell))
+		value, err := doc.Parse("cell.json", text, nil)
+		if err != nil || !json.Valid(text) {
 			c.table.FailAt(cell, "%s must be JSON for %s, such as 25.5, true or [\"a\"], not %.40q", cell.Key, n.Text, cell.Text)
 			break
 		}
@@ -103,6 +119,8 @@ func (c *caseFiller) fill(n *doc.Node, use textUse) doc.Node {
 	case !cell.Is(doc.String) && !cell.Is(doc.Null):
 		// A placeholder that stands alone keeps a number a number.
 		filled.Kind, filled.Text, filled.Kids = cell.Kind, cell.Text, cell.Kids
+	case use == inValue && match[2] != "raw":
+		filled.Text = c.cellValue(cell)
 	case n.Key == "tags":
 		filled.Kind, filled.Text = doc.List, ""
 		for _, tag := range SplitNames(cell.Text) {
@@ -110,6 +128,17 @@ func (c *caseFiller) fill(n *doc.Node, use textUse) doc.Node {
 		}
 	}
 	return filled
+}
+
+// cellValue gives the value of a cell, and reports one that is in doubt.
+func (c *caseFiller) cellValue(cell *doc.Node) string {
+	if cell.Cell != nil && cell.Cell.Doubt != "" {
+		c.table.FailAt(cell, "%s is %q, which %s (if it is text, write {{%[1]s:raw}} in the script)", cell.Key, cell.Text, cell.Cell.Doubt)
+	}
+	if doc.IsTable(c.table.Path) && cell.Cell == nil && withUnit.MatchString(cell.Text) {
+		c.table.WarnOnceAt(cell, "%s is %q, which is taken as text; if a number is meant, write it with no sign for money or per cent", cell.Key, cell.Text)
+	}
+	return cell.CellValue()
 }
 
 // SplitNames reads a cell that lists tags, ids or tools.
@@ -129,16 +158,17 @@ func (c *caseFiller) text(at *doc.Node, text string, use textUse) string {
 		return text
 	}
 	var out strings.Builder
-	done := 0
+	done, made := 0, &c.script.FromCases
 	for _, span := range placeholderPattern.FindAllStringIndex(text, -1) {
-		if c.bytes > maxFilledBytes {
+		if made.Bytes > maxFilledBytes {
 			break
 		}
 		value := c.value(at, text, span, use)
 		out.WriteString(text[done:span[0]] + value)
-		done, c.bytes = span[1], c.bytes+span[0]-done+len(value)
+		made.Bytes += span[0] - done + len(value)
+		done = span[1]
 	}
-	c.bytes += len(text) - done
+	made.Bytes += len(text) - done
 	return out.String() + text[done:]
 }
 
@@ -163,9 +193,14 @@ func (c *caseFiller) value(at *doc.Node, text string, span []int, use textUse) s
 	}
 	switch {
 	case form == "raw":
+	case use == inID:
+		return cell.CellID()
 	case use == inPattern:
 		return regexp.QuoteMeta(value)
 	case use == inPython && !slices.ContainsFunc(pythonQuoted.FindAllStringIndex(text, -1), func(q []int) bool { return q[0] < span[0] && span[0] < q[1] }):
+		if cell.Cell != nil {
+			cell = &doc.Node{Kind: doc.String, Text: c.cellValue(cell)}
+		}
 		return pythonValue(cell, doc.IsTable(c.table.Path))
 	case use == inPython && strings.ContainsAny(value, "'\"\\{}\r\n"):
 		c.table.FailAt(cell, "%s would be read as code on line %d of the script; leave out the quotes around %s there, and it is put in as a Python value", cell.Key, at.Line, typed)
@@ -174,6 +209,9 @@ func (c *caseFiller) value(at *doc.Node, text string, span []int, use textUse) s
 	case use == inJudgeTemplate && strings.Contains(value, "{{"):
 		c.table.FailAt(cell, "%s holds {{, which the judge's template on line %d of the script would fill again; use criteria there", cell.Key, at.Line)
 	case strings.ContainsAny(text[:1], "{[") && json.Valid([]byte(text)):
+		if use == inValue && strings.Contains(text, `"`+typed+`"`) {
+			value = c.cellValue(cell)
+		}
 		quoted := JSONText(value) // The placeholder stands within the quotes of JSON that is written as text.
 		return string(quoted[1 : len(quoted)-1])
 	}

@@ -73,6 +73,9 @@ func (f File) scriptList(n *doc.Node, pointer string, followPaths bool) []eval.S
 		f.FailAt(n, "there are no scripts here, so nothing would be checked; add at least one")
 		return nil
 	}
+	if !f.casesFit(n) {
+		return nil
+	}
 	items := n.Items()
 	scripts := make([]eval.Script, 0, len(items))
 	for i, item := range items {

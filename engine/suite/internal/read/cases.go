@@ -11,11 +11,27 @@ import (
 	"audition/engine/suite/internal/doc"
 )
 
-// OpenCases is Open for a script's cases, whose header is found by the names that the script uses.
-func (l *Loader) OpenCases(path string, from eval.Position, isColumn func(string) bool) *File {
-	l.caseColumn = isColumn
-	defer func() { l.caseColumn = nil }()
-	return l.Open(path, from)
+// OpenCases is Open for a script's cases, whose header is found by the columns that the script uses.
+// Scripts that use the same columns of a file share what was read.
+func (l *Loader) OpenCases(path string, from eval.Position, used []string) *File {
+	key := path + "\x00" + strings.Join(used, "\x00")
+	if l.caseTables[key] == nil {
+		l.caseColumn = func(name string) bool { return SameColumn(name, "id") || slices.Contains(used, ColumnKey(name)) }
+		l.caseTables[key] = l.Open(path, from)
+		l.caseColumn = nil
+	}
+	return l.caseTables[key]
+}
+
+// CountCases gives the number of cases in a file. What is wrong with it is left for the script to report, at its own line.
+func (f *File) CountCases(path string, used []string) int {
+	problems, failures := f.Errors, f.Failures
+	table := f.OpenCases(path, f.At(nil), used)
+	if table == nil {
+		f.Errors, f.Failures = problems, failures
+		return 0
+	}
+	return len(table.Root.Items())
 }
 
 // headerAdvice completes the error of a table in which no line names a column.
@@ -49,7 +65,8 @@ func WithoutCases(paths []string) []string {
 		root, _ := doc.Parse(path, data, nil)
 		for _, script := range append(root.Items(), root.Get("scripts").Items()...) {
 			if name := script.Get("cases"); name.Is(doc.String) {
-				cases[JoinPath(filepath.Dir(path), name.Text)] = true
+				file, _ := CutSheet(JoinPath(filepath.Dir(path), name.Text))
+				cases[file] = true
 			}
 		}
 	}

@@ -24,6 +24,8 @@ type File struct {
 	Digest string
 	Root   *doc.Node
 	Remote bool
+	// Sheet is set for a workbook that was named as FILE#SHEET.
+	Sheet string
 	// Log is the text of a log, whose Root is empty.
 	Log       []byte
 	logFormat *Format

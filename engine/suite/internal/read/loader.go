@@ -41,6 +41,12 @@ type Loader struct {
 	RowFiles map[string]bool
 	// ColumnsUsed holds those of Options.Columns that some file had.
 	ColumnsUsed []string
+	// SheetUsed means that Options.Sheet met a workbook. namedSheet is that of the file that is being opened.
+	SheetUsed  bool
+	namedSheet string
+	// FromCases counts what the cases of all scripts make, and caseTables holds their files.
+	FromCases  struct{ Scripts, Values, Bytes int }
+	caseTables map[string]*File
 	// caseColumn knows the columns of the cases that are being opened.
 	caseColumn func(string) bool
 	// Logs holds the logs that were named as scripts, by their paths.
@@ -60,6 +66,8 @@ type Options struct {
 	StrictLabels bool
 	// Columns say which column of a file of rows is which, each as input=query.
 	Columns []string
+	// Sheet names the sheet of a workbook to read.
+	Sheet string
 	// SkipBad passes over the damaged lines of a log.
 	SkipBad bool
 	// Env stands for the process's environment.
@@ -71,7 +79,7 @@ func NewLoader(ctx context.Context, formats []*Format, o Options) *Loader {
 	return &Loader{
 		ctx: ctx, formats: formats, Options: o, env: files.NewEnv(o.Env), literals: map[string]string{},
 		Templates: map[string]Template{}, opened: map[string]bool{}, Claimed: map[string]bool{}, RowFiles: map[string]bool{},
-		Logs: map[string]*File{},
+		Logs: map[string]*File{}, caseTables: map[string]*File{},
 	}
 }
 
@@ -79,7 +87,8 @@ func NewLoader(ctx context.Context, formats []*Format, o Options) *Loader {
 func (l *Loader) Open(path string, from eval.Position) *File { return l.open(path, from, l.Parse) }
 
 func (l *Loader) open(path string, from eval.Position, parse func(string, []byte) *File) *File {
-	path = AbsolutePath(path)
+	path, l.namedSheet = CutSheet(AbsolutePath(path))
+	defer func() { l.namedSheet = "" }()
 	data, err := FileBytes(path)
 	var unreadable *fs.PathError
 	switch {
@@ -96,7 +105,7 @@ func (l *Loader) open(path string, from eval.Position, parse func(string, []byte
 	l.NoteFile(path, from)
 	f := parse(path, data)
 	if f != nil {
-		f.Digest = Digest(data)
+		f.Digest, f.Sheet = Digest(data), l.namedSheet
 	}
 	return f
 }
@@ -112,7 +121,13 @@ func (l *Loader) NoteFile(path string, from eval.Position) {
 
 // Parse reads text that stands for a file of the given name.
 func (l *Loader) Parse(name string, data []byte) *File {
-	root, err := doc.Parse(name, data, l.isColumn)
+	var root *doc.Node
+	var err error
+	if doc.IsWorkbook(name) {
+		root, err = l.parseWorkbook(data)
+	} else {
+		root, err = doc.Parse(name, data, l.isColumn)
+	}
 	if err != nil {
 		l.failIn(name, err)
 		return nil

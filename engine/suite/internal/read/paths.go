@@ -20,6 +20,7 @@ func AbsolutePath(path string) string {
 // ExpandPath turns a file, folder or glob, relative to dir, into the files that it stands for.
 func (l *Loader) ExpandPath(dir, pattern string, from eval.Position) []string {
 	path := JoinPath(dir, pattern)
+	_, sheet := CutSheet(path)
 	info, err := os.Stat(path)
 	switch {
 	case err == nil && info.IsDir():
@@ -28,7 +29,7 @@ func (l *Loader) ExpandPath(dir, pattern string, from eval.Position) []string {
 			l.Fail(from, "the folder %s holds no YAML, JSON or CSV file", ShownPath(path))
 		}
 		return files
-	case err == nil || !strings.ContainsAny(pattern, "*?[{"):
+	case err == nil || sheet != "" || !strings.ContainsAny(pattern, "*?[{"):
 		return []string{path}
 	}
 	base, glob := doublestar.SplitPattern(filepath.ToSlash(pattern))

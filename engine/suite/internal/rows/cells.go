@@ -12,6 +12,8 @@ import (
 var (
 	nameLists = []string{"tags", "reference_contexts", "retrieved_context_ids", "reference_context_ids", "tools_called", "expected_tools"}
 	textLists = []string{"context", "retrieved_contexts", "history", "turns"}
+	// valueColumns take what a workbook's cell holds, and not what it shows.
+	valueColumns = []string{"id", "conversation_id", "turn", "label", "span_id", "experiment_id"}
 	// listOfTexts is how a list starts, unlike a passage that starts with [1].
 	listOfTexts = regexp.MustCompile(`^\[\s*(['"]|\{\s*['"])`)
 	// barInText is a bar as Markdown tables and titles have it.
@@ -40,6 +42,8 @@ func (f file) readCell(cell *doc.Node) {
 	text, inTable, column := strings.TrimSpace(cell.Text), doc.IsTable(f.Path), cell.Key
 	isList := slices.Contains(nameLists, column) || slices.Contains(textLists, column)
 	switch {
+	case cell.Cell != nil && slices.Contains(valueColumns, column):
+		cell.Text = cell.CellID()
 	case text == "":
 		// A table's cell cannot be null. DeepEval leaves the output empty until there is one.
 		if inTable && column != "input" && (column != "output" || f.layout.deepEval) {
@@ -58,7 +62,7 @@ func (f file) readCell(cell *doc.Node) {
 	case listOfTexts.MatchString(text):
 		f.WarnAt(cell, `%s starts as a list but cannot be read as one, so it is taken as one text; write it like ["a", "b"]`, column)
 	case slices.Contains(nameLists, column):
-		f.splitNames(cell, text)
+		f.splitNames(cell, cell.CellID())
 	case !strings.Contains(text, "|") || column == "history" || column == "turns":
 	case f.layout.source(column) == "retrieval_context" && !barInText.MatchString(text):
 		setList(cell, strings.Split(text, "|"))
@@ -83,7 +87,7 @@ func (f file) splitNames(cell *doc.Node, text string) {
 }
 
 func setList(cell *doc.Node, items []string) {
-	cell.Kind, cell.Text = doc.List, ""
+	cell.Kind, cell.Text, cell.Cell = doc.List, "", nil
 	for _, item := range items {
 		cell.Kids = append(cell.Kids, doc.Node{Kind: doc.String, Line: cell.Line, Key: cell.Key, Text: item})
 	}

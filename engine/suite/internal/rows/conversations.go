@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"audition/engine/eval"
 	"audition/engine/suite/internal/doc"
-	"audition/engine/suite/internal/read"
 )
 
 // conversation is the rows that make one script, by their places in the file.
@@ -21,6 +19,7 @@ type conversation struct {
 
 // conversations groups rows by conversation_id, wherever they stand, in turn order.
 func (f file) conversations(rows []*doc.Node) []conversation {
+	f.checkIDs(rows)
 	var found []conversation
 	places, turns, last := map[string]int{}, make([]float64, len(rows)), ""
 	for i, n := range rows {
@@ -40,9 +39,13 @@ func (f file) conversations(rows []*doc.Node) []conversation {
 		}
 		found[place].rows = append(found[place].rows, i)
 	}
+	var readers []timeReader
+	if len(rows) > 1 && f.layout.has("timestamp") && !f.layout.has("turn") {
+		readers = timeReaders(rows)
+	}
 	for _, c := range found {
-		if len(c.rows) > 1 && f.layout.has("timestamp") && !f.layout.has("turn") {
-			f.orderByTime(c, rows)
+		if len(c.rows) > 1 && readers != nil {
+			f.orderByTime(c, rows, readers)
 		}
 		slices.SortStableFunc(c.rows, func(a, b int) int { return cmp.Compare(turns[a], turns[b]) })
 		for i := 1; i < len(c.rows) && f.layout.has("turn") && f.Failures == 0; i++ {
@@ -54,16 +57,15 @@ func (f file) conversations(rows []*doc.Node) []conversation {
 	return found
 }
 
-func (f file) orderByTime(c conversation, rows []*doc.Node) {
-	times := map[int]time.Time{}
-	for _, i := range c.rows {
-		// A time that cannot be read is zero.
-		if times[i], _ = read.Time(rows[i].Get("timestamp").Flat()); times[i].IsZero() {
-			f.WarnOnceAt(rows[i], "this row has no time like 2026-01-31T09:30:00Z, so its conversation stays in the file's order")
-			return
-		}
+// checkIDs refuses ids that a spreadsheet has rounded, as that joins conversations.
+func (f file) checkIDs(rows []*doc.Node) {
+	ids := make([]*doc.Node, len(rows))
+	for i, row := range rows {
+		ids[i] = row.Get("conversation_id")
 	}
-	slices.SortStableFunc(c.rows, func(a, b int) int { return times[a].Compare(times[b]) })
+	if id, problem := doc.LostDigits(ids); id != nil {
+		f.FailAt(id, "%s", problem)
+	}
 }
 
 func (f file) turnNumber(row *doc.Node) float64 {
