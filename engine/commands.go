@@ -35,6 +35,7 @@ func (e *Engine) Probe(ctx context.Context) []Probe { return e.play.Probe(ctx) }
 
 // For `audition blame`.
 type (
+	Agents       = changes.Agents
 	Breakage     = blame.Breakage
 	BlameOptions = blame.Options
 	Blamed       = blame.Result

@@ -3,6 +3,8 @@ package eval
 import (
 	"encoding/json"
 	"iter"
+	"strings"
+	"unicode"
 )
 
 // TapSpec puts a loopback proxy between an agent and its model provider.
@@ -27,15 +29,45 @@ const ObserveModelCalls Observable = "model_calls"
 // Setup is what a model is given beside the conversation. Each agent and sub-agent has its own.
 type Setup struct {
 	// ID is the same for equal setups.
-	ID     string `json:"id" holds:"keyword"`
-	Model  string `json:"model,omitempty"`
-	Prompt string `json:"prompt,omitempty"`
-	Tools  []Tool `json:"tools,omitempty"`
+	ID     string           `json:"id" holds:"keyword"`
+	Model  string           `json:"model,omitempty"`
+	Prompt string           `json:"prompt,omitempty"`
+	Tools  []ToolDefinition `json:"tools,omitempty"`
+}
+
+// ToolDefinition is a tool as a model is told of it. Parameters is a JSON Schema.
+type ToolDefinition struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters,omitempty"`
+}
+
+// Agent is the same for the setups of one agent, though its prompt may hold the date or some state.
+// It is the prompt's first line without its digits, and the names of the tools.
+func (s *Setup) Agent() string {
+	opening, _, _ := strings.Cut(strings.TrimSpace(s.Prompt), "\n")
+	parts := strings.FieldsFunc(opening, unicode.IsDigit)
+	for _, tool := range s.Tools {
+		parts = append(parts, tool.Name)
+	}
+	return strings.Join(parts, "\n") + "\n"
+}
+
+// Difference is one change between the setups of two targets. Either text may be empty; they are the same for one that moved.
+type Difference struct {
+	// Kind is system, tool, parameter or model.
+	Kind    string `json:"kind"`
+	Removed string `json:"removed"`
+	Added   string `json:"added"`
+	// Line is the place in the later system prompt, from 1, or in the earlier one if nothing was added.
+	Line int `json:"line,omitempty"`
+	// Agent is the opening of the prompt of the agent that changed, where a tapped target has several.
+	Agent string `json:"agent,omitempty"`
 }
 
 // SetupEdit changes the requests of one agent or sub-agent.
 type SetupEdit struct {
-	// From is the setup that the agent sends, and To the one that the model gets.
+	// From is the setup that the agent sends, and To the one that the model gets. Without a Model, To leaves the agent's.
 	From, To Setup
 }
 
@@ -56,7 +88,7 @@ type ModelCall struct {
 	// Usage is zero for a call that failed or was replayed.
 	Usage Usage `json:"usage,omitzero"`
 
-	// Question is a digest of what was asked and of the answer's body, by which a replay finds it. A failed call has none.
+	// Question is a digest of what was asked, apart from the wording of the setup, and of the answer's body, by which a replay finds it. A failed call has none.
 	Question string `json:"question,omitempty" holds:"keyword"`
 	// Replayed means that the answer was a stored one, and no model was called.
 	Replayed bool `json:"replayed,omitempty"`

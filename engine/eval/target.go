@@ -37,6 +37,8 @@ type Request struct {
 	Stepping bool
 	// Replay holds the exchanges of an earlier play of this turn. A tap answers the same questions from them.
 	Replay []Exchange
+	// Retrying means that the user is trying an edit on a later turn, so Replay holds even if a prompt has changed.
+	Retrying bool
 }
 
 // Reply is a target's answer to one turn.

@@ -14,12 +14,14 @@ import (
 	"audition/store"
 )
 
-// Broken is a script that passed on one side and fails on the other, both with a model target.
+// Broken is a script that passed on one side and fails on the other, both with a model target or both with a tapped agent.
 type Broken struct {
 	Before, After Side
 	Failed        eval.Conversation
 	// Flaky means that an attempt on either side went the other way.
 	Flaky bool
+	// earlier and later are what taps saw of the script on each side.
+	earlier, later engine.Agents
 }
 
 // FindBroken looks in the stored sessions only, so it needs no trust. Without targets in the sides, it takes the first that the script broke on.
@@ -46,6 +48,14 @@ func FindBroken(before, after Side, script string) (*Broken, error) {
 		}
 		b.Flaky = anyAttempt(earlier, b.Before.Target, eval.Failed) || anyAttempt(later, failed.Target, eval.Passed)
 		if b.Failed, err = after.Stored.Conversation(failed.Key); err != nil {
+			return nil, err
+		}
+		b.earlier, err = agentsIn(b.Before, earlier)
+		if err != nil {
+			return nil, err
+		}
+		b.later, err = agentsIn(b.After, later)
+		if err != nil {
 			return nil, err
 		}
 		breakage, err := b.breakage((*store.Session).Outline)
@@ -76,7 +86,7 @@ func anyAttempt(outcomes []eval.Outcome, target string, status eval.Status) bool
 
 // breakage takes both targets from their sessions: the files may have changed since.
 func (b *Broken) breakage(suiteOf func(*store.Session) (eval.Suite, error)) (breakage engine.Breakage, err error) {
-	breakage = engine.Breakage{Passed: b.Before.Target, Failed: b.Failed}
+	breakage = engine.Breakage{Passed: b.Before.Target, Failed: b.Failed, Earlier: b.earlier, Later: b.later}
 	if breakage.Before, err = suiteOf(b.Before.Stored); err == nil {
 		breakage.After, err = suiteOf(b.After.Stored)
 	}
@@ -142,6 +152,9 @@ func ChangeDiff(c engine.Difference) (title string, removed, added []string) {
 		if c.Removed == c.Added {
 			title = fmt.Sprintf("system prompt, moved to line %d", c.Line)
 		}
+	}
+	if c.Agent != "" {
+		title += fmt.Sprintf(", of the agent %q", c.Agent)
 	}
 	return title, signed("- ", c.Removed), signed("+ ", c.Added)
 }

@@ -18,9 +18,10 @@ func (p *program) blameCommand() *cobra.Command {
 	var options engine.BlameOptions
 	cmd := &cobra.Command{
 		Use:   "blame A B --script ID",
-		Short: "Find the fewest changes between two model targets that break a script",
+		Short: "Find the fewest changes between two models or tapped agents that break a script",
 		Long: `Splits what differs from A to B (lines and sentences of the system prompt, tools, parameters, the model),
-and replays the script with some of the changes. A and B are as for compare; their targets come from the sessions, not from today's files.`,
+and replays the script with some of the changes. A and B are as for compare; their targets come from the sessions, not from today's files.
+A tapped agent runs as its code is now, and the tap rewrites its prompts and tools, those of sub-agents too.`,
 		Example: `  audition blame main latest --script refund
   audition blame old new --script refund`,
 		Args:              needs(0, 2),

@@ -95,9 +95,15 @@ func writeSteps(w io.Writer, target string, reply *eval.Reply) {
 			continue
 		}
 		call := &reply.ToolCalls[*step.Call]
-		writeSaid(w, target+" calls", call.Name+" "+string(call.Arguments))
-		if call.Answered() {
-			writeSaid(w, "", "→ "+call.ResultText())
+		indent := strings.Repeat("  ", call.Depth)
+		writeSaid(w, target+" calls", indent+call.Name+" "+string(call.Arguments))
+		switch {
+		case call.Replaced != nil:
+			writeSaid(w, "", indent+"→ "+call.ResultText()+" (replaced)")
+		case call.Answered():
+			writeSaid(w, "", indent+"→ "+call.ResultText())
+		case call.Unconfirmed:
+			writeSaid(w, "", indent+"→ unconfirmed")
 		}
 	}
 }

@@ -27,6 +27,7 @@ var jsonTypes = []any{
 
 // listedAs gives the name in the released list of each type that is declared under another.
 var listedAs = map[string]string{
+	"eval.Difference":     "changes.Difference",
 	"metric.DocumentDiff": "engine.DocumentDiff",
 	"minimize.Result":     "engine.Minimized",
 	"play.Estimate":       "engine.Estimate",

@@ -82,5 +82,13 @@ func Usage(u eval.Usage) string {
 	if u.Cost == nil {
 		cost = "price unknown"
 	}
-	return fmt.Sprintf("%d in, %d out, %s", u.InputTokens, u.OutputTokens, cost)
+	return Tokens(u) + ", " + cost
+}
+
+// Tokens gives the tokens of some calls. A provider that counted none has not said that there were none.
+func Tokens(u eval.Usage) string {
+	if u.InputTokens+u.OutputTokens == 0 {
+		return "tokens unknown"
+	}
+	return fmt.Sprintf("%d in, %d out", u.InputTokens, u.OutputTokens)
 }

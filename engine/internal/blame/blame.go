@@ -15,19 +15,22 @@ import (
 	"audition/engine/internal/play"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/shrink"
+	"audition/engine/internal/tap"
 	"audition/engine/internal/walk"
 )
 
 // ErrNoCause means that the replays could not show which change breaks a script.
 var ErrNoCause = errors.New("no change can be blamed")
 
-// Breakage is a script that passed with one model target and fails with another.
+// Breakage is a script that passed with one model target, or one tapped agent, and fails with another.
 type Breakage struct {
 	// Before and After are the suites as they were run. The script, its checks and its judges are those of After.
 	Before, After eval.Suite
 	// Passed names the target of Before, and Failed is a conversation of After.
 	Passed string
 	Failed eval.Conversation
+	// Earlier and Later are what the taps of tapped targets saw of the script.
+	Earlier, Later changes.Agents
 }
 
 // Options adjust a search. Budget, Repeats and Flaky are as in minimize.Options.
@@ -62,43 +65,14 @@ type Result struct {
 
 // Validate says why Run cannot help. It makes no request and reads no variable.
 func (b *Breakage) Validate() error {
-	_, err := b.changes()
+	_, err := b.mixer()
 	return err
-}
-
-func (b *Breakage) changes() (*changes.Set, error) {
-	before, err := modelTarget(&b.Before, b.Passed)
-	if err != nil {
-		return nil, err
-	}
-	after, err := modelTarget(&b.After, b.Failed.Target)
-	if err != nil {
-		return nil, err
-	}
-	set := changes.Between(before, after)
-	if len(set.Changes) == 0 {
-		return nil, errors.New("both targets have the same prompt, tools, parameters and model, so there is no change to blame; " +
-			"the script, a check or a variable may have changed, or the model varies, which --attempts 5 on a run would show")
-	}
-	return set, nil
-}
-
-func modelTarget(s *eval.Suite, name string) (*eval.ChatSpec, error) {
-	at := slices.IndexFunc(s.Targets, func(t eval.TargetSpec) bool { return t.Name == name })
-	if at < 0 {
-		return nil, fmt.Errorf("the suite has no target %q", name)
-	}
-	if s.Targets[at].Chat == nil {
-		return nil, fmt.Errorf("%s is not a model target: its prompt and tools are out of Audition's reach, so blame cannot mix two versions of them; "+
-			"minimize finds the turns that matter, or give the prompt to a model target with system_file", name)
-	}
-	return s.Targets[at].Chat, nil
 }
 
 // Run finds the fewest changes that break a script, by replaying it against mixtures of the two targets.
 // Of the engine's options, Code and OnWait apply.
 func Run(ctx context.Context, b Breakage, engine play.Options, options Options) (Result, error) {
-	set, err := b.changes()
+	set, err := b.mixer()
 	if err != nil {
 		return Result{}, err
 	}
@@ -107,11 +81,9 @@ func Run(ctx context.Context, b Breakage, engine play.Options, options Options) 
 	if err != nil {
 		return Result{}, err
 	}
-	mixture := b.After.Targets[slices.IndexFunc(b.After.Targets, func(t eval.TargetSpec) bool { return t.Name == b.Failed.Target })]
 	failing := map[string]eval.Conversation{}
 	search := newBlameSearch(len(set.Changes), options, func(places []int) (eval.Status, string, error) {
-		mixture.Chat = set.With(places)
-		suite.Targets = []eval.TargetSpec{mixture}
+		suite.Targets = []eval.TargetSpec{set.with(places)}
 		latest, err := playOnce(ctx, suite, play.Options{Code: engine.Code, OnWait: engine.OnWait})
 		if err != nil {
 			return eval.Errored, "", err
@@ -125,6 +97,7 @@ func Run(ctx context.Context, b Breakage, engine play.Options, options Options) 
 		}
 		return status, reason, nil
 	})
+	search.inCode = set.isTapped
 	places, otherCauses, err := search.run()
 	if err != nil {
 		return Result{Replays: search.Replays}, err
@@ -156,6 +129,7 @@ func likeFailure(c *eval.Conversation, turn int, check string, anyTurn bool) (st
 	for at, score := range c.AllScores() {
 		switch {
 		case score.Advisory:
+		case score.Cause == tap.CauseUnusedReplacement: // a mixture that passes may never make the call
 		case score.Status == eval.Failed && score.Name == check && (at == turn || anyTurn):
 			return eval.Failed, ""
 		case score.Status == eval.Errored && status != eval.Errored:
@@ -193,10 +167,17 @@ func (b *Breakage) replaySuite(turn int, check string) (eval.Suite, error) {
 
 // checkVariables keeps the earlier target from getting another's address or key under a name that both sessions use.
 func (b *Breakage) checkVariables() error {
-	before, _ := modelTarget(&b.Before, b.Passed)
-	provider := strings.ToUpper(before.Model.Provider)
-	names := []string{cmp.Or(before.Model.APIKeyEnv, provider+"_API_KEY"), provider + "_BASE_URL"}
-	walk.Settings(before, func(_ walk.Field, text string) {
+	before, _ := targetNamed(&b.Before, b.Passed)
+	mixed := eval.TargetSpec{Chat: before.Chat}
+	if before.Tap != nil {
+		mixed.Tap = &eval.TapSpec{UseModel: before.Tap.UseModel}
+	}
+	var names []string
+	walk.Each(mixed, func(_ walk.Field, model *eval.Model) {
+		provider := strings.ToUpper(model.Provider)
+		names = append(names, cmp.Or(model.APIKeyEnv, provider+"_API_KEY"), provider+"_BASE_URL")
+	})
+	walk.Settings(mixed, func(_ walk.Field, text string) {
 		variables, _, _ := placeholder.Names(text) // a bad template is reported when it is filled
 		for _, variable := range variables {
 			names = append(names, variable.Name)

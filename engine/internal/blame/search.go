@@ -20,6 +20,8 @@ const furtherSearches = 3
 type blameSearch struct {
 	*shrink.Search
 	confirmed bool
+	// inCode means that the target is an agent, whose own code every mixture runs as it is now.
+	inCode bool
 }
 
 func newBlameSearch(changes int, options Options, play func([]int) (eval.Status, string, error)) *blameSearch {
@@ -95,7 +97,12 @@ func (s *blameSearch) checkEnds() error {
 
 // checkEarlier plays the earlier target, and ends the search if that fails as well.
 func (s *blameSearch) checkEarlier() {
-	if s.Replay(nil) == eval.Failed {
-		s.Err = fmt.Errorf("%w: the earlier target now fails in the same way, so the cause lies in the script, a check, the provider or chance", ErrNoCause)
+	if s.Replay(nil) != eval.Failed {
+		return
+	}
+	s.Err = fmt.Errorf("%w: the earlier target now fails in the same way, so the cause lies in the script, a check, the provider or chance", ErrNoCause)
+	if s.inCode {
+		s.Err = fmt.Errorf("%w: the agent fails in the same way with its earlier prompts, tools and model, so the cause is in the agent's code or its data, "+
+			"unless the script or a check has changed", ErrNoCause)
 	}
 }

@@ -1,4 +1,4 @@
-// Package changes splits what differs between two model targets into small changes, and makes a target with any of them.
+// Package changes splits what differs between two model targets, or two tapped agents, into small changes, and makes a target with any of them.
 package changes
 
 import (
@@ -20,15 +20,8 @@ const (
 	Model     = "model"
 )
 
-// Difference is one change between two targets. Either text may be empty; they are the same for one that moved.
-type Difference struct {
-	// Kind is system, tool, parameter or model.
-	Kind    string `json:"kind"`
-	Removed string `json:"removed"`
-	Added   string `json:"added"`
-	// Line is the place in the later system prompt, from 1, or in the earlier one if nothing was added.
-	Line int `json:"line,omitempty"`
-}
+// Difference is one change between two targets.
+type Difference = eval.Difference
 
 // Set is all that differs between two targets.
 type Set struct {

@@ -31,7 +31,7 @@ func TestPromptsSplitIntoLinesAndSentences(t *testing.T) {
 		{"", placeholder.Quote("Say {{x}}") + " ${SHOP}", "[{system  Say {{x}} ${SHOP} 1}]", placeholder.Quote("Say {{x}}") + " ${SHOP}"},
 	} {
 		set := Between(&eval.ChatSpec{System: c.before}, &eval.ChatSpec{System: c.after})
-		if got := fmt.Sprint(set.Changes); got != c.changes {
+		if got := strings.ReplaceAll(fmt.Sprint(set.Changes), " }", "}"); got != c.changes {
 			t.Errorf("got %s, want %s", got, c.changes)
 		}
 		if got := set.With([]int{0}).System; got != c.withFirst {
@@ -50,8 +50,8 @@ func TestEachPartOfATargetIsAChange(t *testing.T) {
 		Tools: []eval.Tool{{Name: "find", Description: "Seeks", Parameters: json.RawMessage(`{"a":1}`)}},
 	}
 	want := []Difference{
-		{Tool, "find description: Finds", "find description: Seeks", 0}, {Tool, "pay", "", 0},
-		{Parameter, "seed: 1", "seed: null", 0}, {Parameter, "top_p: 1", "", 0}, {Model, "openai/a", "openai/b", 0},
+		{Kind: Tool, Removed: "find description: Finds", Added: "find description: Seeks"}, {Kind: Tool, Removed: "pay", Added: ""},
+		{Kind: Parameter, Removed: "seed: 1", Added: "seed: null"}, {Kind: Parameter, Removed: "top_p: 1", Added: ""}, {Kind: Model, Removed: "openai/a", Added: "openai/b"},
 	}
 	if got := Between(before, after).Changes; !slices.Equal(got, want) {
 		t.Errorf("got %v", got)

@@ -248,11 +248,15 @@ func callFigures(reply *eval.Reply) map[string]any {
 	if len(reply.ToolCalls) > 0 {
 		kind = "tools"
 	}
-	return map[string]any{
-		"type": kind, "input_tokens": usage.InputTokens, "output_tokens": usage.OutputTokens,
-		"total_tokens": usage.InputTokens + usage.OutputTokens, "total_cost": usage.Cost,
+	figures := map[string]any{
+		"type": kind, "total_cost": usage.Cost,
 		"output_characters": utf8.RuneCountInString(reply.Text), "duration_seconds": float64(reply.Latency) / 1000,
 	}
+	// Tokens that nobody counted are not 0.
+	if total := usage.InputTokens + usage.OutputTokens; total > 0 {
+		figures["input_tokens"], figures["output_tokens"], figures["total_tokens"] = usage.InputTokens, usage.OutputTokens, total
+	}
+	return figures
 }
 
 func details(sample *eval.Sample) eval.Object {

@@ -18,6 +18,10 @@ const closeTimeout = 30 * time.Second
 type dialogue struct {
 	engine     *Engine
 	target, id string
+	// stepping, earlier and retrying are a Stepper's, for its requests.
+	stepping bool
+	earlier  []eval.Turn
+	retrying bool
 
 	// mu is held during a turn, so that closing never overlaps one.
 	mu     sync.Mutex
@@ -30,6 +34,10 @@ func (d *dialogue) send(ctx context.Context, request eval.Request) (eval.Reply, 
 	defer d.mu.Unlock()
 	if d.closed {
 		return eval.Reply{}, ErrEnded
+	}
+	request.Stepping = d.stepping
+	if len(d.earlier) > 0 {
+		request = d.withReplay(request)
 	}
 	return recovering(func() (eval.Reply, error) {
 		if d.inner == nil {

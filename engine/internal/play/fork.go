@@ -9,7 +9,24 @@ import (
 // Fork gives a new Stepper the earlier turns of a conversation with the same target. While the
 // same messages are sent again and the target is stateless, each takes its reply as it was, with
 // no call. From the first turn that may have left state behind, all are really sent.
-func (s *Stepper) Fork(earlier []eval.Turn) { s.player.forked = slices.Clone(earlier) }
+// A tapped agent is sent them all, and its tap answers from the stored model calls.
+func (s *Stepper) Fork(earlier []eval.Turn) {
+	s.player.forked = slices.Clone(earlier)
+	s.player.dialogue.earlier = s.player.forked
+}
+
+// Retrying says that the fork tries an edit on a later turn, so that its earlier turns are kept though a prompt has changed.
+func (s *Stepper) Retrying() { s.player.dialogue.retrying = true }
+
+// withReplay gives a request the model calls of the forked turn in its place, if that had the same message.
+func (d *dialogue) withReplay(request eval.Request) eval.Request {
+	secrets := d.engine.secrets
+	index := (len(request.History) - len(request.Script.Messages)) / 2
+	if index < len(d.earlier) && d.earlier[index].Answered && secrets.Asked(request.Turn.UserMessage, &d.earlier[index]) {
+		request.Replay, request.Retrying = secrets.Restore(d.earlier[index].UnfoldTraces()).Exchanges, d.retrying
+	}
+	return request
+}
 
 // Reused counts the turns that took their reply from a fork, with no call.
 func (s *Stepper) Reused() int { return s.player.kept }

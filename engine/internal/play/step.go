@@ -33,7 +33,7 @@ func (e *Engine) Step(script eval.Script, target string, recorder eval.Recorder)
 		return nil, err
 	}
 	player := e.start(&script, eval.Key{Script: script.ID, Target: target, Attempt: 1}, false)
-	player.stepping = true
+	player.stepping, player.dialogue.stepping = true, true
 	return &Stepper{player: player, recorder: recorder}, nil
 }
 

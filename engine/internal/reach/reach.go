@@ -61,6 +61,12 @@ func Of(suite *eval.Suite) []string {
 			r.add("reads the variable %s", key)
 		}
 	}
+	walk.Each(suite, func(_ walk.Field, tap *eval.TapSpec) {
+		for _, provider := range tap.Providers {
+			address, _ := llm.Address(eval.Model{Provider: provider, BaseURL: tap.BaseURL}, func(string) (string, bool) { return "", false })
+			r.add("taps the agent's requests to %s, and forwards them with its key to %s", provider, cmp.Or(address, "its address"))
+		}
+	})
 	if repository := suite.Repository; repository != nil {
 		r.add("pushes to %s %s", repository.Type, strings.Join(strings.Fields(
 			repository.BasePath+" "+repository.URI+" "+repository.ProjectID+" "+repository.DatabaseName), " "))

@@ -65,9 +65,9 @@ func (c *conversation) addAsk(a *ask, calls []eval.ToolCall) {
 
 // forgetRetried drops the calls of an answer that the agent surely never used, as it is asking the same again.
 // Where that is not sure they stay, unconfirmed: an agent may also start over after it has run them.
-func (t *turn) forgetRetried(question string, x *exchange) {
+func (t *turn) forgetRetried(agent, question string, x *exchange) {
 	for _, a := range t.asks {
-		if a.question != question || !a.began.Before(x.arrived) || !a.brokeOff && !x.isRetry {
+		if a.question != question || a.agent != agent || !a.began.Before(x.arrived) || !a.brokeOff && !x.isRetry {
 			continue
 		}
 		a.text = ""
@@ -82,8 +82,7 @@ func (t *turn) forgetRetried(question string, x *exchange) {
 
 // parentOf finds the call that started the agent behind a request which brings no result.
 func (t *turn) parentOf(r *request, arrived time.Time) *call {
-	agent := r.agent()
-	if slices.ContainsFunc(t.asks, func(a *ask) bool { return a.agent == agent && a.parent == nil }) {
+	if slices.ContainsFunc(t.asks, func(a *ask) bool { return a.agent == r.agent && a.parent == nil }) {
 		return nil
 	}
 	var task string
@@ -94,7 +93,7 @@ func (t *turn) parentOf(r *request, arrived time.Time) *call {
 	var parent *call
 	best := -1
 	for _, a := range slices.Backward(t.asks) {
-		if a.passed || a.agent == agent || a.began.After(arrived) {
+		if a.passed || a.agent == r.agent || a.began.After(arrived) {
 			continue
 		}
 		for _, running := range a.calls {

@@ -48,10 +48,7 @@ type turn struct {
 	// fault errors the turn, whatever the agent makes of it. Refusal does, unless the model answers after all.
 	fault, refusal error
 
-	// earlier are the exchanges that may still be replayed, and live counts the requests that none of them fitted.
-	earlier   []eval.Exchange
-	replaying bool
-	live      int
+	replay
 }
 
 func newConversation(t *Tap) *conversation {

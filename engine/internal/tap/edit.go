@@ -3,9 +3,11 @@ package tap
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/aymanbagabas/go-udiff/lcs"
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
@@ -23,20 +25,17 @@ func editSetup(x *exchange, edits []eval.SetupEdit) (err error) {
 	if r == nil {
 		return nil
 	}
-	at := slices.IndexFunc(edits, func(edit eval.SetupEdit) bool { return edit.From.ID == r.setup.ID })
-	if at < 0 {
-		at = slices.IndexFunc(edits, func(edit eval.SetupEdit) bool { return agentOf(&edit.From) == r.agent() })
-	}
-	if at < 0 {
+	edit := editFor(r, edits)
+	if edit == nil {
 		return nil
 	}
-	from, to := &edits[at].From, &edits[at].To
+	from, to := &edit.From, &edit.To
 	var fields []api.Field
-	if to.Model != from.Model {
+	if to.Model != "" {
 		fields = append(fields, api.Field{Path: "model", Value: quoted(to.Model)})
 	}
 	if to.Prompt != from.Prompt {
-		fields = append(fields, r.promptFields(withOwnLines(to.Prompt, from.Prompt, r.setup.Prompt))...)
+		fields = append(fields, r.promptFields(patched(r.setup.Prompt, from.Prompt, to.Prompt))...)
 	}
 	tools, err := r.toolFields(from.Tools, to.Tools)
 	if err != nil {
@@ -46,18 +45,53 @@ func editSetup(x *exchange, edits []eval.SetupEdit) (err error) {
 	return err
 }
 
-// withOwnLines keeps, in the prompt that is wanted, the lines that the agent writes anew for each request, such as the date.
-func withOwnLines(wanted, expected, sent string) string {
-	lines, old, current := strings.Split(wanted, "\n"), strings.Split(expected, "\n"), strings.Split(sent, "\n")
-	if len(old) != len(current) {
-		return wanted
-	}
-	for i := range lines {
-		if at := slices.Index(old, lines[i]); at >= 0 {
-			lines[i] = current[at]
+// editFor finds the edit of the version of the agent that is most like the one which sent the request, or nil.
+func editFor(r *request, edits []eval.SetupEdit) (best *eval.SetupEdit) {
+	fewest := math.MaxInt
+	for i := range edits {
+		from := &edits[i].From
+		if from.Agent() != r.agent {
+			continue
+		}
+		differences := 0
+		for _, drift := range lcs.DiffLines(strings.Split(from.Prompt, "\n"), strings.Split(r.setup.Prompt, "\n")) {
+			differences += drift.End - drift.Start + drift.ReplEnd - drift.ReplStart
+		}
+		if !slices.EqualFunc(from.Tools, r.setup.Tools, isSameTool) {
+			differences++
+		}
+		if differences < fewest {
+			best, fewest = &edits[i], differences
 		}
 	}
+	return best
+}
+
+// patched makes in the prompt that was sent the changes that lead from one version to another. So the lines that an agent
+// writes anew for each request, such as the time, stay its own.
+func patched(sent, from, to string) string {
+	lines, old, wanted := strings.Split(sent, "\n"), strings.Split(from, "\n"), strings.Split(to, "\n")
+	drift := lcs.DiffLines(old, lines)
+	for _, change := range slices.Backward(lcs.DiffLines(old, wanted)) {
+		start := placeAfter(drift, change.Start)
+		end := max(start, placeAfter(drift, change.End))
+		lines = slices.Replace(lines, start, min(end, start+change.End-change.Start), wanted[change.ReplStart:change.ReplEnd]...)
+	}
 	return strings.Join(lines, "\n")
+}
+
+// placeAfter is where a line stands once the changes are made.
+func placeAfter(changes []lcs.Diff, line int) int {
+	place := line
+	for _, change := range changes {
+		switch {
+		case change.End <= line:
+			place = change.ReplEnd + line - change.End
+		case change.Start < line:
+			place = min(change.ReplStart+line-change.Start, change.ReplEnd)
+		}
+	}
+	return place
 }
 
 // promptFields put a whole prompt in the place of the first part of the request's own, and remove the other parts.
@@ -85,7 +119,7 @@ func (r *request) promptFields(prompt string) (fields []api.Field) {
 }
 
 // toolFields give a request other tools. Those that stay the same, and those that were not read, stay as they are written.
-func (r *request) toolFields(from, to []eval.Tool) ([]api.Field, error) {
+func (r *request) toolFields(from, to []eval.ToolDefinition) ([]api.Field, error) {
 	if slices.EqualFunc(from, to, isSameTool) {
 		return nil, nil
 	}
@@ -100,7 +134,7 @@ func (r *request) toolFields(from, to []eval.Tool) ([]api.Field, error) {
 	}
 	for _, wanted := range to {
 		definition := written[wanted.Name]
-		if definition == "" || !slices.ContainsFunc(from, func(own eval.Tool) bool { return isSameTool(own, wanted) }) {
+		if definition == "" || !slices.ContainsFunc(from, func(own eval.ToolDefinition) bool { return isSameTool(own, wanted) }) {
 			encoded, err := r.define(wanted)
 			if err != nil {
 				return nil, err
@@ -115,12 +149,12 @@ func (r *request) toolFields(from, to []eval.Tool) ([]api.Field, error) {
 	return []api.Field{{Path: "tools", Value: []byte("[" + strings.Join(list, ",") + "]")}}, nil
 }
 
-func isSameTool(a, b eval.Tool) bool {
+func isSameTool(a, b eval.ToolDefinition) bool {
 	return a.Name == b.Name && a.Description == b.Description && message.SameJSON(a.Parameters, b.Parameters)
 }
 
-func (r *request) define(tool eval.Tool) ([]byte, error) {
-	definition := map[string]json.RawMessage{"name": quoted(tool.Name), "description": quoted(tool.Description), r.schema: api.ParametersOf(tool)}
+func (r *request) define(tool eval.ToolDefinition) ([]byte, error) {
+	definition := map[string]json.RawMessage{"name": quoted(tool.Name), "description": quoted(tool.Description), r.schema: api.ParametersOf(eval.Tool{Parameters: tool.Parameters})}
 	if r.history == "input" {
 		definition["type"] = quoted("function")
 	}

@@ -123,7 +123,7 @@ func (c *conversation) beginTurn(request *eval.Request) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.turn.userMessage = request.Turn.UserMessage
-	c.turn.replayFrom(request.Replay)
+	c.turn.replay = replayOf(request)
 	if request.Script != nil {
 		c.replacements.byTool = request.Script.ReplaceResults
 	}
@@ -150,7 +150,7 @@ func (c *conversation) endTurn(reply *eval.Reply, agentsError error) error {
 			reply.Secrets = append(reply.Secrets, key)
 		}
 	}
-	reply.Notice = cmp.Or(t.replayNotice(), reply.Notice)
+	reply.Notice = cmp.Or(t.notice(), reply.Notice)
 	delete(reply.Absent, string(eval.ObserveToolCalls))
 	if why := c.whyUnseen(t, reply.Text); why != "" {
 		reply.MarkUnseen(eval.ObserveToolCalls, why)

@@ -124,7 +124,7 @@ func (t *Tap) serveModelCall(w http.ResponseWriter, x *exchange, c *conversation
 		}
 		close(x.ended)
 	}()
-	if c.replay(w, x) {
+	if c.answerFromStore(w, x) {
 		return
 	}
 	x.out.ContentLength, x.out.TransferEncoding = int64(len(x.body)), nil

@@ -17,7 +17,6 @@ const shortestID = 5
 // hearProse takes the results that a request tells in prose: a message names the call, and the next gives what came
 // of it. It returns a call that it has confirmed, or nil.
 func (c *conversation) hearProse(r *request, fresh []int) (confirmed *call) {
-	agent := r.agent()
 	for _, a := range c.turn.asks {
 		for _, made := range a.calls {
 			if a.passed || !made.Unconfirmed {
@@ -25,7 +24,7 @@ func (c *conversation) hearProse(r *request, fresh []int) (confirmed *call) {
 			}
 			text, told := r.observation(made, fresh)
 			switch {
-			case a.agent != agent:
+			case a.agent != r.agent:
 				// A hand-off may sum the history up for the next agent, with the id at the call and again at its result.
 				told = len(made.ID) >= shortestID && slices.ContainsFunc(fresh, func(i int) bool {
 					return strings.Count(r.messages[i].Text(), made.ID) > 1
@@ -85,10 +84,9 @@ const callsAsText = "the agent's model writes its calls as text or code, which t
 // noteFeedback finds an agent that acts on its model's text: within one turn it offers no tools, and
 // sends an answer back with something after it.
 func (t *turn) noteFeedback(r *request, fresh []int) {
-	agent := r.agent()
 	for _, a := range t.asks {
 		said := strings.TrimSpace(a.text)
-		if a.agent != agent || a.hadTools || said == "" {
+		if a.agent != r.agent || a.hadTools || said == "" {
 			continue
 		}
 		for _, i := range fresh {

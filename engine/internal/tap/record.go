@@ -36,8 +36,8 @@ func (c *conversation) record(x *exchange) {
 		x.place = c.hear(r, x)
 	}
 	question := r.question()
-	t.forgetRetried(question, x)
 	call := &eval.ModelCall{Provider: x.provider.name, SetupID: r.setup.ID, Depth: x.place.depth(), Replayed: x.replayed}
+	t.forgetRetried(r.agent, question, x)
 	if !c.stored[r.setup.ID] {
 		c.stored[r.setup.ID], call.Setup = true, detached(r.setup)
 	}
@@ -46,7 +46,7 @@ func (c *conversation) record(x *exchange) {
 		text, thinking, _ := llm.SplitThinking(answer.Text())
 		call.Text, call.Reasoning, call.ToolCalls = text, answer.Reasoning()+thinking, t.callsOf(answer)
 		c.addAsk(&ask{
-			place: *x.place, agent: r.agent(), question: question, began: x.began,
+			place: *x.place, agent: r.agent, question: question, began: x.began,
 			text: text, hadTools: len(r.setup.Tools) > 0, brokeOff: failure != "",
 		}, call.ToolCalls)
 	}

@@ -12,8 +12,8 @@ import (
 	"audition/internal/plain"
 )
 
-// replay answers a request as the model did in an earlier play of the turn, if it was asked the same then.
-func (c *conversation) replay(w http.ResponseWriter, x *exchange) bool {
+// answerFromStore answers a request as the model did in an earlier play of the turn, if it was asked the same then.
+func (c *conversation) answerFromStore(w http.ResponseWriter, x *exchange) bool {
 	stored, found := c.storedAnswer(x)
 	if !found {
 		return false
@@ -39,7 +39,12 @@ func (c *conversation) storedAnswer(x *exchange) (stored eval.Exchange, found bo
 	if r := readRequest(x.api, x.body); r != nil {
 		// A stored answer that was masked or cut short no longer gives its digest.
 		question := r.question()
-		at := slices.IndexFunc(t.earlier, func(e eval.Exchange) bool { return e.ModelCall.Question == digest(question, e.ResponseBody) })
+		fits := func(e eval.Exchange) bool { return e.ModelCall.Question == digest(question, e.ResponseBody) }
+		at := slices.IndexFunc(t.earlier, func(e eval.Exchange) bool { return e.ModelCall.SetupID == r.setup.ID && fits(e) })
+		if at < 0 && t.anySetup {
+			at = slices.IndexFunc(t.earlier, fits)
+			t.reworded = t.reworded || at >= 0
+		}
 		if at >= 0 {
 			stored = t.earlier[at]
 			t.earlier = slices.Delete(t.earlier, at, at+1)
@@ -50,15 +55,28 @@ func (c *conversation) storedAnswer(x *exchange) (stored eval.Exchange, found bo
 	return stored, false
 }
 
-func (t *turn) replayFrom(exchanges []eval.Exchange) {
-	t.earlier = slices.DeleteFunc(slices.Clone(exchanges), func(e eval.Exchange) bool { return e.ModelCall == nil })
-	t.replaying = len(t.earlier) > 0
+// replay is the state of a turn that is played from stored answers.
+type replay struct {
+	replaying, anySetup bool
+	// earlier are the exchanges that may still be replayed, and live counts the requests that none of them fitted.
+	earlier []eval.Exchange
+	live    int
+	// reworded means that an answer was replayed under another prompt than it was given for.
+	reworded bool
 }
 
-// replayNotice tells the user that a turn which was to be replayed has called the model.
-func (t *turn) replayNotice() string {
-	if t.live == 0 {
-		return ""
+func replayOf(request *eval.Request) replay {
+	earlier := slices.DeleteFunc(slices.Clone(request.Replay), func(e eval.Exchange) bool { return e.ModelCall == nil })
+	return replay{replaying: len(earlier) > 0, anySetup: request.Retrying, earlier: earlier}
+}
+
+// notice tells the user where a replay is not what a live turn would be, or has called the model.
+func (r *replay) notice() string {
+	switch {
+	case r.live > 0:
+		return fmt.Sprintf("the agent asked its model something else, so %s went live", plain.Count(r.live, "call"))
+	case r.reworded:
+		return "replayed from the answers that the model gave under the earlier prompt"
 	}
-	return fmt.Sprintf("The agent asked its model something that has no stored answer, so %s went live.", plain.Count(t.live, "model call"))
+	return ""
 }

@@ -46,6 +46,7 @@ type request struct {
 	// promptItems are the places of the messages that hold the system prompt.
 	promptItems []int
 	setup       eval.Setup
+	agent       string
 }
 
 // readRequest gives nil for a body that is no JSON object.
@@ -83,12 +84,13 @@ func (r *request) readSetup() {
 			break
 		}
 	}
-	r.setup = eval.Setup{Model: r.fields.Text("model"), Prompt: prompt.Text, Tools: message.Tools(r.fields.Get("tools", "functions"))}
+	r.setup = eval.Setup{Model: r.fields.Text("model"), Prompt: prompt.Text}
 	parts := []string{r.setup.Model, r.setup.Prompt}
-	for _, tool := range r.setup.Tools {
+	for _, tool := range message.Tools(r.fields.Get("tools", "functions")) {
+		r.setup.Tools = append(r.setup.Tools, eval.ToolDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters})
 		parts = append(parts, tool.Name, tool.Description, string(tool.Parameters))
 	}
-	r.setup.ID = digest(parts...)
+	r.setup.ID, r.agent = digest(parts...), r.setup.Agent()
 }
 
 func digest(parts ...string) string {
@@ -99,25 +101,6 @@ func digest(parts ...string) string {
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
-// agent tells the agents of one process apart, though a prompt may hold the date or some state.
-func (r *request) agent() string { return agentOf(&r.setup) }
-
-func agentOf(setup *eval.Setup) string {
-	opening, _, _ := strings.Cut(strings.TrimSpace(setup.Prompt), "\n")
-	parts := []string{strings.Map(withoutDigits, opening)}
-	for _, tool := range setup.Tools {
-		parts = append(parts, tool.Name)
-	}
-	return digest(parts...)
-}
-
-func withoutDigits(r rune) rune {
-	if r >= '0' && r <= '9' {
-		return -1
-	}
-	return r
-}
-
 // isSetup reports whether a key of the request belongs to its setup.
 func (r *request) isSetup(key string) bool {
 	return key == r.prompt || key == "tools" || key == "functions"
@@ -126,15 +109,22 @@ func (r *request) isSetup(key string) bool {
 // labelKeys name a user or a run for the provider's books, and change no answer.
 var labelKeys = []string{"user", "metadata", "prompt_cache_key", "safety_identifier"}
 
-// question is the same for requests that ask the same. The ids that frameworks make up for messages do not count.
+// question is the same for requests that ask the same of one model, with tools of the same names. The wording
+// of the setup does not count, nor do the ids that frameworks make up for messages.
 func (r *request) question() string {
-	parts := []string{r.protocol.Name, r.setup.ID}
+	parts := []string{r.protocol.Name}
+	for _, tool := range r.setup.Tools {
+		parts = append(parts, tool.Name)
+	}
 	for _, key := range slices.Sorted(maps.Keys(r.fields)) {
 		if key != r.history && !r.isSetup(key) && !slices.Contains(labelKeys, key) {
 			parts = append(parts, key, r.fields[key].Raw)
 		}
 	}
 	for i, m := range r.messages {
+		if slices.Contains(r.promptItems, i) {
+			continue
+		}
 		parts = append(parts, m.Role)
 		for _, part := range m.Parts {
 			switch {

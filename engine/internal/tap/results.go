@@ -38,7 +38,7 @@ func (c *conversation) hear(r *request, x *exchange) *place {
 		p.parent = c.turn.parentOf(r, x.arrived)
 	}
 	c.turn.noteFeedback(r, p.fresh)
-	c.turn.pass(r.agent(), p.parent)
+	c.turn.pass(r.agent, p.parent)
 	return p
 }
 

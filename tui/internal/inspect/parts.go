@@ -12,6 +12,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/plain"
+	"audition/internal/wording"
 	"audition/tui/internal/look"
 	"audition/tui/internal/widget"
 )
@@ -91,9 +92,11 @@ func partsOf(l *look.Look, c *eval.Conversation, n int) []part {
 	if n >= 1 && n <= len(c.Turns) {
 		turn := new(c.Turns[n-1].UnfoldTraces())
 		parts, scores = nil, turn.Scores
-		for try := range turn.Exchanges {
-			parts = append(parts, exchangePart(l, turn.Exchanges, try))
+		own := slices.DeleteFunc(slices.Clone(turn.Exchanges), isModelCall)
+		for try := range own {
+			parts = append(parts, exchangePart(l, own, try))
 		}
+		parts = append(parts, modelCallParts(l, c, turn)...)
 		parts = append(parts, turnPart(l, c, turn))
 		parts = append(parts, stepParts(l, turn)...)
 		if turn.State != nil {
@@ -126,6 +129,7 @@ func turnPart(l *look.Look, c *eval.Conversation, turn *eval.Turn) part {
 	p.fact("first token", timing(turn.FirstToken))
 	p.fact("waited", timing(turn.Waited))
 	p.fact("requests", fmt.Sprint(len(turn.Exchanges)))
+	p.fact("note", turn.Notice)
 	for _, what := range slices.Sorted(maps.Keys(turn.Unseen)) {
 		p.fact("not seen", string(what)+": "+turn.Unseen[what])
 	}
@@ -160,7 +164,7 @@ func stepParts(l *look.Look, turn *eval.Turn) []part {
 		p.text("Text", step.Text)
 		if step.Type == eval.StepTool {
 			call := &turn.ToolCalls[*step.Call]
-			p.mark, p.title = l.Code("ƒ"), fmt.Sprintf("%d %s", i+1, plain.Line(call.Name))
+			p.mark, p.title = l.Code("ƒ"), fmt.Sprintf("%d %s%s", i+1, indent(call.Depth), plain.Line(call.Name))
 			if call.Error != "" {
 				p.mark = l.Mark(eval.Errored)
 			}
@@ -169,6 +173,7 @@ func stepParts(l *look.Look, turn *eval.Turn) []part {
 			p.fact("error", call.Error)
 			p.text("Arguments", call.ArgumentsText())
 			p.text("Result", string(call.Result))
+			p.addTapped(call)
 		}
 		parts = append(parts, p)
 	}
@@ -265,5 +270,5 @@ func usage(u eval.Usage) string {
 	if u.Calls == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d in, %d out, in %s; cost %s", u.InputTokens, u.OutputTokens, plain.Count(u.Calls, "call"), plain.Cost(u.Cost))
+	return fmt.Sprintf("%s, in %s; cost %s", wording.Tokens(u), plain.Count(u.Calls, "call"), plain.Cost(u.Cost))
 }

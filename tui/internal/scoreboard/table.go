@@ -8,6 +8,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/internal/plain"
+	"audition/internal/wording"
 	"audition/tui/internal/look"
 	"audition/tui/internal/widget"
 )
@@ -179,7 +180,7 @@ func (t *table) costs() {
 func (t *table) usage(who string, of func(*report.TargetStats) eval.Usage) {
 	t.row(who+" tokens", func(s *report.TargetStats) string {
 		if u := of(s); u.Calls > 0 {
-			return fmt.Sprintf("%d in, %d out", u.InputTokens, u.OutputTokens)
+			return wording.Tokens(u)
 		}
 		return t.Muted("no model calls")
 	})

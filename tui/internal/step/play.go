@@ -26,6 +26,9 @@ func (s *Screen) open(b *branch, target string, course []app.Move, replayed int,
 		return s.env.Fail(err)
 	}
 	stepper.Fork(earlier[:min(replayed, len(earlier))])
+	if b.retried != nil {
+		stepper.Retrying()
+	}
 	l := &lane{title: target, branch: b, stepper: stepper, conversation: stepper.Conversation(), todo: slices.Clone(course[:replayed])}
 	if b.name != "" {
 		l.title += " · " + b.name

@@ -56,8 +56,20 @@ func madeCall(c *eval.Conversation, n int, at *eval.FieldCall) *eval.ToolCall {
 	return &calls[*at.Index]
 }
 
-// call is one line, with the JSON below it once the steps are open.
+// call draws a call, indented under the one that started its sub-agent.
 func (b *builder) call(call *eval.ToolCall, fault string) []string {
+	indent := strings.Repeat(" ", min(2*call.Depth, b.cell/4))
+	b.cell -= len(indent)
+	lines := b.callLines(call, fault)
+	b.cell += len(indent)
+	for i := range lines {
+		lines[i] = indent + lines[i]
+	}
+	return lines
+}
+
+// callLines is one line, with the JSON below it once the steps are open.
+func (b *builder) callLines(call *eval.ToolCall, fault string) []string {
 	name, note := b.Code("ƒ "+plain.Line(call.Name)), ""
 	if fault != "" {
 		name, note = b.Failed("ƒ "+plain.Line(call.Name)), b.Failed(" ← "+fault)
@@ -72,6 +84,12 @@ func (b *builder) call(call *eval.ToolCall, fault string) []string {
 		outcome = b.Errored(" → error: " + plain.Excerpt(call.Error, b.cell))
 	case call.Answered():
 		outcome = b.Muted(" → " + gist(string(call.Result), " ", b.cell))
+	case call.Unconfirmed:
+		outcome = b.Muted(" → unconfirmed")
+	}
+	if call.Replaced != nil && note == "" {
+		note = b.Muted(" ← replaced")
+		room -= widget.Width(note)
 	}
 	between := ""
 	if b.cell >= roomy {
@@ -83,9 +101,9 @@ func (b *builder) call(call *eval.ToolCall, fault string) []string {
 	}
 	if widget.Width(name)+min(widget.Width(outcome), leastOutcome) > room {
 		outcome = ""
-		if call.Error != "" && note == "" { // a failed call never looks sound
+		if call.Error != "" && fault == "" { // a failed call never looks sound
 			note = b.Errored(" ← error")
-			room -= widget.Width(note)
+			room = b.cell - widget.Width(note)
 		}
 	}
 	return []string{widget.Clip(widget.Clip(name+outcome, room)+note, b.cell)}

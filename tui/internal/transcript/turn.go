@@ -157,6 +157,9 @@ func (b *builder) extras(turn *eval.Turn) []string {
 		return []string{b.Accent("…")}
 	}
 	var lines []string
+	if turn.Notice != "" {
+		lines = b.labelled(b.Muted("note "), turn.Notice, b.cell, b.Muted)
+	}
 	if !b.details {
 		summary := ""
 		for _, e := range b.unscoredFields(turn) {
