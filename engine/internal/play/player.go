@@ -302,6 +302,7 @@ func (p *player) conversationGrading() *grading {
 	}
 	last := len(p.turns) - 1
 	g.checks = p.scorer.compile(conversationChecks(p.scorer.rules, p.script))
+	g.checks = append(g.checks, unusedReplacement(p.script, p.turns)...)
 	g.sample = eval.Sample{
 		ConversationID: p.id, Script: p.script, History: slices.Clip(p.history[:len(p.history)-2]),
 		Transcript: slices.Clip(p.turns), Mask: p.transcript.secrets.Mask,

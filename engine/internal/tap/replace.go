@@ -14,7 +14,6 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/placeholder"
 	"audition/engine/internal/tool"
-	"audition/engine/internal/transport"
 )
 
 // replacements are a script's replace_results.
@@ -153,7 +152,7 @@ func UnusedReplacement(script *eval.Script, turns []eval.Turn) error {
 			if called {
 				why = "no call that fits it had its result sent to a model; correct its `when`, or remove it"
 			}
-			return &transport.Failure{Cause: CauseUnusedReplacement, Message: fmt.Sprintf("entry %d for %s was never used, as %s", i+1, name, why)}
+			return fmt.Errorf("entry %d for %s was never used, as %s", i+1, name, why)
 		}
 	}
 	return nil
