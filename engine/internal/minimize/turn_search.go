@@ -37,11 +37,7 @@ func (m *turnSearch) scriptOf(kept []int) eval.Script {
 }
 
 func (m *turnSearch) converse(ctx context.Context, stepper *play.Stepper, kept []int) error {
-	earlier := make([]eval.Turn, len(kept))
-	for i, index := range kept {
-		earlier[i] = m.played[index]
-	}
-	stepper.Fork(earlier)
+	stepper.Fork(turnsAt(m.played, kept))
 	if err := stepper.Replay(ctx, m.bareScript(kept).Interactions); err != nil {
 		return err
 	}

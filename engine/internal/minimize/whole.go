@@ -19,12 +19,15 @@ type wholeSearch struct {
 	// checks holds the check, unless the suite has it for every conversation.
 	checks  []eval.CheckSpec
 	failure wholeFailure
+	// replayed are the turns whose model calls a tap answers from the store.
+	replayed []eval.Turn
 }
 
 func newWholeSearch(m *minimizer, failed *eval.Conversation, place int) *wholeSearch {
 	score := failed.Scores[place]
 	w := &wholeSearch{minimizer: m, name: score.Name, failure: wholeFailureOf(failed, &score)}
 	w.ordinal = len(w.named(failed.Scores[:place]))
+	w.replayed = turnsBeforeFault(failed, &score)
 
 	rules := m.engine.Suite().RulesFor(m.script)
 	hasOtherName := func(spec eval.CheckSpec) bool { return spec.ScoreName() != score.Name }
@@ -52,6 +55,7 @@ func (w *wholeSearch) scriptOf(kept []int) eval.Script {
 }
 
 func (w *wholeSearch) converse(ctx context.Context, stepper *play.Stepper, kept []int) error {
+	stepper.Fork(turnsAt(w.replayed, kept))
 	if err := stepper.Replay(ctx, w.scriptOf(kept).Interactions); err != nil {
 		return err
 	}

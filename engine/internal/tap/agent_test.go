@@ -26,7 +26,9 @@ const (
 // shopModel routes refunds to a sub-agent, which verifies first if its prompt says so.
 func shopModel(c mock.Call) mock.Answer {
 	said := c.Body[max(strings.LastIndex(c.Body, "Customer:"), 0):]
-	call := func(name, arguments string) mock.Answer { return asks(fmt.Sprintf("call_%d %s %s", c.Number, name, arguments)) }
+	call := func(name, arguments string) mock.Answer {
+		return asks(fmt.Sprintf("call_%d %s %s", c.Number, name, arguments))
+	}
 	switch {
 	case !strings.Contains(c.Body, "You handle refunds."):
 		if strings.HasPrefix(said, "Customer: refund") && !strings.Contains(said, "did ") {
@@ -48,7 +50,7 @@ type shop struct {
 	prompt string
 	// brokenTool is a fault in its code: verify fails.
 	brokenTool bool
-	ledger        []string
+	ledger     []string
 }
 
 func (s *shop) Start(string) eval.Dialogue {
