@@ -20,6 +20,9 @@ type Suite struct {
 	// RateLimits gives requests per minute by provider.
 	RateLimits map[string]float64 `json:"rate_limits,omitempty" holds:"text"`
 
+	// Lookups are the results that imported scripts lend each other. They stay when a filter takes their script away.
+	Lookups map[string][]ToolResult `json:"lookups,omitempty" holds:"text"`
+
 	Repository *Repository `json:"repository,omitempty"`
 	Shard      *Shard      `json:"shard,omitempty" holds:"keyword"`
 	Origin     Origin      `json:"origin,omitzero"`

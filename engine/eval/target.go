@@ -248,6 +248,8 @@ type Tool struct {
 	// Results answer a call, after those of the script; else Server does. With neither, a call ends the turn.
 	Results []ToolResult `json:"results,omitempty" holds:"text"`
 	Server  *ToolServer  `json:"server,omitempty"`
+	// ReadOnly is MCP's hint that the tool changes nothing, where its definition has one.
+	ReadOnly *bool `json:"-"`
 }
 
 // CommandSpec describes a local program. Args and the values of Env may hold ${VARIABLES}.

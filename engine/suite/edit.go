@@ -40,9 +40,17 @@ func AcceptReplyAndCalls(script eval.Script, turn int, reply *string, metadata e
 	return editOf(edit.Accept(script, turn, edit.References{Reply: reply, Metadata: metadata, ToolCalls: calls}))
 }
 
+// StopCounting makes the outcomes in a file pass over a tool's calls, as they do those of tools that only read.
+func StopCounting(file, tool string) (Edit, error) { return editOf(edit.StopCounting(file, tool)) }
+
 // AddScript appends scripts to a script file, a suite or a LevelApp workflow, or makes a new
 // file of them. Where the file only names another that holds its scripts, that one is edited.
 // An id gets a number if the file already has it.
 func AddScript(file string, scripts ...eval.Script) (Edit, error) {
-	return editOf(edit.AddScript(file, scripts...))
+	return editOf(edit.AddScript(file, nil, scripts...))
+}
+
+// AddChat is AddScript that makes a new file a suite, with targets as a suite file writes them.
+func AddChat(file string, targets []eval.Object, script eval.Script) (Edit, error) {
+	return editOf(edit.AddScript(file, targets, script))
 }

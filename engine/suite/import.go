@@ -8,18 +8,17 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm"
-	"audition/engine/internal/target"
-	"audition/engine/suite/internal/edit"
+	"audition/engine/internal/message"
 	"audition/engine/suite/internal/logs"
-	"audition/engine/suite/internal/read"
 	"audition/engine/suite/internal/redact"
-	"audition/internal/plain"
 	"audition/internal/suggest"
 )
 
@@ -27,15 +26,19 @@ import (
 type ImportOptions struct {
 	// File is the name that the result will have, ending in .yaml or .json.
 	File string
-	// Keep names what a script gets beside the user's turns: replies, calls, results, system. Nil means all.
+	// Keep names what a script gets beside the user's turns: outcome, results, system, replies, calls. Nil means the first three.
 	Keep []string
+	// Reads and Acts name tools that only read, and tools that act, whatever their names and hints say.
+	Reads, Acts []string
+	// UserModel, if set, plays each logged user, in place of the fixed turns.
+	UserModel string
 	// IDs and Sample choose conversations. The same Seed draws the same sample.
 	IDs    []string
 	Sample int
 	Seed   int64
 	// Models, if any, make the file a suite that replays the scripts against them, with the logged tools.
 	Models []string
-	// Redact replaces e-mail addresses, phone numbers and card numbers. It does not find names.
+	// Redact replaces e-mail addresses, keys, and phone, card, account and social security numbers. It does not find names.
 	Redact  bool
 	SkipBad bool
 	// Columns is as in Options. A log takes only conversation_id=KEY.
@@ -56,6 +59,14 @@ type Imported struct {
 	Skipped    int `json:"skipped"`
 	// Redacted counts the values that got a stand-in.
 	Redacted int `json:"redacted"`
+	// PinStandIns counts the scripts that expect a call with such a stand-in.
+	PinStandIns int `json:"pin_stand_ins"`
+	// Outcomes counts the scripts that test an outcome, and NoAction those of them that expect no acting call.
+	Outcomes int `json:"outcomes"`
+	NoAction int `json:"no_action"`
+	// Reads are the tools that were taken to only read, and Acts the others.
+	Reads []string `json:"reads"`
+	Acts  []string `json:"acts"`
 	// Tools are those that a model needs, and MaxSteps is the max_steps that it needs, if that is above the default.
 	Tools    []string `json:"tools"`
 	MaxSteps int      `json:"max_steps,omitempty"`
@@ -64,15 +75,17 @@ type Imported struct {
 // Import turns logs into scripts, and returns them with warnings. It holds only the conversations that were chosen.
 func Import(ctx context.Context, paths []string, o ImportOptions) (Imported, []Problem, error) {
 	l := newLoader(ctx, Options{SkipBad: o.SkipBad, Columns: o.Columns})
-	keep, result := l.checkImport(&o), Imported{Tools: []string{}}
+	keep, result := l.checkImport(&o), Imported{Tools: []string{}, Reads: []string{}, Acts: []string{}}
 	var sources []logs.Source
 	for _, pattern := range paths {
 		for _, path := range l.ExpandPath(".", pattern, eval.Position{}) {
 			if !slices.Contains(result.Logs, path) {
 				result.Logs, sources = append(result.Logs, path), append(sources, logFile(path))
+				l.ReadDotEnv(filepath.Dir(path))
 			}
 		}
 	}
+	l.ReadDotEnv(".")
 	if err := l.err(); err != nil {
 		return result, nil, err
 	}
@@ -91,7 +104,7 @@ func Import(ctx context.Context, paths []string, o ImportOptions) (Imported, []P
 		conversations = l.withIDs(conversations, o.IDs)
 	}
 	result.Duplicates, result.Skipped = reader.Repeats, reader.Skipped
-	conversations = result.takeDistinct(conversations, &o, keep)
+	conversations = result.takeDistinct(conversations, o.Sample, keep)
 	reader.Report(conversations)
 	conversations = slices.DeleteFunc(conversations, func(c logs.Conversation) bool { return len(c.Interactions) == 0 })
 	if len(conversations) == 0 && l.Failures == 0 {
@@ -101,7 +114,8 @@ func Import(ctx context.Context, paths []string, o ImportOptions) (Imported, []P
 		l.Warn(eval.Position{}, "the sample is short, as most of what was drawn were duplicates or had no reply; a larger --sample finds more")
 	}
 	if l.Failures == 0 {
-		l.compose(&result, conversations, &o, keep)
+		w := importing{loader: l, options: &o, result: &result, conversations: conversations, keep: keep}
+		w.write(slices.Collect(maps.Keys(reader.Tools)))
 	}
 	return result, exported(l.Warnings), l.err()
 }
@@ -109,6 +123,10 @@ func Import(ctx context.Context, paths []string, o ImportOptions) (Imported, []P
 // FromRecorded makes a script that any target can play of a recorded one that was scored as c. The results of its
 // calls become tool_results, and the replies and calls of turns that did not fail become references.
 func FromRecorded(recorded eval.Script, c eval.Conversation) eval.Script {
+	if isBareRecording(&recorded) {
+		recorded = copyOf(recorded)
+		new(redact.Redactor).Script(&recorded)
+	}
 	script := logs.Replay(recorded, logs.Keep{Replies: true, Calls: hasSoundCalls(c), Results: true, System: true})
 	for i := range min(len(c.Turns), len(script.Interactions)) {
 		if turn, scripted := &script.Interactions[i], &recorded.Interactions[i]; c.Turns[i].Status == eval.Failed {
@@ -116,6 +134,19 @@ func FromRecorded(recorded eval.Script, c eval.Conversation) eval.Script {
 		}
 	}
 	return script
+}
+
+// isBareRecording holds for a script as a log gives it. One with expectations of its own is already in a file that a person wrote.
+func isBareRecording(script *eval.Script) bool {
+	return len(script.Checks)+len(script.ConversationChecks) == 0 && !slices.ContainsFunc(script.Interactions, func(turn eval.Interaction) bool {
+		return turn.Recorded == nil || turn.ReferenceReply != nil || turn.ReferenceToolCalls != nil || len(turn.Checks)+len(turn.ReferenceMetadata) > 0
+	})
+}
+
+func copyOf(script eval.Script) (clone eval.Script) {
+	written, _ := json.Marshal(script) // It was read from JSON.
+	_ = json.Unmarshal(written, &clone)
+	return clone
 }
 
 func (l *loader) checkImport(o *ImportOptions) logs.Keep {
@@ -128,14 +159,38 @@ func (l *loader) checkImport(o *ImportOptions) logs.Keep {
 			l.Fail(nowhere, "--model: %v", err)
 		}
 	}
-	choices := []string{"replies", "calls", "results", "system", "none"}
+	if _, err := llm.Parse(o.UserModel); o.UserModel != "" && err != nil {
+		l.Fail(nowhere, "--user-model: %v", err)
+	}
+	choices := []string{"outcome", "results", "system", "replies", "calls", "none"}
 	for _, word := range o.Keep {
 		if !slices.Contains(choices, word) {
 			l.Fail(nowhere, "--keep cannot be %q; %s", word, suggest.Advice(word, choices))
 		}
 	}
-	has := func(word string) bool { return o.Keep == nil || slices.Contains(o.Keep, word) }
-	return logs.Keep{Replies: has("replies"), Calls: has("calls"), Results: has("results"), System: has("system")}
+	keep := logs.Keep{
+		Replies: o.keeps("replies"), Calls: o.keeps("calls"), Results: o.keeps("results"), System: o.keeps("system"),
+		RepliesInstead: o.Keep == nil, Simulated: o.UserModel != "",
+	}
+	if keep.Simulated && (keep.Replies || keep.Calls || !o.keeps("outcome")) {
+		l.Fail(nowhere, "--user-model writes its own turns, so only an outcome can be tested; give --keep outcome,results,system, or leave --keep out")
+	}
+	if len(o.Reads)+len(o.Acts) > 0 && !o.keeps("outcome") {
+		l.Fail(nowhere, "--reads and --acts say what counts in an outcome; add outcome to --keep")
+	}
+	for _, name := range o.Reads {
+		if slices.Contains(o.Acts, name) {
+			l.Fail(nowhere, "%s is under both --reads and --acts; keep one", name)
+		}
+	}
+	return keep
+}
+
+func (o *ImportOptions) keeps(what string) bool {
+	if o.Keep == nil {
+		return what == "outcome" || what == "results" || what == "system"
+	}
+	return slices.Contains(o.Keep, what)
 }
 
 func logFile(path string) logs.Source {
@@ -173,28 +228,22 @@ func (l *loader) withIDs(all []logs.Conversation, ids []string) []logs.Conversat
 	return chosen
 }
 
-// takeDistinct redacts the conversations and drops those that would give the same script, until the sample is full.
-func (result *Imported) takeDistinct(all []logs.Conversation, o *ImportOptions, keep logs.Keep) (taken []logs.Conversation) {
+// takeDistinct drops the conversations that repeat another, until the sample is full.
+func (result *Imported) takeDistinct(all []logs.Conversation, sample int, keep logs.Keep) (taken []logs.Conversation) {
+	// What an outcome would leave out is not known yet, so two conversations are the same only if their calls are.
+	keep.Calls = keep.Calls || keep.RepliesInstead || !keep.Replies
 	seen := map[[sha256.Size]byte]bool{}
 	for _, c := range all {
-		if o.Sample > 0 && len(seen) == o.Sample {
+		if sample > 0 && len(seen) == sample {
 			break
 		}
 		if len(c.Interactions) > 0 {
-			replaced := 0
-			if o.Redact {
-				c.Tools = slices.Clone(c.Tools)
-				replaced = redact.Script(&c.Script, c.Tools...)
-			}
-			script := logs.Replay(c.Script, keep)
-			script.ID = ""
-			written, _ := json.Marshal(script) // It was read from JSON.
-			digest := sha256.Sum256(written)
+			digest := digestOfScript(c.Script, keep)
 			if seen[digest] {
 				result.Duplicates++
 				continue
 			}
-			seen[digest], result.Redacted = true, result.Redacted+replaced
+			seen[digest] = true
 		}
 		taken = append(taken, c)
 	}
@@ -202,67 +251,25 @@ func (result *Imported) takeDistinct(all []logs.Conversation, o *ImportOptions, 
 	return taken
 }
 
-func (l *loader) compose(result *Imported, conversations []logs.Conversation, o *ImportOptions, keep logs.Keep) {
-	scripts, unseen, unanswered := make([]eval.Script, len(conversations)), 0, 0
-	for i, c := range conversations {
-		scripts[i] = logs.Replay(c.Script, keep)
-		for _, turn := range c.Interactions {
-			result.Turns, result.ToolCalls = result.Turns+1, result.ToolCalls+len(turn.Recorded.ToolCalls)
-			if turn.Recorded.CallsAsReference() == nil {
-				unseen++
-			}
-			for _, call := range turn.Recorded.ToolCalls {
-				if !call.Answered() {
-					unanswered++
-				}
-			}
-		}
-		if steps := logs.ModelCalls(&c.Script); steps > target.DefaultMaxSteps {
-			result.MaxSteps = max(result.MaxSteps, steps)
+// digestOfScript is quicker than making the script, as an import that is too large should be refused early.
+func digestOfScript(script eval.Script, keep logs.Keep) (digest [sha256.Size]byte) {
+	hash := sha256.New()
+	add := func(kept bool, text string) {
+		if kept {
+			fmt.Fprintf(hash, "%d %s", len(text), text)
 		}
 	}
-	l.nameScripts(scripts)
-	tools, inferred := logs.ToolsOf(conversations)
-	for _, tool := range tools {
-		result.Tools = append(result.Tools, tool.Name)
+	for _, m := range script.Messages {
+		add(keep.System || m.Role != eval.RoleSystem, m.Role+m.Content)
 	}
-	if keep.Calls && unseen > 0 && len(tools) > 0 {
-		l.Warn(eval.Position{}, "the log does not show the calls of %s, where no reference_tool_calls were written", plain.Count(unseen, "turn"))
-	}
-	if keep.Results && unanswered > 0 {
-		l.Warn(eval.Position{}, "the log has no result for %s, so a replay cannot go on from there; add to tool_results what is missing", plain.Count(unanswered, "call"))
-	}
-	var targets []edit.ModelTarget
-	if len(o.Models) > 0 {
-		system := takeSharedPrompt(scripts)
-		for _, model := range o.Models {
-			targets = append(targets, edit.ModelTarget{Model: model, MaxSteps: result.MaxSteps, System: system, Tools: tools})
-		}
-		if len(inferred) > 0 {
-			l.Warn(eval.Position{}, "the log does not define %s, whose parameters were inferred from the calls; add their descriptions in %s",
-				plain.Count(len(inferred), "tool"), read.ShownPath(o.File))
+	for _, turn := range script.Interactions {
+		add(true, turn.UserMessage)
+		add(keep.Replies || keep.RepliesInstead, turn.Recorded.Text)
+		for _, call := range turn.Recorded.ToolCalls {
+			add(keep.Calls || keep.Results, call.Name+message.Canonical(call.Arguments))
+			add(keep.Results, call.Error+string(call.Result))
 		}
 	}
-	var err error
-	if result.Content, err = edit.Compose(o.File, targets, scripts); err != nil {
-		l.Fail(eval.Position{}, "%v (--sample and --id choose fewer conversations)", err)
-	}
-	result.Scripts = len(scripts)
-}
-
-// takeSharedPrompt moves out of the scripts a system prompt that they all have, so that a target can try another.
-func takeSharedPrompt(scripts []eval.Script) string {
-	if len(scripts[0].Messages) == 0 {
-		return ""
-	}
-	first := scripts[0].Messages[0]
-	differs := func(s eval.Script) bool { return len(s.Messages) == 0 || s.Messages[0] != first }
-	// A target's prompt is a template, where a script's is plain text.
-	if first.Role != eval.RoleSystem || strings.Contains(first.Content, "${") || strings.Contains(first.Content, "{{") || slices.ContainsFunc(scripts, differs) {
-		return ""
-	}
-	for i := range scripts {
-		scripts[i].Messages = scripts[i].Messages[1:]
-	}
-	return first.Content
+	hash.Sum(digest[:0])
+	return digest
 }

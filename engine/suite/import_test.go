@@ -49,8 +49,11 @@ func TestImportRedactsMessagesAndTheToolsDefinitions(t *testing.T) {
 	}
 }
 
+// everyTurn pins each reply and call.
+var everyTurn = ImportOptions{Keep: []string{"replies", "calls", "results", "system"}}
+
 func TestImportWritesAFileToRead(t *testing.T) {
-	imported, _ := importAndLoad(t, refundLog, ImportOptions{})
+	imported, _ := importAndLoad(t, refundLog, everyTurn)
 	wantSame(t, "file", string(imported.Content), `scripts:
   - id: c
     messages:
@@ -74,7 +77,7 @@ func TestImportWritesAFileToRead(t *testing.T) {
 }
 
 func TestImportedResultsAnswerInTheLogsOrder(t *testing.T) {
-	_, s := importAndLoad(t, calling(`{"a":1}`, "x", `{"a":1,"b":2}`, "wide", `{"a": 1}`, "x", `{"a":1}`, "y", `{"a":1}`, "y", `not JSON`, "z"), ImportOptions{})
+	_, s := importAndLoad(t, calling(`{"a":1}`, "x", `{"a":1,"b":2}`, "wide", `{"a": 1}`, "x", `{"a":1}`, "y", `{"a":1}`, "y", `not JSON`, "z"), everyTurn)
 	written, _ := json.Marshal(s.Scripts[0].ToolResults["find"])
 	wantSame(t, "results", string(written), `[{"when":{"a":1,"b":2},"result":"wide"},`+
 		`{"when":{"a":1},"result":"x","once":true},{"when":{"a":1},"result":"x","once":true},{"when":{"a":1},"result":"y"}]`)
@@ -91,7 +94,7 @@ func TestImportKeepsAwkwardTextAndNumbers(t *testing.T) {
 	}
 	longKey := strings.Repeat("k", 2000)
 	results := []string{`{"a":[1E5,1e-7,-0,12345678901234567890123,1.50,null],"<<":{},"":[[],[[1]]]}`, `{"a":1,"a":2}`, `{"` + longKey + `":1}`}
-	_, s := importAndLoad(t, log.String()+calling(`{"a":1}`, results[0], `{"a":2}`, results[1], `{"a":3}`, results[2]), ImportOptions{})
+	_, s := importAndLoad(t, log.String()+calling(`{"a":1}`, results[0], `{"a":2}`, results[1], `{"a":3}`, results[2]), everyTurn)
 	for i, text := range texts {
 		if turn := s.Scripts[i].Interactions[0]; turn.UserMessage != text || *turn.ReferenceReply != text {
 			t.Errorf("%q became %q and %q", text, turn.UserMessage, *turn.ReferenceReply)
@@ -103,11 +106,11 @@ func TestImportKeepsAwkwardTextAndNumbers(t *testing.T) {
 }
 
 func TestImportExpectsNoCallsOnlyWhereTheLogCouldShowThem(t *testing.T) {
-	_, s := importAndLoad(t, `{"messages": [{"role": "user", "content": "a"}, {"role": "assistant", "content": "A"}]}`, ImportOptions{})
+	_, s := importAndLoad(t, `{"messages": [{"role": "user", "content": "a"}, {"role": "assistant", "content": "A"}]}`, everyTurn)
 	if calls := s.Scripts[0].Interactions[0].ReferenceToolCalls; calls != nil {
 		t.Errorf("a log of text expects %v", calls)
 	}
-	_, s = importAndLoad(t, chat("", "a", "A"), ImportOptions{})
+	_, s = importAndLoad(t, chat("", "a", "A"), everyTurn)
 	wantSame(t, "calls", s.Scripts[0].Interactions[0].ReferenceToolCalls, &[]eval.ExpectedCall{})
 }
 

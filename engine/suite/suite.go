@@ -13,6 +13,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/llm"
 	"audition/engine/internal/secret"
+	"audition/engine/internal/tool"
 	"audition/engine/suite/internal/logs"
 	"audition/engine/suite/internal/read"
 	"audition/engine/suite/internal/rows"
@@ -111,6 +112,9 @@ func (l *loader) finish(s *eval.Suite) {
 	s.Name = cmp.Or(l.options.Name, s.Name)
 	s.Concurrency = cmp.Or(l.options.Concurrency, s.Concurrency)
 	l.checkColumns()
+	if !l.stored || l.options.Scripts != "" {
+		s.Lookups = tool.Lookups(s.Scripts)
+	}
 	if l.Failures == 0 {
 		l.warnOfUnused(s) // Before the filter, which takes away what may use a setting.
 		l.filter(s)

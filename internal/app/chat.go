@@ -32,6 +32,8 @@ type Chat struct {
 
 	// found holds what was worked out about each URL.
 	found map[string]*starter.Bot
+	// own are the targets as a suite file writes them, in a chat that names no file.
+	own []eval.Object
 }
 
 // OpenChat reads a chat's files, as they are now. The caller closes the engine.
@@ -45,6 +47,9 @@ func (a *App) OpenChat(ctx context.Context, chat *Chat) (*engine.Engine, error) 
 	loaded, warnings, err := suite.LoadForChat(ctx, paths, targets, options)
 	if a.warn(warnings); err != nil {
 		return nil, err
+	}
+	if len(paths) == 0 {
+		chat.own = withPromptsInline(targets, &loaded)
 	}
 	if len(ChatTargets(&loaded)) == 0 {
 		return nil, errors.New("there is nobody to talk to: these files have no target; name a suite, a URL or a model")

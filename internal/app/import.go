@@ -31,6 +31,37 @@ func (a *App) Import(ctx context.Context, paths []string, options suite.ImportOp
 	return imported, files.Write(options.File, files.Holding(imported.Content))
 }
 
+// ToolThatFailed names the tool of the first call that fails a check on a whole conversation, or gives "".
+func ToolThatFailed(c *eval.Conversation) string {
+	for _, score := range c.Scores {
+		for _, field := range score.Fields {
+			call := field.Call
+			if score.Status != eval.Failed || call == nil || field.Status == string(eval.Passed) || field.Status == string(eval.Errored) {
+				continue
+			}
+			if call.Due != nil {
+				return call.Due.Tool
+			}
+			if call.Index != nil && call.Turn > 0 && call.Turn <= len(c.Turns) && *call.Index < len(c.Turns[call.Turn-1].ToolCalls) {
+				return c.Turns[call.Turn-1].ToolCalls[*call.Index].Name
+			}
+		}
+	}
+	return ""
+}
+
+// ProposeStopCounting makes the edit that has the outcomes in a script's file pass over a tool. The error may be *UntrustedError.
+func (a *App) ProposeStopCounting(stored *store.Session, id, tool string) (suite.Edit, error) {
+	script, err := a.ScriptToEdit(stored, id)
+	if err != nil {
+		return suite.Edit{}, err
+	}
+	if script.Source.Digest == "" {
+		return suite.Edit{}, fmt.Errorf("%s does not come from a local script file; add %s to the except of its trajectory by hand", id, tool)
+	}
+	return suite.StopCounting(script.Source.File, tool)
+}
+
 // ScriptFromConversation makes a script of a stored conversation, and says near which other it belongs.
 // A recorded one is imported, and any other frozen. The error may be *UntrustedError.
 func (a *App) ScriptFromConversation(stored *store.Session, c eval.Conversation) (script eval.Script, near eval.Source, err error) {

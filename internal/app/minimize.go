@@ -61,6 +61,10 @@ func (a *App) SaveScript(file string, script eval.Script) error {
 	if err != nil {
 		return err
 	}
+	return a.saveEdit(edit)
+}
+
+func (a *App) saveEdit(edit suite.Edit) error {
 	for _, warning := range edit.Warnings {
 		a.notice("warning: %s", warning)
 	}

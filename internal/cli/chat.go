@@ -39,17 +39,17 @@ As text, each line of standard input is a message.`,
 				return p.show(cmd.Context(), routes.Step{Engine: e, Chat: &chat})
 			}
 			defer p.app.CloseEngine(e)
-			return p.chatInText(cmd.Context(), e, saveTo)
+			return p.chatInText(cmd.Context(), e, &chat, saveTo)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&chat.Choices.Targets, "target", nil, "only the target with this name (repeatable)")
 	flags.StringVar(&chat.SystemFile, "system", "", "a file with the system prompt of the models that are named")
-	flags.StringVar(&saveTo, "save", "", "chat as text, then add the first target's conversation to this script file")
+	flags.StringVar(&saveTo, "save", "", "chat as text, then add the first target's conversation to this file; a new one gets the models and their prompt")
 	return cmd
 }
 
-func (p *program) chatInText(ctx context.Context, e *engine.Engine, saveTo string) error {
+func (p *program) chatInText(ctx context.Context, e *engine.Engine, chat *app.Chat, saveTo string) error {
 	targets := app.ChatTargets(e.Suite())
 	steppers := make([]*engine.Stepper, len(targets))
 	for i, target := range targets {
@@ -61,7 +61,7 @@ func (p *program) chatInText(ctx context.Context, e *engine.Engine, saveTo strin
 	p.notice("Each line is a message; Ctrl-D ends.")
 	sent, err := p.converse(ctx, steppers)
 	if saveTo != "" && len(sent) > 0 { // also after Ctrl-C
-		err = errors.Join(err, p.app.SaveScript(saveTo, app.Explored(app.ChatScript(e.Suite(), targets[0]), sent, steppers[0].Conversation())))
+		err = errors.Join(err, p.app.SaveChat(saveTo, chat, app.Explored(app.ChatScript(e.Suite(), targets[0]), sent, steppers[0].Conversation())))
 	}
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,10 +18,12 @@ func (p *program) importCommand() *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{
 		Use:   "import FILE... -o SCRIPTS",
-		Short: "Turn logs into scripts, with references and tool_results",
-		Long: `Turn logs into scripts: the user's turns, the replies and calls as references, and what the tools
-said as tool_results. A log holds chat messages (OpenAI's or Anthropic's), ShareGPT, OTLP JSON or Langfuse's traces.`,
-		Example: "  audition import logs.jsonl --sample 50 --redact --model openai/gpt-5.4-mini -o replay.yaml",
+		Short: "Turn logs into tests of what each conversation changed",
+		Long: `Turn logs into scripts. Each has the user's turns, the tools' results, and the outcome: the calls that changed
+something, in any order, with their ids, amounts, dates and choices. Another agent passes if it makes the same changes.
+A log holds chat messages, requests with their responses, ShareGPT, OTLP JSON or Langfuse's traces.`,
+		Example: `  audition import logs.jsonl --sample 50 --model openai/gpt-5.4-mini -o replay.yaml
+  audition import logs.jsonl --reads transfer_to_human --user-model openai/gpt-5.4-mini --model ollama/qwen3 -o replay.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 0 || options.File == "" {
 				return errors.New("name the logs and a file for the scripts: audition import logs.jsonl -o scripts.yaml")
@@ -39,12 +42,15 @@ said as tool_results. A log holds chat messages (OpenAI's or Anthropic's), Share
 	flags := cmd.Flags()
 	flags.StringVarP(&options.File, "output", "o", "", "the file for the scripts, ending in .yaml or .json")
 	flags.BoolVar(&force, "force", false, "replace that file if it exists")
-	flags.StringSliceVar(&options.Keep, "keep", nil, "keep only these of replies, calls, results and system, or none (default: all)")
+	flags.StringSliceVar(&options.Keep, "keep", nil, "what to keep, of outcome, results, system, replies and calls, or none (default: outcome,results,system)")
+	flags.StringSliceVar(&options.Reads, "reads", nil, "this tool only reads, so its calls do not count in an outcome (repeatable)")
+	flags.StringSliceVar(&options.Acts, "acts", nil, "this tool acts, though its name says that it reads (repeatable)")
+	flags.StringVar(&options.UserModel, "user-model", "", "have this provider/model play each logged user, in place of the fixed turns")
 	flags.StringArrayVar(&options.IDs, "id", nil, "only the conversation with this id (repeatable)")
 	flags.Var((*countFlag)(&options.Sample), "sample", "only this many conversations, drawn at random")
 	flags.Int64Var(&options.Seed, "seed", 0, "another seed draws another sample")
 	flags.StringArrayVar(&options.Models, "model", nil, "write a whole suite, with this provider/model as a target that has the logged tools (repeatable)")
-	flags.BoolVar(&options.Redact, "redact", false, "replace e-mail addresses, phone and card numbers with stand-ins; it does not find names")
+	flags.BoolVar(&options.Redact, "redact", true, "replace e-mail addresses, keys, and phone, card, account and social security numbers; --redact=false keeps them")
 	flags.BoolVar(&options.SkipBad, "skip-bad", false, skipBadHelp)
 	flags.StringArrayVar(&options.Columns, "column", nil, "conversation_id=KEY names the key that tells conversations apart")
 	cmd.MarkFlagsMutuallyExclusive("id", "sample")
@@ -61,10 +67,17 @@ func writeImported(w io.Writer, r *suite.Imported, o *suite.ImportOptions) error
 	}
 	say(r.Duplicates > 0, "Dropped %s.", plain.Count(r.Duplicates, "duplicate"))
 	say(r.Skipped > 0, "Skipped %s.", plain.Count(r.Skipped, "damaged line"))
-	say(o.Redact, "Replaced %s: e-mail addresses, phone and card numbers. It does not find names or street addresses.", plain.Count(r.Redacted, "value"))
-	say(true, "The references are what the bot did, right or wrong: read them before you commit.")
+	names := func(tools []string) string { return plain.Line(cmp.Or(strings.Join(tools, ", "), "none")) }
+	say(r.Outcomes > 0, "Calls that count: %s.", names(r.Acts))
+	say(r.Outcomes > 0, "Taken to only read: %s. --reads NAME and --acts NAME correct that.", names(r.Reads))
+	say(r.NoAction > 0, "%d of %s only test that no acting call is made.", r.NoAction, plain.Count(r.Scripts, "script"))
+	say(o.Redact, "Replaced %s with stand-ins, such as e-mail addresses, card numbers and keys. It does not find names or street addresses.", plain.Count(r.Redacted, "value"))
+	say(r.PinStandIns > 0, "A stand-in is expected in a call by %s. That works in a replay; for a bot whose own backend needs the real values, give --redact=false.",
+		plain.Count(r.PinStandIns, "script"))
+	say(true, "The scripts expect what the bot did, right or wrong: read them before you commit.")
 	say(len(o.Models) > 0, "Replay it: audition run %s", file)
 	say(len(o.Models) == 0, "Play it with your suite: audition run audition.yaml --scripts %s", file)
+	say(len(o.Models) == 0 && o.UserModel != "", "That suite needs the line user_model: %s", plain.Line(o.UserModel))
 	needs := plain.Count(len(r.Tools), "tool")
 	if r.MaxSteps > 0 {
 		needs += fmt.Sprintf(" and max_steps: %d", r.MaxSteps)

@@ -111,7 +111,8 @@ func TestRealLogsReplayAndFailWhereAnArgumentIsChanged(t *testing.T) {
 			models := map[string]func(mock.Call) mock.Answer{"same": repeater(t, messages, -1), "changed": repeater(t, messages, changed[0])}
 			server := mock.New(t, func(c mock.Call) mock.Answer { return models[c.Model](c) })
 			p := newProject(t, "OPENAI_BASE_URL="+server.URL+"/v1", "OPENAI_API_KEY=test-key")
-			p.start("import", path, "--id", log.Get("id").Str, "--model", "openai/same", "--model", "openai/changed", "-o", "replay.yaml").exits(0)
+			p.start("import", path, "--keep", "replies,calls,results,system", "--redact=false", "--id", log.Get("id").Str,
+				"--model", "openai/same", "--model", "openai/changed", "-o", "replay.yaml").exits(0)
 			session := p.start("run", "replay.yaml", "--json").exits(min(len(calls), 1)).session()
 			for k, c := range session.Conversations {
 				first := 1 + slices.IndexFunc(c.Turns, func(turn eval.Turn) bool { return turn.Status != eval.Passed })

@@ -143,6 +143,9 @@ func Tools(list gjson.Result) (tools []eval.Tool) {
 		if schema.IsObject() {
 			tool.Parameters = json.RawMessage(schema.Raw)
 		}
+		if hint := f.Object("annotations").Get("readOnlyHint", "read_only_hint", "read_only"); hint.IsBool() {
+			tool.ReadOnly = new(hint.Bool())
+		}
 		if tool.Name != "" {
 			tools = append(tools, tool)
 		}

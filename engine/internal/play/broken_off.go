@@ -25,11 +25,13 @@ func (p *player) scoreBrokenOff(s *stage, c *eval.Conversation, asked eval.Inter
 	sample := eval.Sample{ConversationID: p.id, Script: p.script, Turn: asked, History: slices.Clip(p.history), Reply: turn.Reply, Mask: secrets.Mask}
 	specs := slices.Concat(check.ReferenceSpecs(&asked), rules.Checks, p.script.Checks, asked.Checks)
 	stored := &c.Turns[len(p.turns)]
-	stored.Scores = slices.DeleteFunc(slices.Clone(stored.Scores), func(score eval.Score) bool { return score.Name != eval.ScoreTarget })
-	stored.Scores = append(stored.Scores, secrets.Scores(check.AlreadyBroken(s.calls, specs, rules, p.scorer.env, sample))...)
+	scores := slices.DeleteFunc(slices.Clone(stored.Scores), func(score eval.Score) bool { return score.Name != eval.ScoreTarget })
+	scores = append(scores, check.AlreadyBroken(s.calls, specs, rules, p.scorer.env, sample)...)
+	excuseLostLookups(scores, &sample)
+	stored.Scores = secrets.Scores(scores)
 	stored.Status = eval.StatusOf(stored.Scores)
 
-	scores := p.brokenSoFar(s, append(slices.Clip(p.turns), turn), "the target failed")
+	scores = p.brokenSoFar(s, append(slices.Clip(p.turns), turn), "the target failed")
 	c.Scores = append(scores, teardownScores(c.Scores)...)
 }
 
@@ -42,6 +44,7 @@ func (p *player) brokenSoFar(s *stage, turns []eval.Turn, why string) (scores []
 		if len(broken) == 0 {
 			broken = []eval.Score{eval.NotApplicable(spec.ScoreName(), why+" before the end")}
 		}
+		excuseLostLookups(broken, &sample)
 		scores = append(scores, secrets.Scores(broken)...)
 	}
 	return scores

@@ -96,6 +96,7 @@ func (g *grading) run(s *stage, c readyCheck) (scores []eval.Score, ok bool) {
 		s.abort(err)
 		return nil, false
 	}
+	excuseLostLookups(scores, &g.sample)
 	for i := range scores {
 		s.limits.spend(scores[i].Usage)
 		if scores[i].Reused && g.again != nil && g.again.verdicts == keepVerdicts {

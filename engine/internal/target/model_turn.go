@@ -22,7 +22,7 @@ const DefaultMaxSteps = 10
 
 // MostSteps bounds the model calls in a turn of a script. A call of a tool that nothing answers ends the turn.
 func MostSteps(spec *eval.ChatSpec, script *eval.Script) int {
-	if spec.RunsTools() || slices.ContainsFunc(spec.Tools, func(t eval.Tool) bool { return len(t.Results)+len(script.ToolResults[t.Name]) > 0 }) {
+	if spec.RunsTools() || script.Outcome() != nil || slices.ContainsFunc(spec.Tools, func(t eval.Tool) bool { return len(t.Results)+len(script.ToolResults[t.Name]) > 0 }) {
 		return cmp.Or(spec.MaxSteps, DefaultMaxSteps)
 	}
 	return 1

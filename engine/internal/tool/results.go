@@ -55,9 +55,14 @@ func fits(when, given any) bool {
 	return metric.SameJSON(when, given)
 }
 
-func resultOf(entry eval.ToolResult) json.RawMessage {
-	if len(entry.Result) == 0 {
-		return json.RawMessage("null")
+// give answers a call with a prepared result.
+func give(call *eval.ToolCall, entry eval.ToolResult) {
+	switch {
+	case entry.Error != "":
+		call.Error = entry.Error
+	case len(entry.Result) == 0:
+		call.Result = json.RawMessage("null")
+	default:
+		call.Result = entry.Result
 	}
-	return entry.Result
 }

@@ -23,13 +23,14 @@ type Session struct {
 
 	// inParameters are the tools that the model's parameters add, in the provider's own form.
 	inParameters []eval.Tool
+	lookups      map[string][]eval.ToolResult
 	runners      map[string]runner
 	connections  []*connection
 }
 
 // Open connects to the MCP servers, and lists their tools. Close must follow, unless it fails.
 func (set *Set) Open(ctx context.Context, conversationID string) (*Session, error) {
-	s := &Session{Tools: slices.Clone(set.tools), inParameters: set.inParameters, runners: map[string]runner{}}
+	s := &Session{Tools: slices.Clone(set.tools), inParameters: set.inParameters, lookups: set.lookups, runners: map[string]runner{}}
 	for name, server := range set.own {
 		server = server.withID(conversationID)
 		if s.runners[name] = server.post; server.command != nil {
@@ -98,6 +99,8 @@ func (s *Session) Close() {
 type Turn struct {
 	session *Session
 	results results
+	// outcome is set for a script that was imported from a log, in which every call gets an answer.
+	outcome *eval.CheckSpec
 }
 
 // Turn begins a turn. Results that answer once are counted from the history, so that a fork finds them as they were.
@@ -106,6 +109,7 @@ func (s *Session) Turn(request *eval.Request) *Turn {
 	played := request.History
 	if script := request.Script; script != nil {
 		played = played[min(len(script.Messages), len(played)):]
+		t.outcome = script.Outcome()
 		for name, list := range script.ToolResults {
 			t.results[name] = slices.Clone(list)
 		}
@@ -133,11 +137,13 @@ func (t *Turn) EndsTurn(call eval.ToolCall) bool {
 }
 
 // HasSources reports whether any tool has a source of results.
-func (t *Turn) HasSources() bool { return len(t.results)+len(t.session.runners) > 0 }
+func (t *Turn) HasSources() bool {
+	return len(t.results)+len(t.session.runners) > 0 || t.outcome != nil
+}
 
 func (t *Turn) hasSource(name string) bool {
 	_, prepared := t.results[name]
-	return prepared || t.session.runners[name] != nil
+	return prepared || t.session.runners[name] != nil || t.outcome != nil && t.session.offers(name)
 }
 
 // Answer gives a call its result or error, unless it ends the turn. The exchange is nil unless a tool really ran.
@@ -157,12 +163,14 @@ func (t *Turn) Answer(ctx context.Context, call *eval.ToolCall) (*eval.Exchange,
 
 func (t *Turn) fromSource(ctx context.Context, call *eval.ToolCall) (*eval.Exchange, error) {
 	if entry, found := t.results.take(call); found {
-		if call.Error = entry.Error; call.Error == "" {
-			call.Result = resultOf(entry)
-		}
+		give(call, entry)
 		return nil, nil
 	}
 	run := t.session.runners[call.Name]
+	if run == nil && t.outcome != nil {
+		t.replay(call)
+		return nil, nil
+	}
 	if run == nil {
 		return nil, &transport.Failure{
 			Cause: CauseNoResult, Message: "no result fits the call " + call.Name + " " + call.ArgumentsText(),

@@ -44,6 +44,8 @@ type Set struct {
 	// own has the tools with a URL or a command of their own, by name.
 	own map[string]*server
 	mcp []*server
+	// lookups are the suite's.
+	lookups map[string][]eval.ToolResult
 }
 
 // runner gives a call its result or error. Its own error means that the tool gave neither.
@@ -64,6 +66,9 @@ type server struct {
 // New prepares a target's tools. It starts and sends nothing.
 func New(spec *eval.ChatSpec, env Env) (*Set, error) {
 	set := &Set{tools: spec.Tools, inParameters: InParameters(spec), own: map[string]*server{}}
+	if env.Suite != nil {
+		set.lookups = env.Suite.Lookups
+	}
 	for _, tool := range spec.Tools {
 		if tool.Server == nil {
 			continue

@@ -56,18 +56,28 @@ func SaveThen(env screen.Env, saved func(), near eval.Source, scripts ...eval.Sc
 		func(edit suite.Edit, err error) tea.Cmd { return s.show(app.SpareScriptFile, edit, err) })
 }
 
+// SaveChat is SaveThen for a chat whose targets are saved with it.
+func SaveChat(env screen.Env, saved func(), chat *app.Chat, script eval.Script) tea.Cmd {
+	return saving{env: env, scripts: []eval.Script{script}, chat: chat, saved: saved}.propose(app.SpareChatFile)
+}
+
 // saving is the dialog that shows new scripts, with keys to change their file and id.
 type saving struct {
 	screen.Dialog
 	env     screen.Env
 	scripts []eval.Script
+	chat    *app.Chat
 	edit    suite.Edit
 	saved   func()
 }
 
 func (s saving) propose(file string) tea.Cmd {
-	return screen.Do(func() (suite.Edit, error) { return s.env.App.ProposeScripts(file, s.scripts...) },
-		func(edit suite.Edit, err error) tea.Cmd { return s.show(file, edit, err) })
+	return screen.Do(func() (suite.Edit, error) {
+		if s.chat != nil {
+			return s.env.App.ProposeChat(file, s.chat, s.scripts[0])
+		}
+		return s.env.App.ProposeScripts(file, s.scripts...)
+	}, func(edit suite.Edit, err error) tea.Cmd { return s.show(file, edit, err) })
 }
 
 func (s saving) show(file string, edit suite.Edit, err error) tea.Cmd {

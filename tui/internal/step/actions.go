@@ -172,7 +172,11 @@ func (s *Screen) save() tea.Cmd {
 		script = app.ChatScript(s.engine.Suite(), l.conversation.Target)
 	}
 	sent := slices.Clone(l.sent)
-	return accept.SaveThen(s.env, func() { s.saved = append(s.saved, sent) }, script.Source, app.Explored(script, sent, l.conversation))
+	saved, explored := func() { s.saved = append(s.saved, sent) }, app.Explored(script, sent, l.conversation)
+	if s.route.Chat.HasOwnTargets() && len(explored.Interactions) > 0 {
+		return accept.SaveChat(s.env, saved, s.route.Chat, explored)
+	}
+	return accept.SaveThen(s.env, saved, script.Source, explored)
 }
 
 // fromFile reports whether the script in play is one of the suite's.

@@ -19,18 +19,19 @@ import (
 )
 
 // AddScript appends scripts to a file, or to the one that it names as holding its scripts.
-func AddScript(file string, scripts ...eval.Script) (Edit, error) {
+// A file that is new gets the targets, if there are any, and so is a suite.
+func AddScript(file string, targets []eval.Object, scripts ...eval.Script) (Edit, error) {
 	if len(scripts) == 0 || slices.ContainsFunc(scripts, func(s eval.Script) bool { return len(s.Interactions) == 0 && s.Simulate == nil }) {
 		return Edit{}, errors.New("there is no turn to save yet")
 	}
 	edit := Edit{File: file}
-	document, err := edit.openOrStart()
+	document, err := edit.openOrStart(targets)
 	if err != nil {
 		return Edit{}, err
 	}
 	if named := namedScriptFile(file, document); named != "" {
 		edit.File = named
-		if document, err = edit.openOrStart(); err != nil {
+		if document, err = edit.openOrStart(targets); err != nil {
 			return Edit{}, err
 		}
 	}
@@ -38,7 +39,10 @@ func AddScript(file string, scripts ...eval.Script) (Edit, error) {
 	if !found {
 		return Edit{}, fmt.Errorf("%s has no list of scripts to add to; name a script file, or a new file", edit.File)
 	}
-	if edit.before == nil {
+	if len(targets) > 0 && len(bytes.TrimSpace(edit.before)) > 0 && !hasModelsOf(document, targets) {
+		edit.Warnings = append(edit.Warnings, "This file keeps its own targets, so those of the chat are not saved. Name a new file to save them too.")
+	}
+	if edit.before == nil && len(targets) == 0 {
 		edit.Warnings = append(edit.Warnings, "This is a new file. To play it, list it under a suite's scripts, or give it to --scripts.")
 	}
 	if slices.ContainsFunc(scripts, expectsNothing) {
@@ -64,7 +68,7 @@ func AddScript(file string, scripts ...eval.Script) (Edit, error) {
 }
 
 // openOrStart reads the file, or starts an empty list of scripts if it is absent or empty.
-func (e *Edit) openOrStart() (*splice.Document, error) {
+func (e *Edit) openOrStart(targets []eval.Object) (*splice.Document, error) {
 	e.before = nil
 	_, err := os.Stat(e.File)
 	if !errors.Is(err, fs.ErrNotExist) {
@@ -75,13 +79,31 @@ func (e *Edit) openOrStart() (*splice.Document, error) {
 	if len(bytes.TrimSpace(e.before)) > 0 {
 		return e.parse()
 	}
-	switch strings.ToLower(filepath.Ext(e.File)) {
-	case ".json":
-		return splice.Parse(e.File, []byte("{\n  \"scripts\": []\n}\n"))
-	case ".yaml", ".yml":
-		return splice.Parse(e.File, []byte("scripts: []\n"))
+	if !slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(e.File))) {
+		return nil, fmt.Errorf("%s: the name of a new script file must end in .yaml or .json", e.File)
 	}
-	return nil, fmt.Errorf("%s: the name of a new script file must end in .yaml or .json", e.File)
+	written, err := json.Marshal(struct {
+		Targets []eval.Object `json:"targets,omitempty"`
+		Scripts []eval.Script `json:"scripts"`
+	}{secret.In(secret.Around(filepath.Dir(e.File)), targets), []eval.Script{}})
+	if err != nil {
+		return nil, err
+	}
+	root, err := doc.Parse("suite.json", written, nil)
+	if err != nil {
+		return nil, err
+	}
+	if written, err = splice.Compose(e.File, root, anchors); err != nil {
+		return nil, err
+	}
+	return splice.Parse(e.File, written)
+}
+
+// hasModelsOf reports whether a suite names the same models and addresses as the targets.
+func hasModelsOf(document *splice.Document, targets []eval.Object) bool {
+	return slices.EqualFunc(document.At("targets").Items(), targets, func(own *doc.Node, target eval.Object) bool {
+		return own.Get("model").Value() == target["model"] && own.Get("url").Value() == target["url"]
+	})
 }
 
 // namedScriptFile is the one local file that a suite or a workflow takes its scripts from, or "".

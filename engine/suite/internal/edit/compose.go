@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -15,20 +16,41 @@ import (
 
 // ModelTarget is a model as a suite's file spells it.
 type ModelTarget struct {
-	Model    string      `json:"model"`
+	Model    string      `json:"model,omitempty"`
+	Matrix   eval.Object `json:"matrix,omitempty"`
 	MaxSteps int         `json:"max_steps,omitempty"`
 	System   string      `json:"system,omitempty"`
 	Tools    []eval.Tool `json:"tools,omitempty"`
 }
 
-// Compose writes a whole file of scripts, which is a suite if it has targets.
-func Compose(name string, targets []ModelTarget, scripts []eval.Script) ([]byte, error) {
+// File is a whole file of scripts, which is a suite if it has targets or a user model.
+type File struct {
+	// Comment stands at the top of YAML, and is the description of JSON.
+	Comment   string
+	Targets   []ModelTarget
+	UserModel string
+	Scripts   []eval.Script
+}
+
+// anchors names what YAML writes once where it recurs, by its key.
+var anchors = map[string]string{"content": "prompt", "system": "system", "tools": "tools", "except": "reads"}
+
+// Compose writes the file that is to have this name.
+func (f File) Compose(name string) ([]byte, error) {
 	secrets := secret.Around(filepath.Dir(name))
 	file := struct {
-		Targets []ModelTarget     `json:"targets,omitempty"`
-		Scripts []json.RawMessage `json:"scripts"`
-	}{Targets: secret.In(secrets, targets)}
-	for _, script := range scripts {
+		Description string            `json:"description,omitempty"`
+		Targets     []ModelTarget     `json:"targets,omitempty"`
+		UserModel   string            `json:"user_model,omitempty"`
+		Scripts     []json.RawMessage `json:"scripts"`
+	}{Targets: secret.In(secrets, f.Targets), UserModel: f.UserModel}
+	comment := ""
+	if strings.EqualFold(filepath.Ext(name), ".json") {
+		file.Description, file.Targets = strings.ReplaceAll(f.Comment, "\n", " "), asMatrix(file.Targets)
+	} else if f.Comment != "" {
+		comment = "# " + strings.ReplaceAll(f.Comment, "\n", "\n# ") + "\n\n"
+	}
+	for _, script := range f.Scripts {
 		written, err := ScriptAsWritten(secrets.Script(script), ".")
 		if err != nil {
 			return nil, err
@@ -43,26 +65,37 @@ func Compose(name string, targets []ModelTarget, scripts []eval.Script) ([]byte,
 	if err == nil {
 		root.Field("targets").EachString(escapeVariables)
 		for _, script := range root.Field("scripts").Children() {
-			for _, turn := range script.Field("interactions").Children() {
-				inReadingOrder(turn)
+			for _, part := range slices.Concat(script.Field("interactions").Children(), script.Field("conversation_checks").Children()) {
+				inReadingOrder(part)
 			}
 		}
-		data, err = splice.Compose(name, root, "content")
-	}
-	if err == nil && len(data) > doc.MaxBytes {
-		err = fmt.Errorf("would be larger than the limit of %d MiB", doc.MaxBytes>>20)
+		data, err = splice.Compose(name, root, anchors)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", name, err)
 	}
-	return data, nil
+	return append([]byte(comment), data...), nil
+}
+
+// asMatrix has several models share one prompt and list of tools in JSON, which has no anchors.
+func asMatrix(targets []ModelTarget) []ModelTarget {
+	if len(targets) < 2 {
+		return targets
+	}
+	var models []string
+	for _, target := range targets {
+		models = append(models, target.Model)
+	}
+	shared := targets[0]
+	shared.Model, shared.Matrix = "", eval.Object{"model": models}
+	return []ModelTarget{shared}
 }
 
 // escapeVariables keeps a log's text from reading the environment, as a target's texts can.
 func escapeVariables(text *doc.Node) { text.Text = strings.ReplaceAll(text.Text, "${", "${$}{") }
 
-// inReadingOrder puts a reply after the calls that led to it.
+// inReadingOrder puts a reply after the calls that led to it, and a check's long list after its settings.
 func inReadingOrder(n *doc.Node) {
-	last := []string{"reference_reply"}
-	slices.SortStableFunc(n.Kids, func(a, b doc.Node) int { return slices.Index(last, a.Key) - slices.Index(last, b.Key) })
+	last := []string{"reference_reply", "except", "calls"}
+	slices.SortStableFunc(n.Kids, func(a, b doc.Node) int { return cmp.Compare(slices.Index(last, a.Key), slices.Index(last, b.Key)) })
 }

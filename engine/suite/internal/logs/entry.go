@@ -3,7 +3,6 @@ package logs
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -140,7 +139,15 @@ func (e *entry) size() int {
 	return size
 }
 
-// showsTools reports whether the entry proves that its log records tool calls.
-func (e *entry) showsTools() bool {
-	return len(e.tools) > 0 || slices.ContainsFunc(e.messages, func(m message.Message) bool { return len(m.Calls()) > 0 })
+// toolNames lists the tools that the entry offers or calls, which prove that its log records calls.
+func (e *entry) toolNames() (names []string) {
+	for _, tool := range e.tools {
+		names = append(names, tool.Name)
+	}
+	for _, m := range e.messages {
+		for _, call := range m.Calls() {
+			names = append(names, call.Name)
+		}
+	}
+	return names
 }

@@ -36,6 +36,9 @@ type Reader struct {
 	// Skipped counts the damaged records that were passed over, and Repeats those that were there twice.
 	Skipped, Repeats int
 
+	// Tools has the names of all that the chat records call or offer, also in conversations that were not chosen.
+	Tools map[string]bool
+
 	groups groups
 	// sessions has the conversation of each agent's trace, which any one of its records may name, or 0 if none does.
 	// Both are hashes of ids, as a large log has millions.
@@ -52,11 +55,17 @@ type Reader struct {
 func (r *Reader) Read(ctx context.Context, sources []Source) []Conversation {
 	r.groups, r.sessions, r.showsTools = groups{choice: r.Choice, byKey: map[string]*group{}}, map[uint64]uint64{}, map[string]bool{}
 	r.previous, r.chains = map[uint64]uint64{}, map[uint64]uint64{}
+	r.Tools = map[string]bool{}
 	var linked []entry
 	withLinks := map[int]bool{}
 	for i, source := range sources {
 		r.scan(ctx, source, i, true, func(e entry) {
-			r.showsTools[source.Path] = r.showsTools[source.Path] || e.showsTools()
+			for _, name := range e.toolNames() {
+				r.showsTools[source.Path] = true
+				if !r.Tools[name] {
+					r.Tools[strings.Clone(name)] = true // A part of the record would hold on to all of it.
+				}
+			}
 			switch {
 			case !e.isLinked():
 				r.keep(e)

@@ -15,7 +15,15 @@ import (
 )
 
 // Keep says what of a recorded conversation goes into its script, beside the user's turns.
-type Keep struct{ Replies, Calls, Results, System bool }
+type Keep struct {
+	Replies, Calls, Results, System bool
+	// Outcomes, if set, gives a script the outcome of its conversation, where the log shows that.
+	Outcomes *Outcomes
+	// RepliesInstead keeps the replies where the log shows no outcome, as nothing would be tested otherwise.
+	RepliesInstead bool
+	// Simulated has a model play the user, in place of the user's turns.
+	Simulated bool
+}
 
 // Replay makes a script that any target can play from one with recorded replies.
 func Replay(recorded eval.Script, keep Keep) eval.Script {
@@ -24,7 +32,12 @@ func Replay(recorded eval.Script, keep Keep) eval.Script {
 	if !keep.System {
 		script.Messages = slices.DeleteFunc(slices.Clone(script.Messages), func(m eval.Message) bool { return m.Role == eval.RoleSystem })
 	}
-	var calls []eval.ToolCall
+	calls, outcomes := callsOf(&recorded), keep.Outcomes
+	if outcomes != nil && ShowsCalls(&recorded) {
+		script.ConversationChecks = append(slices.Clip(script.ConversationChecks), outcomes.check(calls))
+	} else {
+		outcomes, keep.Replies = nil, keep.Replies || keep.RepliesInstead
+	}
 	for i := range script.Interactions {
 		turn := &script.Interactions[i]
 		reply := turn.Recorded
@@ -32,7 +45,7 @@ func Replay(recorded eval.Script, keep Keep) eval.Script {
 			continue
 		}
 		// A label is about the recorded reply, and a reference that a person wrote is better than the bot's own.
-		turn.Recorded, turn.Label, calls = nil, nil, append(calls, reply.ToolCalls...)
+		turn.Recorded, turn.Label = nil, nil
 		// Where the log ends on a call, what the model said before it is only a part of its reply.
 		if text, _, _ := llm.SplitThinking(reply.Text); keep.Replies && turn.ReferenceReply == nil && text != "" && !message.EndsInCall(reply) {
 			turn.ReferenceReply = &text
@@ -42,19 +55,25 @@ func Replay(recorded eval.Script, keep Keep) eval.Script {
 		}
 	}
 	if keep.Results && script.ToolResults == nil {
-		script.ToolResults = resultsOf(calls)
+		script.ToolResults = resultsOf(calls, outcomes)
+	}
+	if keep.Simulated && outcomes != nil {
+		script.Interactions, script.Simulate = nil, customerOf(&recorded)
 	}
 	return script
 }
 
 // resultsOf answers each call as it was answered, in the log's order where the same call got different results.
-func resultsOf(calls []eval.ToolCall) map[string][]eval.ToolResult {
+func resultsOf(calls []eval.ToolCall, outcomes *Outcomes) map[string][]eval.ToolResult {
 	var byTool map[string][]eval.ToolResult
 	for _, call := range calls {
 		arguments := json.RawMessage(call.ArgumentsText())
 		// A call whose arguments are no object is refused before any result is looked for.
 		if !call.Answered() || !gjson.ParseBytes(arguments).IsObject() || !fitsInFile(arguments) {
 			continue
+		}
+		if outcomes != nil {
+			arguments = outcomes.when(&call)
 		}
 		entry := eval.ToolResult{When: arguments, Result: call.Result, Error: call.Error}
 		if entry.Result != nil && !fitsInFile(entry.Result) {
@@ -85,14 +104,18 @@ func inAnsweringOrder(logged []eval.ToolResult) (entries []eval.ToolResult) {
 	last := map[string]eval.ToolResult{}
 	repeats := map[string]bool{}
 	for _, entry := range slices.Backward(logged) {
-		when := canonical(entry.When)
+		when := message.Canonical(entry.When)
 		final, met := last[when]
 		if !met {
 			last[when], repeats[when] = entry, true
-		} else if repeats[when] = repeats[when] && entry.Error == final.Error && bytes.Equal(entry.Result, final.Result); repeats[when] {
+		} else {
+			repeats[when] = repeats[when] && entry.Error == final.Error && bytes.Equal(entry.Result, final.Result)
+		}
+		if met && repeats[when] {
 			continue // The last entry answers every further call.
 		}
-		if entry.Once = met; when == "{}" {
+		entry.Once = met
+		if when == "{}" {
 			entry.When = nil
 		}
 		entries = append(entries, entry)
@@ -103,13 +126,6 @@ func inAnsweringOrder(logged []eval.ToolResult) (entries []eval.ToolResult) {
 		return countValues(gjson.ParseBytes(b.When)) - countValues(gjson.ParseBytes(a.When))
 	})
 	return entries
-}
-
-func canonical(arguments json.RawMessage) string {
-	var object eval.Object
-	_ = json.Unmarshal(arguments, &object) // known to be an object
-	sorted, _ := json.Marshal(object)
-	return string(sorted)
 }
 
 // countValues leaves nulls out, as they also fit an argument that is absent.
@@ -129,7 +145,8 @@ func countValues(value gjson.Result) (count int) {
 func ModelCalls(script *eval.Script) (most int) {
 	for _, turn := range script.Interactions {
 		rounds := turn.Recorded.Message().Rounds(0)
-		if most = max(most, len(rounds)); message.EndsInCall(turn.Recorded) {
+		most = max(most, len(rounds))
+		if message.EndsInCall(turn.Recorded) {
 			most = max(most, len(rounds)+1)
 		}
 	}

@@ -1,4 +1,5 @@
-// Package redact replaces e-mail addresses, phone numbers and card numbers with stand-ins. It does not find names.
+// Package redact replaces e-mail addresses, keys, and the numbers of phones, cards, bank accounts and US social
+// security with stand-ins. It does not find names.
 package redact
 
 import (
@@ -12,6 +13,10 @@ const (
 	email kind = iota
 	phone
 	card
+	iban
+	ssn
+	secretKey
+	kinds
 )
 
 // found is a stretch of text to replace. Key is the same for every spelling of the value.
@@ -67,6 +72,9 @@ func find(text, label string, known map[string]string) (all []found) {
 	if strings.Contains(text, `\`) {
 		text = escape.ReplaceAllString(text, "\x00\x00")
 	}
+	for _, at := range keysIn(text, label) {
+		add(at, secretKey, "key "+text[at[0]:at[1]])
+	}
 	if strings.Contains(text, "@") || strings.Contains(text, "%40") {
 		for _, at := range emailPattern.FindAllStringIndex(text, -1) {
 			if written := text[at[0]:at[1]]; !imageName.MatchString(written) {
@@ -76,6 +84,12 @@ func find(text, label string, known map[string]string) (all []found) {
 	}
 	if len(digitsOf(text)) < 7 {
 		return all
+	}
+	for _, at := range ibansIn(text) {
+		add(at, iban, ibanKey(text[at[0]:at[1]]))
+	}
+	for _, at := range ssnsIn(text, label, known) {
+		add(at, ssn, ssnKey(text[at[0]:at[1]]))
 	}
 	for _, pattern := range cardPatterns {
 		for _, at := range cardsIn(text, pattern) {

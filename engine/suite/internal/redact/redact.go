@@ -3,6 +3,7 @@ package redact
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,26 +14,43 @@ import (
 	"audition/engine/internal/placeholder"
 )
 
-// Script changes a recorded conversation and the definitions of its tools in place, giving a value one stand-in throughout. It returns how many values it replaced.
-func Script(script *eval.Script, tools ...eval.Tool) int {
-	r := redactor{standIns: map[string]string{}}
-	// The first pass only learns, as a number may be written bare before anything shows that it is a phone's.
-	r.script(script, tools)
-	r.replacing = true
-	r.script(script, tools)
-	return len(r.standIns)
-}
-
-type redactor struct {
+// Redactor gives a value one stand-in in all the conversations that it is given, so that one can borrow another's lookups.
+// Its zero value is ready for use.
+type Redactor struct {
 	standIns  map[string]string
-	counts    [3]int
+	given     map[string]bool
+	counts    [kinds]int
 	replacing bool
 }
 
-func (r *redactor) script(script *eval.Script, tools []eval.Tool) {
+// Script changes a recorded conversation and the definitions of its tools in place.
+func (r *Redactor) Script(script *eval.Script, tools ...eval.Tool) {
+	if r.standIns == nil {
+		r.standIns, r.given = map[string]string{}, map[string]bool{}
+	}
+	// The first pass only learns, as a number may be written bare before anything shows that it is a phone's.
+	r.replacing = false
+	r.script(script, tools)
+	r.replacing = true
+	r.script(script, tools)
+}
+
+// HasStandIn reports whether JSON holds one of the stand-ins that were given.
+func (r *Redactor) HasStandIn(value json.RawMessage) bool {
+	return slices.ContainsFunc(standInWord.FindAll(value, -1), func(word []byte) bool { return r.given[string(word)] })
+}
+
+// standInWord matches the letters that stand-ins are made of.
+var standInWord = regexp.MustCompile(`[\w@-]+(?:\.com)?`)
+
+// Count is how many values have a stand-in.
+func (r *Redactor) Count() int { return len(r.standIns) }
+
+func (r *Redactor) script(script *eval.Script, tools []eval.Tool) {
 	for i := range script.Messages {
 		m := &script.Messages[i]
-		if m.Content = r.text(m.Content, ""); m.Activity != nil {
+		m.Content = r.text(m.Content, "")
+		if m.Activity != nil {
 			r.activity(m.Activity.ToolCalls, m.Activity.Steps)
 		}
 	}
@@ -48,7 +66,7 @@ func (r *redactor) script(script *eval.Script, tools []eval.Tool) {
 	}
 }
 
-func (r *redactor) activity(calls []eval.ToolCall, steps []eval.Step) {
+func (r *Redactor) activity(calls []eval.ToolCall, steps []eval.Step) {
 	for i := range calls {
 		call := &calls[i]
 		call.Arguments, call.Result, call.Error = r.json(call.Arguments), r.json(call.Result), r.text(call.Error, "")
@@ -58,7 +76,7 @@ func (r *redactor) activity(calls []eval.ToolCall, steps []eval.Step) {
 	}
 }
 
-func (r *redactor) text(text, label string) string {
+func (r *Redactor) text(text, label string) string {
 	all := find(text, label, r.standIns)
 	slices.SortFunc(all, func(a, b found) int { return a.start - b.start })
 	var out strings.Builder
@@ -75,7 +93,7 @@ func (r *redactor) text(text, label string) string {
 }
 
 // standIn looks like the real thing, so that a model treats it alike, but is of a range that is kept for examples and tests.
-func (r *redactor) standIn(f found) string {
+func (r *Redactor) standIn(f found) string {
 	if r.standIns[f.key] == "" {
 		r.counts[f.kind]++
 		switch n := r.counts[f.kind]; f.kind {
@@ -83,6 +101,12 @@ func (r *redactor) standIn(f found) string {
 			r.standIns[f.key] = fmt.Sprintf("user%d@example.com", n)
 		case phone:
 			r.standIns[f.key] = fmt.Sprintf("%d-555-01%02d", 202+n/100, n%100)
+		case iban:
+			r.standIns[f.key] = standInIBAN(n)
+		case ssn:
+			r.standIns[f.key] = fmt.Sprintf("%d-00-%04d", 900+n/10000, n%10000)
+		case secretKey:
+			r.standIns[f.key] = fmt.Sprintf("redacted-key-%d", n)
 		case card:
 			digits := fmt.Sprintf("400000000%06d", n)
 			for check := 0; r.standIns[f.key] == ""; check++ {
@@ -91,11 +115,15 @@ func (r *redactor) standIn(f found) string {
 				}
 			}
 		}
+		r.given[r.standIns[f.key]] = true
+		if f.kind == phone || f.kind == ssn { // which may stand as a number
+			r.given[digitsOf(r.standIns[f.key])] = true
+		}
 	}
 	return r.standIns[f.key]
 }
 
-func (r *redactor) json(value json.RawMessage) json.RawMessage {
+func (r *Redactor) json(value json.RawMessage) json.RawMessage {
 	if len(value) == 0 {
 		return value
 	}
@@ -105,7 +133,7 @@ func (r *redactor) json(value json.RawMessage) json.RawMessage {
 	return value
 }
 
-func (r *redactor) appendJSON(out []byte, value gjson.Result, label string) []byte {
+func (r *Redactor) appendJSON(out []byte, value gjson.Result, label string) []byte {
 	switch value.Type {
 	case gjson.String:
 		out, _ = placeholder.AppendJSON(out, r.text(value.Str, label)) // a string always encodes
@@ -121,7 +149,7 @@ func (r *redactor) appendJSON(out []byte, value gjson.Result, label string) []by
 	return append(out, value.Raw...)
 }
 
-func (r *redactor) appendItems(out []byte, value gjson.Result, label string) []byte {
+func (r *Redactor) appendItems(out []byte, value gjson.Result, label string) []byte {
 	brackets, separator := "[]", ""
 	if value.IsObject() {
 		brackets = "{}"

@@ -9,7 +9,7 @@ import (
 
 func redacted(text string) string {
 	script := eval.Script{Interactions: []eval.Interaction{{UserMessage: text, Recorded: &eval.Reply{}}}}
-	Script(&script)
+	new(Redactor).Script(&script)
 	return script.Interactions[0].UserMessage
 }
 
@@ -69,7 +69,9 @@ func TestAStandInStaysTheSameThroughAConversation(t *testing.T) {
 	reply.AddCall(eval.ToolCall{Name: "pay", Error: "4111-1111-1111-1111 declined"}, false)
 	reply.AddText("Sent to ann@x.org")
 	script := eval.Script{ID: "+14155552671", Interactions: []eval.Interaction{{UserMessage: "ann@x.org, (415) 555-2671", Recorded: &reply}}}
-	if count := Script(&script); count != 4 {
+	var r Redactor
+	r.Script(&script)
+	if count := r.Count(); count != 4 {
 		t.Errorf("replaced %d values", count)
 	}
 	for _, pair := range [][2]string{

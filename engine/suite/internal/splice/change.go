@@ -41,6 +41,43 @@ func (d *Document) Append(path []string, values ...json.RawMessage) (*Document, 
 	return d.verified(intended, func(w writer) cut { return d.extend(w, list, addition) })
 }
 
+// AppendToEach adds an item to the lists at paths, in one step, so that they may share an anchor. A list that is absent is added.
+func (d *Document) AppendToEach(paths [][]string, value json.RawMessage) (*Document, error) {
+	addition, err := listOf(value)
+	if err != nil {
+		return nil, err
+	}
+	intended, w := d.meaning.Value(), writer{layout: d.layout, isJSON: d.isJSON}
+	var cuts []cut
+	for _, path := range paths {
+		items, _ := d.At(path...).Value().([]any)
+		intended = changed(intended, path, append(items, addition.Kids[0].Value()))
+		last := len(path) - 1
+		list, written := d.find(path)
+		parent, found := d.find(path[:last])
+		switch {
+		case written && list.kind == sequence:
+			cuts = append(cuts, d.extend(w, list, addition))
+		case !written && found && parent.kind == mapping:
+			entry := &doc.Node{Kind: doc.Map, Kids: []doc.Node{*addition}}
+			entry.Kids[0].Key = path[last]
+			cuts = append(cuts, d.extend(w, parent, entry))
+		}
+	}
+	slices.SortFunc(cuts, func(a, b cut) int { return a.start - b.start })
+	var text strings.Builder
+	from := 0
+	for _, c := range cuts {
+		text.WriteString(d.text[from:c.start] + strings.ReplaceAll(c.text, "\n", d.layout.newline))
+		from = c.end
+	}
+	result, err := Parse(d.name, []byte(d.mark+text.String()+d.text[from:]))
+	if err != nil || !reflect.DeepEqual(result.meaning.Value(), intended) {
+		return nil, ErrShared
+	}
+	return result, nil
+}
+
 func listOf(values ...json.RawMessage) (*doc.Node, error) {
 	list, err := json.Marshal(values)
 	if err != nil {

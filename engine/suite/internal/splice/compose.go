@@ -2,6 +2,7 @@ package splice
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
@@ -12,21 +13,27 @@ import (
 // Lengths in bytes: a collection up to maxInline stands on one line, and a text from minShared is written once.
 const maxInline, minShared = 100, 200
 
-// Compose writes a new file for people to read, as JSON or YAML by its name. Where a long text recurs
-// under sharedKey, YAML names it with an anchor.
-func Compose(name string, root *doc.Node, sharedKey string) ([]byte, error) {
-	c := composer{writer: writer{layout: layout{step: defaultStep}, isJSON: strings.HasSuffix(strings.ToLower(name), ".json")}, sharedKey: sharedKey}
+// ErrTooLarge refuses a file that could not be read again.
+var ErrTooLarge = fmt.Errorf("would be larger than the limit of %d MiB", doc.MaxBytes>>20)
+
+// Compose writes a new file for people to read, as JSON or YAML by its name. Where a list or a long text recurs
+// under one of the keys of anchors, YAML writes it once, with that key's anchor.
+func Compose(name string, root *doc.Node, anchors map[string]string) ([]byte, error) {
+	c := composer{writer: writer{layout: layout{step: defaultStep}, isJSON: strings.HasSuffix(strings.ToLower(name), ".json")}, names: anchors}
 	if c.isJSON {
-		return []byte(c.spread(root, "") + "\n"), nil
+		c.out.WriteString(c.spread(root, ""))
+	} else {
+		c.uses, c.anchors, c.taken = map[string]int{}, map[string]string{}, map[string]int{}
+		c.count(root)
+		c.entries(root, "")
 	}
-	c.uses, c.anchors = map[string]int{}, map[string]string{}
-	root.EachString(func(n *doc.Node) {
-		if n.Key == sharedKey && len(n.Text) >= minShared {
-			c.uses[n.Text]++
-		}
-	})
-	c.entries(root, "")
 	written := []byte(c.out.String() + "\n")
+	if len(written) > doc.MaxBytes {
+		return nil, ErrTooLarge
+	}
+	if c.isJSON {
+		return written, nil
+	}
 	readBack, err := doc.Parse(name, written, nil)
 	if err != nil {
 		return nil, err
@@ -39,10 +46,63 @@ func Compose(name string, root *doc.Node, sharedKey string) ([]byte, error) {
 
 type composer struct {
 	writer
-	out       strings.Builder
-	sharedKey string
-	uses      map[string]int
-	anchors   map[string]string
+	out strings.Builder
+	// names has the anchors' names by key, and taken how often each was given.
+	names map[string]string
+	taken map[string]int
+	// uses and anchors go by a value's identity.
+	uses    map[string]int
+	anchors map[string]string
+}
+
+// identity is the same for equal values that may share an anchor, and "" for any other.
+func (c *composer) identity(n *doc.Node) string {
+	switch {
+	case c.names[n.Key] == "" || n.Blank():
+		return ""
+	case n.Is(doc.List), n.Is(doc.String) && (len(n.Text) >= minShared || n.Key == "system"):
+		return n.Key + n.Flat()
+	}
+	return ""
+}
+
+// count goes no deeper than a script's messages and checks, as the same keys mean other things in a tool's result.
+func (c *composer) count(root *doc.Node) {
+	for _, script := range root.Field("scripts").Children() {
+		c.countIn(script.Field("messages").Children())
+		c.countIn(script.Field("conversation_checks").Children())
+	}
+	c.countIn(root.Field("targets").Children())
+}
+
+func (c *composer) countIn(holders []*doc.Node) {
+	for _, holder := range holders {
+		for _, field := range holder.Children() {
+			if identity := c.identity(field); identity != "" {
+				c.uses[identity]++
+			}
+		}
+	}
+}
+
+// anchor writes a value's anchor, or its alias, and reports whether it was the alias.
+func (c *composer) anchor(n *doc.Node) (isAlias bool) {
+	identity := c.identity(n)
+	if c.uses[identity] < 2 {
+		return false
+	}
+	if name := c.anchors[identity]; name != "" {
+		c.out.WriteString(" *" + name)
+		return true
+	}
+	name := c.names[n.Key]
+	c.taken[name]++
+	if c.taken[name] > 1 {
+		name += strconv.Itoa(c.taken[name])
+	}
+	c.anchors[identity] = name
+	c.out.WriteString(" &" + name)
+	return false
 }
 
 // entries writes a block collection. All lines but the first start with margin.
@@ -66,6 +126,10 @@ func (c *composer) entries(n *doc.Node, margin string) {
 
 // value writes what follows a key or a dash. Lead stands before a block collection.
 func (c *composer) value(n *doc.Node, margin, lead string) {
+	// An item of a list has its list's key.
+	if lead != " " && c.anchor(n) {
+		return
+	}
 	if n.Kind >= doc.List {
 		// A list's mappings are records, which read and diff best with a key on each line.
 		isRecord := lead == " " && n.Is(doc.Map) && len(margin) <= 4*len(c.step)
@@ -76,14 +140,6 @@ func (c *composer) value(n *doc.Node, margin, lead string) {
 			c.entries(n, margin)
 		}
 		return
-	}
-	if n.Key == c.sharedKey && c.uses[n.Text] > 1 {
-		if anchor := c.anchors[n.Text]; anchor != "" {
-			c.out.WriteString(" *" + anchor)
-			return
-		}
-		c.anchors[n.Text] = "prompt" + strconv.Itoa(len(c.anchors)+1)
-		c.out.WriteString(" &" + c.anchors[n.Text])
 	}
 	if fitsBlock(n.Text) {
 		c.out.WriteString(" " + literal(n.Text, margin))
