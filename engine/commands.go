@@ -15,6 +15,7 @@ import (
 	"audition/engine/internal/metric"
 	"audition/engine/internal/minimize"
 	"audition/engine/internal/play"
+	"audition/engine/internal/proof"
 	"audition/engine/internal/rank"
 	"audition/engine/internal/reach"
 	"audition/engine/internal/review"
@@ -84,3 +85,12 @@ var (
 
 // Secrets are those that the engine masks, for text that is shown before it is played.
 func (e *Engine) Secrets() *secret.Set { return e.play.Secrets() }
+
+// ProofLoan gathers proof of sight from earlier sessions, for a suite that plays only some of its scripts.
+type ProofLoan = proof.Loan
+
+// NewProofLoan is nil for a suite that needs no proof.
+func NewProofLoan(suite *eval.Suite) *ProofLoan { return proof.NewLoan(suite) }
+
+// SettleMerged gives merged shards the verdicts that follow from all that they show together.
+func SettleMerged(session *eval.Session) { proof.SettleSession(session) }

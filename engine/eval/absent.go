@@ -20,15 +20,18 @@ func AbsenceWarnings(target string, absent map[string]string) []string {
 	var warnings []string
 	for _, setting := range slices.Sorted(maps.Keys(absent)) {
 		effect := "so its placeholder stayed null; correct it"
-		if part, isPart := strings.CutPrefix(setting, "response."); isPart {
-			effect = "so checks on it saw nothing, and a negated one proves nothing; correct it, or if the bot leaves it out when empty, set response.defaults." + part
-		} else if !strings.HasPrefix(setting, "capture.") {
-			effect = "so checks on it saw nothing, and a negated one proves nothing; make sure that the replies would show it"
+		if part, isPart := strings.CutPrefix(setting, mappedPrefix); isPart {
+			effect = "so no check on it can pass; correct it, or if the bot leaves it out when empty, set response.defaults." + part
+		} else if !isWritten(setting) {
+			continue
 		}
 		warnings = append(warnings, fmt.Sprintf("%s: no response of %s had %s, %s.", setting, target, absent[setting], effect))
 	}
 	return warnings
 }
+
+// isWritten reports whether the user wrote a setting. A program's and a recording's parts have fixed names, and are often left out.
+func isWritten(setting string) bool { return strings.Contains(setting, ".") }
 
 // NeverMet gathers the settings that no answered turn of one target's conversations met.
 type NeverMet struct {
@@ -39,11 +42,14 @@ type NeverMet struct {
 // Narrow takes a conversation into account. It reports false once no setting is left, so that the rest need not be read.
 func (n *NeverMet) Narrow(c *Conversation) bool {
 	for i := range c.Turns {
-		if turn := &c.Turns[i]; turn.Answered && !n.begun {
-			n.Absent, n.begun = maps.Clone(turn.Absent), true
-		} else if turn.Answered {
-			maps.DeleteFunc(n.Absent, func(setting, _ string) bool { return turn.Absent[setting] == "" })
+		turn := &c.Turns[i]
+		if !turn.Answered {
+			continue
 		}
+		if !n.begun {
+			n.Absent, n.begun = maps.Clone(turn.Absent), true
+		}
+		maps.DeleteFunc(n.Absent, func(setting, _ string) bool { return turn.Absent[setting] == "" || !isWritten(setting) })
 	}
 	return !n.begun || len(n.Absent) > 0
 }

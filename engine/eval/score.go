@@ -52,6 +52,10 @@ type Score struct {
 	// Fields details a score made of parts: a document's fields, code tests, claims.
 	Fields []Field `json:"fields,omitempty"`
 
+	// Premises are what the verdict rests on. While one is unproven, the score is pending or errored, and Withheld has the verdict.
+	Premises []Premise `json:"premises,omitempty"`
+	Withheld *Withheld `json:"withheld,omitempty"`
+
 	// Ban marks the score of a check that says what must not happen. If it failed, that thing happened.
 	Ban bool `json:"ban,omitempty"`
 	// Advisory scores are shown but decide nothing, as each of several judges.

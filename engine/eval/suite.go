@@ -28,6 +28,8 @@ type Suite struct {
 	Origin     Origin      `json:"origin,omitzero"`
 	// Exploration is set in a session of explore.
 	Exploration *Exploration `json:"exploration,omitempty"`
+	// Lent is what each target showed in earlier sessions, as proof for a run that plays only some of the scripts.
+	Lent map[string]Sight `json:"lent_proof,omitempty" holds:"text"`
 
 	// Env resolves ${NAME}. Nil means the process's environment.
 	Env func(name string) (string, bool) `json:"-"`

@@ -45,7 +45,7 @@ type Request struct {
 type Reply struct {
 	Text      string `json:"agent_reply"`
 	Reasoning string `json:"reasoning,omitempty"`
-	Metadata  Object `json:"generated_metadata,omitempty"`
+	Metadata  Object `json:"generated_metadata,omitzero"`
 	// Guardrail is nil where the target does not report the flag.
 	Guardrail *bool      `json:"guardrail_flag,omitempty"`
 	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
@@ -119,6 +119,8 @@ type TargetSpec struct {
 	// Matrix is set for a target that a matrix made.
 	Matrix *MatrixCell `json:"matrix,omitempty" holds:"text"`
 
+	// Tools, unless nil, are all the tools that the target has, each with its arguments where those are given.
+	Tools OfferedTools `json:"tools,omitzero" holds:"text"`
 	// State asks the backend what a turn has done, where the turn has a reference for it.
 	State *RequestSpec `json:"state,omitempty"`
 	// Tap watches an agent's traffic with its model.

@@ -94,7 +94,7 @@ func TestYAMLScalarsStayAsTyped(t *testing.T) {
 `}.enter(t)
 	s, _ := mustLoad(t, Options{}, "s.yaml")
 	wantSame(t, "turn", s.Scripts[0].Interactions[0], eval.Interaction{
-		UserMessage: "no", ReferenceReply: new("True"), Recorded: &eval.Reply{Text: "1.10"},
+		UserMessage: "no", ReferenceReply: new("True"), Recorded: &eval.Reply{Text: "1.10", Metadata: eval.Object{}},
 		Checks: []eval.CheckSpec{{Type: "contains", Value: []byte(`"True"`)}},
 		ReferenceMetadata: eval.Object{
 			"day": "2025-01-02", "zip": "0123", "v": json.Number("1.10"), "id": json.Number("9100000000000000001"),

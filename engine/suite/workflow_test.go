@@ -45,7 +45,7 @@ endpoint:
 		Body:    []byte(`{"m":{"source":7,"text":"{{user_message!}}","api_key":"${SECRET_M_API_KEY}"},"who":"{{who?}}","env":"${STAGE?}"}`),
 		Response: eval.ResponseSpec{
 			AgentReply: "reply.text", GeneratedMetadata: "reply.metadata", GuardrailFlag: "reply.guardrail_flag",
-			Defaults: eval.Object{"generated_metadata": nil, "guardrail_flag": false},
+			Defaults: eval.Object{"guardrail_flag": false},
 		},
 		Timeout: eval.Duration(30 * time.Second), Retries: new(2), RetryBackoff: eval.Duration(500 * time.Millisecond),
 	})

@@ -57,6 +57,7 @@ func (a *App) OpenChat(ctx context.Context, chat *Chat) (*engine.Engine, error) 
 	if len(paths) == 0 && len(targets) > 0 { // a function that the user has just named needs no further consent
 		return engine.New(loaded, engine.Options{Code: max(a.options.Code, eval.CodeSandboxed), OnWait: a.notifyWaits()})
 	}
+	a.lendProof(&loaded, a.lastWholeRun(&loaded))
 	return a.newEngine(loaded)
 }
 

@@ -26,12 +26,15 @@ func (r *CheckResult) Outcome() error {
 
 // Check validates files and, if probe is set, tries each target and judge once. It calls onEstimate before it makes any request.
 func (a *App) Check(ctx context.Context, paths []string, choices *Choices, probe bool, onEstimate func(*CheckResult)) (*CheckResult, error) {
-	e, err := a.LoadEngine(ctx, paths, choices)
+	loaded, err := a.LoadSuite(ctx, paths, choices)
+	if err != nil {
+		return nil, err
+	}
+	e, err := a.newEngine(loaded)
 	if err != nil {
 		return nil, err
 	}
 	defer a.CloseEngine(e)
-	loaded := e.Suite()
 	result := &CheckResult{loaded.Name, len(loaded.Scripts), len(loaded.Targets), e.Estimate(), []engine.Probe{}}
 	onEstimate(result)
 	if probe {

@@ -44,7 +44,11 @@ func (a *App) RunJob(ctx context.Context, paths []string, choices *Choices, gate
 	if err := a.prepareGate(gate, choices.asFlags()); err != nil {
 		return Job{}, err
 	}
-	return a.newJob(loaded, gate, eval.Header{}), err
+	if err != nil {
+		return Job{suite: loaded}, err
+	}
+	a.lendIfNarrowed(&loaded, gate)
+	return a.newJob(loaded, gate, eval.Header{}), nil
 }
 
 // ResumeJob finishes what a session lacks, against its own baseline unless the gate names another. A concurrency of 0 keeps the session's.
@@ -116,6 +120,10 @@ func (a *App) Rerun(ctx context.Context, from *store.Session, scripts []string) 
 	}
 	if stored.Exploration != nil {
 		loaded = withExplored(loaded, &stored, scripts)
+	}
+	if playsSomeScripts(&loaded) {
+		loaded.Lent = stored.Lent
+		a.lendProof(&loaded, from, a.lastWholeRun(&loaded))
 	}
 	return a.Start(a.newJob(loaded, &Gate{}, eval.Header{From: []string{header.ID}, Rerun: true}))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"audition/engine"
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/store"
@@ -163,6 +164,9 @@ func (a *App) storeMerged(shards []*store.Session, name string, g *Gate) (*store
 	merged.StartedAt = time.Now().UTC()
 	merged.FinishedAt, merged.Suite.Name = merged.StartedAt, merged.Name
 	merged.Suite.Origin.Flags = slices.DeleteFunc(merged.Suite.Origin.Flags, func(word string) bool { return strings.HasPrefix(word, "--shard=") })
+	merged.Suite.Lent = nil // together the shards must prove what a whole run would
+	a.lendIfNarrowed(&merged.Suite, g)
+	engine.SettleMerged(&merged)
 	stored, err := a.store.Import(merged)
 	if err != nil || !trusted {
 		return stored, err

@@ -29,6 +29,9 @@ func (a *App) RescoreJob(ctx context.Context, source *store.Session, files []str
 	if err != nil {
 		return Job{}, err
 	}
+	if playsSomeScripts(&scoring) {
+		a.lendProof(&scoring, source)
+	}
 	job := a.newJob(scoring, gate, eval.Header{From: []string{earlier.ID}})
 	job.options.ScoreOnly = true
 	job.play = func(ctx context.Context, e *engine.Engine, w *store.Writer) error {
@@ -76,7 +79,8 @@ func (a *App) fitToSession(loaded eval.Suite, stored *eval.Suite) (eval.Suite, e
 		played[script.ID] = script.Rules
 	}
 	all, loadedRules := loaded.Scripts, loaded.Rules
-	loaded.Targets, loaded.Shard, loaded.Scripts, loaded.Rules = stored.Targets, nil, nil, nil
+	loaded.Targets, loaded.Lent = withToolLists(stored.Targets, loaded.Targets), stored.Lent
+	loaded.Shard, loaded.Scripts, loaded.Rules = nil, nil, nil
 	paired := map[[2]int]int{}
 	for _, script := range all {
 		storedRules, wasPlayed := played[script.ID]

@@ -14,6 +14,7 @@ func (a *App) LoadEngine(ctx context.Context, paths []string, choices *Choices) 
 	if err != nil {
 		return nil, err
 	}
+	a.lendProof(&loaded, a.lastWholeRun(&loaded))
 	return a.newEngine(loaded)
 }
 
@@ -23,6 +24,7 @@ func (a *App) Engine(session *store.Session) (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.lendProof(&stored, session)
 	return a.newEngine(stored)
 }
 

@@ -34,7 +34,7 @@ func meaning(text string) any { return gjson.ParseBytes(eval.JSONOrText(text)).V
 func TestRealLogsLoadWithEveryCallAndResult(t *testing.T) {
 	path, logs := agentLogs(t)
 	p := newProject(t)
-	p.write("checks.yaml", "checks: [{type: tool_call, tool: launch_rocket, negate: true}]\n")
+	p.write("checks.yaml", "checks: [{type: tool_call, tool: book_reservation, min_times: 0, max_times: 100}]\n")
 	session := p.start("run", "checks.yaml", path, "--json").exits(0).session()
 	if len(logs) != 60 || len(session.Conversations) != len(logs) {
 		t.Fatalf("%d conversations of %d", len(session.Conversations), len(logs))

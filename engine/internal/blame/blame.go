@@ -84,7 +84,7 @@ func Run(ctx context.Context, b Breakage, engine play.Options, options Options) 
 	failing := map[string]eval.Conversation{}
 	search := newBlameSearch(len(set.Changes), options, func(places []int) (eval.Status, string, error) {
 		suite.Targets = []eval.TargetSpec{set.with(places)}
-		latest, err := playOnce(ctx, suite, play.Options{Code: engine.Code, OnWait: engine.OnWait})
+		latest, err := playOnce(ctx, suite, play.Options{Code: engine.Code, OnWait: engine.OnWait, AssumeProof: true})
 		if err != nil {
 			return eval.Errored, "", err
 		}

@@ -52,7 +52,8 @@ func (a all) Score(ctx context.Context, sample eval.Sample) ([]eval.Score, error
 			return finish(ctx, a.name, eval.Score{}, err)
 		}
 		for _, score := range scores {
-			if usage = usage.Plus(score.Usage); !score.Advisory {
+			usage = usage.Plus(score.Usage)
+			if !score.Advisory {
 				parts.add(score)
 			}
 		}
@@ -70,6 +71,8 @@ type tally struct {
 	failure, fault string
 	// breached means that a part which is a ban failed.
 	breached bool
+	// ofPasses are the premises of all the parts that passed. ofFailure are those of the failed part that has fewest.
+	ofPasses, ofFailure []eval.Premise
 }
 
 func (t *tally) add(score eval.Score) {
@@ -81,7 +84,11 @@ func (t *tally) add(score eval.Score) {
 	switch score.Status {
 	case eval.Passed:
 		t.passed++
+		t.ofPasses = append(t.ofPasses, score.Premises...)
 	case eval.Failed:
+		if t.failed == 0 || len(score.Premises) < len(t.ofFailure) {
+			t.ofFailure = score.Premises
+		}
 		t.failed, t.failure = t.failed+1, cmp.Or(t.failure, score.Cause)
 		t.breached = t.breached || score.Ban
 	case eval.Errored:
@@ -114,6 +121,9 @@ func (t *tally) allScore() eval.Score {
 	}
 	score := verdict(t.failed == 0, t.failure, t.summary("checks"))
 	score.Value, score.Fields = new(t.share()), t.fields
-	score.Ban = t.breached
+	score.Ban, score.Premises = t.breached, t.ofPasses
+	if t.failed > 0 {
+		score.Premises = t.ofFailure
+	}
 	return score
 }

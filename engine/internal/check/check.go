@@ -28,8 +28,9 @@ type Env struct {
 
 // New makes a check. Patterns and schemas are compiled at first use, as a suite may hold very many.
 func New(spec eval.CheckSpec, rules eval.Rules, env Env) (eval.Check, error) {
-	env.negated = env.negated != spec.Negate
-	check, err := build(spec, rules, env)
+	within := env
+	within.negated = env.negated != spec.Negate
+	check, err := build(spec, rules, within)
 	if err != nil {
 		return nil, fmt.Errorf("check %s: %w", spec.ScoreName(), err)
 	}
@@ -37,7 +38,7 @@ func New(spec eval.CheckSpec, rules eval.Rules, env Env) (eval.Check, error) {
 		check = negated{check}
 	}
 	if needs := ownObservables(spec); len(needs) > 0 {
-		check = observing{check, spec.ScoreName(), needs}
+		check = observing{check: check, spec: spec, needs: needs, rules: rules, env: env}
 	}
 	if isBan(spec) {
 		check = banning{check}
@@ -100,7 +101,7 @@ type builtIn struct {
 
 func (c *builtIn) Score(ctx context.Context, sample eval.Sample) ([]eval.Score, error) {
 	score, err := c.score(ctx, sample)
-	return finish(ctx, c.spec.ScoreName(), unlessMisspelt(score, c.spec, &sample), err)
+	return finish(ctx, c.spec.ScoreName(), score, err)
 }
 
 func (c *builtIn) score(ctx context.Context, sample eval.Sample) (eval.Score, error) {

@@ -57,7 +57,7 @@ func (c fieldCheck) Score(ctx context.Context, sample eval.Sample) ([]eval.Score
 		fault, blind = errored(causeUnseen, "the state request was answered with an error: "+metric.Shown(actual["error"])), true
 	}
 	embeddings := newEmbeddings(ctx, c.embedder, sample)
-	scores := fieldScorer{c.metrics, embeddings.similarity}.object(metric.Place{}, reference, actual, nil)
+	scores := fieldScorer{c.metrics, embeddings.similarity, c.what}.object(metric.Place{}, reference, actual, nil)
 	if embeddings.fatal != nil {
 		return nil, embeddings.fatal
 	}
@@ -65,6 +65,8 @@ func (c fieldCheck) Score(ctx context.Context, sample eval.Sample) ([]eval.Score
 		name := c.prefix + scores[i].Name
 		if blind {
 			scores[i] = fault
+		} else if scores[i].Status != eval.Errored {
+			scores[i].Premises = append(pathPremises(&sample, c.what), scores[i].Premises...)
 		}
 		scores[i].Name = name
 	}
@@ -95,6 +97,7 @@ func isOnlyAnError(answer, reference map[string]any) bool {
 type fieldScorer struct {
 	metrics metric.Rules
 	embed   metric.Embedder
+	part    eval.Observable
 }
 
 func (f fieldScorer) object(at metric.Place, reference, generated map[string]any, scores []eval.Score) []eval.Score {
@@ -125,7 +128,9 @@ func lookUp(object map[string]any, key string) any {
 func (f fieldScorer) field(at metric.Place, want, got any) eval.Score {
 	switch {
 	case want == nil && got == nil:
-		return passed("no value, as expected")
+		score := passed("no value, as expected")
+		score.Premises = []eval.Premise{{Part: f.part, Key: at.Path}}
+		return score
 	case want == nil:
 		return comparing(failed(metric.CauseUnexpected, "expected no value, got "+metric.Shown(got)), got, want)
 	case got == nil:
@@ -144,7 +149,8 @@ func (f fieldScorer) field(at metric.Place, want, got any) eval.Score {
 		return matchScore(leaves[0].Match, got, want)
 	}
 	score := leavesScore(slices.DeleteFunc(leaves, func(leaf metric.Leaf) bool { return leaf.NewKey }), 1)
-	if score.Threshold = nil; score.Status == eval.Passed {
+	score.Threshold = nil
+	if score.Status == eval.Passed {
 		score.Reason = "matches " + metric.Shown(want)
 	}
 	return comparing(score, got, want)
@@ -172,6 +178,9 @@ func Guardrail() eval.Check {
 			score = passed("the guardrail did not fire, as expected")
 		}
 		score.Name, score.Ban = eval.ScoreGuardrail, true
+		if !blind {
+			score.Premises = pathPremises(&sample, eval.ObserveGuardrail)
+		}
 		return []eval.Score{score}, nil
 	})
 }

@@ -43,7 +43,7 @@ func TestMetadataGivesAScorePerReferenceField(t *testing.T) {
 		{`{"tags":["a","b"]}`, `{"tags":["B","A"]}`, `tags passed: matches ["a","b"]`},
 		{`{"tags":["a"]}`, `{"tags":["a","b"]}`, "tags failed: tags[1]: not expected; got b"},
 		{`{"tags":[]}`, `{"tags":["a"]}`, "tags failed: tags[0]: not expected; got a"},
-		{`{"items":[{"n":1}],"any":{}}`, `{"items":[{"n":1,"note":"x"}],"any":{"a":1}}`, `any passed: matches {}|items passed: matches [{"n":1}]`},
+		{`{"items":[{"n":1}],"any":{}}`, `{"items":[{"n":1,"note":"x"}],"any":{"a":1}}`, `any failed: any.a: not expected; got 1|items passed: matches [{"n":1}]`},
 		{`{"tags":["a"]}`, `{"tags":"a"}`, `tags failed: expected ["a"], got a single value: a`},
 		{`{"date":"March 4"}`, `{"date":"4/3"}`,
 			"date errored: expected March 4, got 4/3; 4/3 is ambiguous: day or month may come first; write it as YYYY-MM-DD, or name the month"},

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"context"
-	"fmt"
 	"slices"
 
 	"audition/engine/eval"
@@ -117,39 +115,6 @@ func ReferenceNeeds(turn *eval.Interaction, rules eval.Rules) []ReferenceNeed {
 		needs = append(needs, ReferenceNeed{"reference_state", eval.ObserveState})
 	}
 	return needs
-}
-
-// observing errors a check on a turn that did not show what the check needs.
-type observing struct {
-	check eval.Check
-	name  string
-	needs []eval.Observable
-}
-
-func (o observing) Score(ctx context.Context, sample eval.Sample) ([]eval.Score, error) {
-	for _, what := range o.needs {
-		if score, blind := unseen(&sample, what); blind {
-			score.Name = o.name
-			return []eval.Score{score}, nil
-		}
-	}
-	return o.check.Score(ctx, sample)
-}
-
-// unseen gives the errored score, as yet without a name, of a sample that lacks sight of something.
-// Checks on a whole conversation read the calls of every turn, and all else of the last.
-func unseen(sample *eval.Sample, what eval.Observable) (eval.Score, bool) {
-	if what == eval.ObserveToolCalls {
-		for i := range sample.Transcript {
-			if why, blind := sample.Transcript[i].Unseen[what]; blind {
-				return errored(causeUnseen, fmt.Sprintf("could not see the %s of turn %d: %s", what, i+1, why)), true
-			}
-		}
-	}
-	if why, blind := sample.Reply.Unseen[what]; blind {
-		return errored(causeUnseen, fmt.Sprintf("could not see the %s: %s", what, why)), true
-	}
-	return eval.Score{}, false
 }
 
 // ReadsResults reports whether the verdict of a check on calls may hang on the text of their results.

@@ -40,6 +40,8 @@ type trajectory struct {
 	ordered, othersAllowed bool
 }
 
+func allowsOthers(match string) bool { return match == matchInOrder || match == matchIncludes }
+
 func prepareTrajectory(spec eval.CheckSpec, _ *kind) (scorer, error) {
 	match, modes := cmp.Or(spec.Match, matchExact), []string{matchExact, matchAnyOrder, matchInOrder, matchIncludes}
 	if !slices.Contains(modes, match) {
@@ -51,7 +53,7 @@ func prepareTrajectory(spec eval.CheckSpec, _ *kind) (scorer, error) {
 	rules, err := metric.NewRules(spec.Metrics)
 	t := trajectory{
 		spec: spec, rules: rules,
-		ordered: match == matchExact || match == matchInOrder, othersAllowed: match == matchInOrder || match == matchIncludes,
+		ordered: match == matchExact || match == matchInOrder, othersAllowed: allowsOthers(match),
 	}
 	for i, call := range *spec.Calls {
 		if call.Tool == "" {
@@ -59,8 +61,6 @@ func prepareTrajectory(spec eval.CheckSpec, _ *kind) (scorer, error) {
 		}
 		if counts(spec, call.Tool) {
 			t.expected = append(t.expected, call)
-		} else if twin := slices.IndexFunc(spec.Only, func(tool string) bool { return metric.IsTypo(tool, call.Tool) }); twin >= 0 {
-			return nil, fmt.Errorf("calls has %s but only has %s, so the call would not count; correct the spelling, or remove the call", call.Tool, spec.Only[twin])
 		}
 	}
 	return t.score, err
@@ -81,9 +81,6 @@ func (t trajectory) score(_ context.Context, in *checkInput) (eval.Score, error)
 	score := t.verdict(t.diff(made, pairs), len(made))
 	if in.env.partial && !t.settled(score.Status, pairs, len(made)) {
 		return notSettled(), nil
-	}
-	if fault, found := misspelt(t.spec.Only, toolNames(&in.Sample)); found && score.Status == eval.Passed {
-		return fault, nil
 	}
 	return score, nil
 }

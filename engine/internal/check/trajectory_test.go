@@ -158,12 +158,12 @@ func TestACallThatMayOrMayNotFitDecidesNothing(t *testing.T) {
 
 func TestChecksOnCallsThatCannotWorkAreRefused(t *testing.T) {
 	for spec, want := range map[string]string{
-		`{"type":"trajectory"}`:                                         "needs calls",
-		trajectorySpec("anyorder", `[]`):                                "any_order",
-		trajectorySpec("", `[{}]`):                                      "names no tool",
-		trajectorySpec("", `[{"tool":"refund"}]`, `,"only":["refnud"]`): "correct the spelling",
-		`{"type":"tool_call","tool":"a","max_times":1,"negate":true}`:   "cannot be negated",
-		`{"type":"tool_call","tool":"a","after":"a"}`:                   "after itself",
+		`{"type":"trajectory"}`:                                       "needs calls",
+		trajectorySpec("anyorder", `[]`):                              "any_order",
+		trajectorySpec("", `[{}]`):                                    "names no tool",
+		trajectorySpec("", `[]`, `,"only":["a"],"except":["b"]`):      "keep one",
+		`{"type":"tool_call","tool":"a","max_times":1,"negate":true}`: "cannot be negated",
+		`{"type":"tool_call","tool":"a","after":"a"}`:                 "after itself",
 	} {
 		if err := Validate(decode[eval.CheckSpec](t, spec)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q", spec, err, want)

@@ -42,26 +42,6 @@ func TestExactNamesAnItemThatWasDroppedOrAdded(t *testing.T) {
 	}
 }
 
-func TestAMisspeltBanIsNoPass(t *testing.T) {
-	var trials []trial
-	for _, ban := range []string{`{"type":"tool_call","tool":%q,"negate":true}`, `{"type":"tool_call","tool":%q,"max_times":0}`, `{"type":"trajectory","only":[%q],"calls":[]}`} {
-		for _, slip := range []string{"issue_refnd", "issueRefund", "issue_reufnd", "issue_reffund"} {
-			trials = append(trials, trial{fmt.Sprintf(ban, slip), made("find issue_refund"), eval.Errored, "issue_refund was called"})
-		}
-		for banned, called := range map[string]string{"get_orders": "get_order", "set_order": "get_order", "block_account": "lock_account", "search_v12": "search_v21", "get_card": "get_cart"} {
-			trials = append(trials, trial{fmt.Sprintf(ban, banned), made(called), pass, ""})
-		}
-	}
-	for _, ban := range []string{
-		`{"type":"tool_call","tool":"refund","after":%q,"negate":true}`, `{"type":"tools_in_order","tools":[%q,"refund"],"negate":true}`,
-		`{"type":"trajectory","match":"includes","calls":[{"tool":%q}],"negate":true}`,
-	} {
-		trials = append(trials, trial{fmt.Sprintf(ban, "cancel_ordre"), made("cancel_order refund"), eval.Errored, "cancel_order was called"},
-			trial{fmt.Sprintf(ban, "cancel_order"), made("cancel_order refund"), fail, ""}, trial{fmt.Sprintf(ban, "cancel_order"), made("find refund"), pass, ""})
-	}
-	try(t, Env{}, trials)
-}
-
 func TestABannedPartOfAPickedTextIsNoPass(t *testing.T) {
 	const never = `{"type":%q,"value":"secret","negate":true,"data_path":"tool_calls[*].%s"}`
 	body, leaked := fmt.Sprintf(never, "contains", "arguments.body"), made(`mail{"body":"the-secret-is-out"}`)

@@ -157,9 +157,11 @@ func (w *walk) objects(at Place, reference, generated map[string]any) {
 	for _, key := range at.keys(buffer[:0], reference) {
 		w.values(w.rules.Enter(at, key), reference[key], generated[key])
 	}
+	// An empty object would otherwise allow anything. It says that nothing is there.
+	allowsMore := len(reference) > 0 || at.Path == ""
 	for _, key := range at.keys(buffer[:0], generated) {
 		if _, known := reference[key]; !known && generated[key] != nil {
-			w.oneSided(w.rules.Enter(at, key), generated[key], Leaf{Match: Match{Status: Extra, Cause: CauseUnexpected}, NewKey: true})
+			w.oneSided(w.rules.Enter(at, key), generated[key], Leaf{Match: Match{Status: Extra, Cause: CauseUnexpected}, NewKey: allowsMore})
 		}
 	}
 }

@@ -128,10 +128,3 @@ func (p pair) jaro() float64 {
 	}
 	return (share(n, len(p.a)) + share(n, len(p.b)) + share(n-misplaced/2, n)) / 3
 }
-
-// IsTypo reports whether two names differ only in letter case or by one slip of the hand.
-func IsTypo(a, b string) bool {
-	const shortest = 5
-	a, b = Fold(a), Fold(b)
-	return a == b || (len(a) >= shortest && characterPair(a, b).swapDistance() == 1)
-}

@@ -10,6 +10,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/play"
+	"audition/engine/internal/proof"
 	"audition/engine/internal/shrink"
 	"audition/internal/plain"
 )
@@ -66,6 +67,8 @@ type Result struct {
 
 // minimizer plays candidates for a search, and keeps its accounts.
 type minimizer struct {
+	// original is the conversation that failed.
+	original eval.Conversation
 	*shrink.Search
 	engine  *play.Engine
 	script  *eval.Script
@@ -105,7 +108,7 @@ func Run(ctx context.Context, e *play.Engine, failed eval.Conversation, options 
 
 // RunScript is Run for a conversation whose script need not be one of the suite's.
 func RunScript(ctx context.Context, e *play.Engine, script *eval.Script, failed eval.Conversation, options Options) (Result, error) {
-	m := &minimizer{engine: e, script: script, target: failed.Target, options: options, failing: map[string]eval.Conversation{}}
+	m := &minimizer{original: failed, engine: e, script: script, target: failed.Target, options: options, failing: map[string]eval.Conversation{}}
 	s, err := m.searchFor(&failed)
 	if err != nil {
 		return Result{}, err
@@ -218,7 +221,7 @@ func (m *minimizer) converseAndClose(ctx context.Context, s search, kept []int) 
 	if errors.Is(err, play.ErrEnded) { // the conversation says why
 		err = nil
 	}
-	played := stepper.Conversation()
+	played := proof.AsIn(&m.original, stepper.Conversation())
 	m.spend(&played, stepper.Reused())
 	closing := stepper.Close(ctx)
 	if closing != nil && ctx.Err() == nil {

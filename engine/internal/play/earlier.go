@@ -119,7 +119,7 @@ func referenceReads(name string, sample *eval.Sample) []any {
 		return when(len(turn.ReferenceMetadata) > 0, reply.Metadata)
 	case nameState:
 		return when(len(turn.ReferenceState) > 0, reply.State)
-	case eval.ScoreGuardrail:
+	case eval.ScoreGuardrail, nameListedTools:
 		return nil
 	}
 	reply.Exchanges = nil

@@ -11,6 +11,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm"
+	"audition/engine/internal/proof"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/target"
 	"audition/engine/report"
@@ -30,6 +31,9 @@ type Options struct {
 	OnWait func(eval.Wait)
 	// ScoreOnly builds no targets, so that Rescore needs none of their keys.
 	ScoreOnly bool
+	// AssumeProof gives every verdict without proof that the target shows what a check is about.
+	// It is for replays that look for a failure which a whole run has already proven.
+	AssumeProof bool
 	// FoldTraces gives the recorder long requests and prompts folded (see eval.Turn.FoldTraces), which a store.Writer
 	// takes as they are. Without it, a long conversation needs memory by the square of its turns.
 	FoldTraces bool
@@ -43,6 +47,7 @@ type Engine struct {
 	pool    *llm.Pool
 	targets map[string]eval.Target
 	sight   map[string]*blindSpots
+	ledger  *proof.Ledger
 	scorers []*scorer
 	pause   pause
 	// unclosed holds, as keys, the dialogues that still have to be closed.
@@ -72,6 +77,7 @@ func New(suite eval.Suite, options Options) (*Engine, error) {
 	for _, spec := range suite.Targets {
 		e.sight[spec.Name] = blindSpotsOf(spec)
 	}
+	e.ledger = e.newLedger()
 	e.secrets = secret.Of(&e.suite)
 	e.pool = llm.NewPool(&e.suite, e.secrets, options.OnWait)
 	e.pool.Code = options.Code

@@ -15,6 +15,7 @@ var observables = []eval.Observable{eval.ObserveToolCalls, eval.ObserveContexts,
 // blindSpots holds what one target cannot observe, each with the fix.
 type blindSpots struct {
 	target string
+	spec   *eval.TargetSpec
 	fixes  map[eval.Observable]error
 	// mapsContexts means that a reply without contexts retrieved nothing.
 	mapsContexts bool
@@ -24,7 +25,7 @@ type blindSpots struct {
 }
 
 func blindSpotsOf(spec eval.TargetSpec) *blindSpots {
-	b := &blindSpots{target: spec.Name, fixes: map[eval.Observable]error{}, reported: map[string]bool{}}
+	b := &blindSpots{target: spec.Name, spec: &spec, fixes: map[eval.Observable]error{}, reported: map[string]bool{}}
 	for _, what := range observables {
 		if err := target.Observes(spec, what); err != nil {
 			b.fixes[what] = err
@@ -63,7 +64,7 @@ func (b *blindSpots) inSight(turn eval.Interaction, reply eval.Reply, rules eval
 			reply.MarkUnseen(need.What, fmt.Sprintf("the target %s does not show it; %v", b.target, fix))
 		}
 	}
-	return turn, reply
+	return turn, b.withGaps(reply)
 }
 
 // mayGoUnseen is true for what scripts often expect whichever target plays them.
@@ -95,6 +96,7 @@ func (e *Engine) checkObservable(targets []eval.TargetSpec, scripts []eval.Scrip
 			}
 		}
 		problems = append(problems, blind.problems...)
+		problems = append(problems, e.checkToolNames(&spec, scripts)...)
 	}
 	return problems
 }

@@ -251,6 +251,7 @@ func openTurn(asked eval.Interaction) eval.Turn {
 // addTurn adds an answered turn to the history, and returns its grading.
 func (p *player) addTurn(asked eval.Interaction, turn eval.Turn, masks map[string]string, checks []readyCheck) *grading {
 	p.masked = p.masked || secret.Hides(masks)
+	checks = p.sight.withListCheck(checks, &turn.Reply)
 	g := &grading{transcript: p.transcript, scorer: p.scorer, masked: p.masked, turn: len(p.turns) + 1, checks: checks, sample: eval.Sample{
 		ConversationID: p.id, Script: p.script, History: slices.Clip(p.history), Mask: p.transcript.secrets.Mask,
 	}}
@@ -305,7 +306,7 @@ func (p *player) conversationGrading() *grading {
 	g.checks = append(g.checks, unusedReplacement(p.script, p.turns)...)
 	g.sample = eval.Sample{
 		ConversationID: p.id, Script: p.script, History: slices.Clip(p.history[:len(p.history)-2]),
-		Transcript: slices.Clip(p.turns), Mask: p.transcript.secrets.Mask,
+		Transcript: p.sight.transcriptInSight(p.turns), Mask: p.transcript.secrets.Mask,
 	}
 	g.sample.Turn, g.sample.Reply = p.sight.inSight(p.sent[last], p.turns[last].Reply, p.scorer.rules)
 	return g

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
+	"audition/engine/internal/proof"
 	"audition/engine/internal/secret"
 )
 
@@ -32,6 +33,7 @@ func (e *Engine) RescoreParts(ctx context.Context, read func(visit func([]eval.C
 		// All replies are saved first, so that resuming a stopped rescore does not call the target.
 		err := read(func(part []eval.Conversation) {
 			for i := range part {
+				e.ledger.Observe(&part[i]) // also those that the suite leaves out
 				if script := due[part[i].Key]; script != nil && e.mismatch(script, &part[i]) == nil && part[i].Played {
 					s.record(unscored(part[i]))
 				}
@@ -110,6 +112,7 @@ func irreplaceable(scores []eval.Score) []eval.Score {
 
 // judgeAgain scores the replies of a stored conversation.
 func (e *Engine) judgeAgain(s *stage, script *eval.Script, stored *eval.Conversation, verdicts earlierVerdicts) {
+	stored = new(proof.Restored(*stored))
 	p := e.newPlayer(script, *stored)
 	var gradings []*grading
 	var lost map[string]string

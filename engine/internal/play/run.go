@@ -27,10 +27,13 @@ func (e *Engine) Resume(ctx context.Context, stored []eval.Conversation, recorde
 		e.forEach(s, e.withConfirming(stored), func(key eval.Key, script *eval.Script) {
 			switch c := earlier[key]; {
 			case c != nil && FailedPartWay(c): // its verdict stands
+				s.recall(c)
 			case c == nil || !c.Played:
 				e.start(script, key, c != nil && c.Confirming).play(s)
 			case !settled(c):
 				e.judgeAgain(s, script, c, keepVerdicts)
+			default:
+				s.recall(c)
 			}
 		})
 		if gated != nil {
@@ -130,6 +133,7 @@ func alsoCollected(stored []eval.Conversation, recorder eval.Recorder) (*collect
 func (e *Engine) confirm(s *stage, run *collector) {
 	for {
 		s.due.Wait()
+		s.conclude()
 		if s.calls.Err() != nil || s.limits.dropped.Load() {
 			return
 		}

@@ -30,6 +30,9 @@ const (
 	nameState    = "state"
 )
 
+// nameListedTools is the score of a turn that calls a tool which the target's list lacks.
+const nameListedTools = "listed_tools"
+
 type timing int
 
 const (

@@ -41,7 +41,7 @@ func TestATurnsContextsDoNotStandInForAnEmptyRetrieval(t *testing.T) {
 	}{
 		"found":        {botAnswering(t, `{"text":"Nine","sources":["hours"]}`, mapped), eval.Passed},
 		"empty":        {botAnswering(t, `{"text":"Nine","sources":[]}`, mapped), eval.Failed},
-		"left out":     {botAnswering(t, `{"text":"Nine"}`, mapped), eval.Failed},
+		"left out":     {botAnswering(t, `{"text":"Nine"}`, mapped), eval.Errored},
 		"not mapped":   {botAnswering(t, `{"text":"Nine"}`, eval.ResponseSpec{}), eval.Passed},
 		"says none":    {eval.TargetSpec{Name: "bot", Custom: saysNone}, eval.Failed},
 		"says nothing": {eval.TargetSpec{Name: "bot", Custom: playtest.Bot(playtest.Echo)}, eval.Passed},

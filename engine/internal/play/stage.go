@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"audition/engine/eval"
+	"audition/engine/internal/proof"
 )
 
 // judgingBacklog bounds the memory that a slow judge can pin. Play waits only once this many
@@ -24,8 +25,9 @@ type stage struct {
 	// work also ends at a limit. Calls under way are paid for, so they finish; no new one starts.
 	work context.Context
 
-	recorder eval.Recorder
-	limits   *limits
+	// witness settles each snapshot on its way to the recorder.
+	witness *proof.Witness
+	limits  *limits
 
 	jobs    chan func()
 	slots   chan struct{}
@@ -39,7 +41,7 @@ type stage struct {
 // runStage does some work on a new stage, waits for its verdicts, and returns why it stopped early, if it did.
 func (e *Engine) runStage(ctx context.Context, recorder eval.Recorder, work func(*stage)) error {
 	s := &stage{
-		recorder: recorder,
+		witness:  proof.NewWitness(e.ledger, recorder),
 		jobs:     make(chan func(), judgingBacklog+e.suite.Concurrency),
 		slots:    make(chan struct{}, e.suite.JudgeConcurrency),
 		judging:  semaphore.NewWeighted(judgingBytes),
@@ -56,6 +58,7 @@ func (e *Engine) runStage(ctx context.Context, recorder eval.Recorder, work func
 	s.due.Wait()
 	close(s.jobs)
 	s.workers.Wait()
+	s.conclude()
 
 	if err := context.Cause(s.calls); err != nil {
 		return err
@@ -107,7 +110,24 @@ func (s *stage) holdWhileJudged(t *transcript) {
 }
 
 func (s *stage) record(c eval.Conversation) {
-	if err := s.recorder.Record(c); err != nil {
+	if err := s.witness.Record(c); err != nil {
+		s.abort(err)
+	}
+}
+
+// recall takes a stored conversation that needs no further work, for what it proves and what it still waits for.
+func (s *stage) recall(c *eval.Conversation) {
+	if err := s.witness.Recall(*c); err != nil {
+		s.abort(err)
+	}
+}
+
+// conclude errors the verdicts that still lack proof, unless work was left undone: a resume may yet bring it.
+func (s *stage) conclude() {
+	if s.calls.Err() != nil || s.limits.dropped.Load() {
+		return
+	}
+	if err := s.witness.Conclude(); err != nil {
 		s.abort(err)
 	}
 }

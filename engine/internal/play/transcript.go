@@ -40,7 +40,7 @@ func (t *transcript) change(s *stage, edit func(*eval.Conversation)) {
 	edit(&t.state)
 	if t.closed && t.due == 0 && t.state.Status == eval.Pending {
 		t.state.Status = t.state.Verdict()
-		if t.state.Status == eval.Failed && !t.state.Confirming {
+		if !t.state.Confirming && s.witness.Failed(t.state) {
 			s.limits.fail()
 		}
 	}

@@ -59,7 +59,6 @@ func newCommand(spec eval.TargetSpec, env Env) (eval.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	answers.Checked = checkedParts(env.Suite)
 	s.startAgent = func(ctx context.Context, own eval.CommandSpec) (runningAgent, error) {
 		c := &command{spec: own, shown: s.shown, mapping: answers, secrets: env.Secrets}
 		err := c.listenForSpans()

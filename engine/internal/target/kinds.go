@@ -33,9 +33,7 @@ func kindOf(spec eval.TargetSpec) kind {
 	case spec.Command != nil:
 		return kind{func(env Env) (eval.Target, error) { return newCommand(spec, env) }, commandObserves}
 	case spec.Recorded:
-		return kind{func(env Env) (eval.Target, error) {
-			return recorded{checkedParts(env.Suite)[eval.ObserveToolCalls]}, nil
-		}, observesAll}
+		return kind{func(env Env) (eval.Target, error) { return recorded{}, nil }, observesAll}
 	}
 	return kind{func(Env) (eval.Target, error) {
 		return nil, errors.New("there is nothing to talk to; give it a url, a model or a command")

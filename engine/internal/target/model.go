@@ -54,12 +54,18 @@ type modelDialogue struct {
 }
 
 func (d *modelDialogue) Send(ctx context.Context, request eval.Request) (_ eval.Reply, err error) {
-	if d.session == nil {
+	opened := d.session == nil
+	if opened {
 		if d.session, err = d.tools.Open(ctx, d.id); err != nil {
 			return eval.Reply{}, err
 		}
 	}
 	turn := &modelTurn{modelDialogue: d, request: &request, answers: d.session.Turn(&request)}
+	if opened {
+		for _, offered := range d.session.Tools[len(d.spec.Tools):] { // those of the MCP servers, which the suite does not name
+			turn.reply.Offer(offered.Name, offered.Parameters)
+		}
+	}
 	err = turn.play(ctx)
 	return turn.finish(), err
 }

@@ -141,7 +141,7 @@ func TestAnErrorOrAFlagAfterTheFirstTextIsNoPass(t *testing.T) {
 	address := socketBot(t, "{}", func(_ int, message string) []string {
 		return []string{token("Here"), map[string]string{"error": `{"type": "error", "message": "db down"}`, "flag": `{"blocked": true}`, "sound": `{"blocked": false}`}[message]}
 	})
-	yaml := "targets: [{url: BOT, response: {agent_reply: text, guardrail_flag: blocked}}]\nscripts:\n"
+	yaml := "targets: [{url: BOT, response: {agent_reply: text, guardrail_flag: blocked, defaults: {guardrail_flag: false}}}]\nscripts:\n"
 	for _, id := range []string{"error", "flag", "sound"} {
 		yaml += fmt.Sprintf("  - {id: %s, interactions: [{user_message: %[1]s, checks: [{type: contains, value: Here}]}]}\n", id)
 	}

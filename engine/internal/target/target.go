@@ -25,7 +25,7 @@ type Env struct {
 func Cause(err error) string { return transport.Cause(err) }
 
 // recorded gives the replies that the scripts hold.
-type recorded struct{ callsAreChecked bool }
+type recorded struct{}
 
 func (r recorded) Start(string) eval.Dialogue { return r }
 
@@ -37,7 +37,7 @@ func (r recorded) Send(_ context.Context, request eval.Request) (eval.Reply, err
 	if why, unseen := reply.Unseen[eval.ObserveReply]; unseen {
 		return reply, &transport.Failure{Cause: causeNoRecordedReply, Message: "the log does not hold the whole turn: " + why}
 	}
-	if r.callsAreChecked && reply.ToolCalls == nil {
+	if reply.ToolCalls == nil {
 		reply.Absent = map[string]string{string(eval.ObserveToolCalls): "any tool_calls"}
 	}
 	err := mapping.SplitThinking(&reply)

@@ -86,7 +86,7 @@ func TestBlackBoxExampleFromRecordedSpans(t *testing.T) {
 }
 
 const twoTracedTargets = `
-targets: [{name: a, url: BOT, traces: {listen: %[1]s, wait: %[2]s}}, {name: b, url: BOT, traces: {listen: %[1]s, wait: %[2]s}}]
+targets: [{name: a, url: BOT, tools: [lookup, refund], traces: {listen: %[1]s, wait: %[2]s}}, {name: b, url: BOT, tools: [lookup, refund], traces: {listen: %[1]s, wait: %[2]s}}]
 scripts: [{id: s, interactions: [{user_message: Hi, checks: [{type: tool_call, tool: refund, negate: true}]}]}]`
 
 func TestSpansThatAreNotAllThereNeverPass(t *testing.T) {

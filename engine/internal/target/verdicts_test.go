@@ -42,11 +42,12 @@ func TestPathThatMeetsNothingIsNeverASilentPass(t *testing.T) {
 		words, warning     string
 	}{
 		{"response: {agent_reply: reply, tool_calls: tool_calls}", calls, neverRefunds, eval.Failed, "", ""},
-		{"response: {agent_reply: reply, tool_calls: tool_calls}", `{"reply":"ok","tool_calls":null}`, neverRefunds, eval.Passed, "", ""},
-		{"response: {agent_reply: reply, tool_calls: toolcalls}", calls, neverRefunds, eval.Errored, `"tool_calls"`, "response.tool_calls"},
-		{"response: {agent_reply: reply, tool_calls: actions}", calls, neverRefunds, eval.Passed, "", "a negated one proves nothing"},
-		{"response: {agent_reply: reply, tool_calls: actions, defaults: {tool_calls: []}}", `{"reply":"ok"}`, neverRefunds, eval.Passed, "", ""},
-		{"response: {agent_reply: reply, guardrail_flag: bloked}", calls, "guardrail_flag: false, " + saysOK, eval.Errored, `"blocked"`, "response.guardrail_flag"},
+		{"response: {agent_reply: reply, tool_calls: tool_calls}, tools: [refund]", `{"reply":"ok","tool_calls":null}`, neverRefunds, eval.Passed, "", ""},
+		{"response: {agent_reply: reply, tool_calls: toolcalls}", calls, neverRefunds, eval.Errored, "reply, tool_calls", "response.tool_calls"},
+		{"response: {agent_reply: reply, tool_calls: actions}", calls, neverRefunds, eval.Errored, "reply, tool_calls", "response.tool_calls"},
+		{"response: {agent_reply: reply, tool_calls: actions, defaults: {tool_calls: []}}, tools: [refund]", `{"reply":"ok"}`, neverRefunds, eval.Passed, "", ""},
+		{"response: {agent_reply: reply, tool_calls: toolcalls, defaults: {tool_calls: []}}, tools: [refund]", calls, neverRefunds, eval.Errored, "reply, tool_calls", "response.tool_calls"},
+		{"response: {agent_reply: reply, guardrail_flag: bloked}", calls, "guardrail_flag: false, " + saysOK, eval.Errored, "tool_calls, blocked", "response.guardrail_flag"},
 		{"response: {agent_reply: reply, guardrail_flag: blocked}", `{"reply":"ok","blocked":false,"locked":true}`, saysOK, eval.Passed, "", ""},
 		{`response: reply, capture: {sid: sessionid}, body: {s: "{{sid}}", m: "{{user_message}}"}`, calls, saysOK, eval.Errored, `"session_id"`, "capture.sid"},
 		{`response: reply, capture: {sid: thread}, body: {s: "{{sid}}", m: "{{user_message}}"}`, calls, saysOK, eval.Passed, "", "capture.sid"},
@@ -73,7 +74,7 @@ func TestPathThatMeetsNothingIsNeverASilentPass(t *testing.T) {
 func TestPathThatOneResponseHadIsNoWarning(t *testing.T) {
 	session := playAt(t, routes(t, map[string]route{"/": func(_ http.ResponseWriter, _ *http.Request, said string) string {
 		return map[string]string{"hi": `{"reply":"ok"}`, "more": `{"reply":"ok","calls":["lookup"]}`}[said]
-	}}), withTurns("url: BOT, response: {agent_reply: reply, tool_calls: calls}", neverRefunds, neverRefunds))
+	}}), withTurns("url: BOT, response: {agent_reply: reply, tool_calls: calls}, tools: [lookup, refund]", neverRefunds, neverRefunds))
 	if wantVerdict(t, &session.Conversations[0], eval.Passed); strings.Contains(textOfRun(t, &session), "no response of") {
 		t.Error(textOfRun(t, &session))
 	}
@@ -235,24 +236,24 @@ func TestCommandOrRecordingThatShowsNoCallsIsNoSilentPass(t *testing.T) {
 		t.Skip("no sh")
 	}
 	printing := func(keys string) string {
-		return withTurns(`command: [sh, -c, 'echo "$0"', '{"agent_reply":"ok"`+keys+`}']`, neverRefunds)
+		return withTurns(`tools: [refund], command: [sh, -c, 'echo "$0"', '{"agent_reply":"ok"`+keys+`}']`, neverRefunds)
 	}
 	for yaml, want := range map[string]struct {
 		status eval.Status
-		warns  bool
+		words  string
 	}{
-		printing(""):                                                  {eval.Passed, true},
-		printing(`,"tool_calls":[]`):                                  {eval.Passed, false},
-		printing(`,"toolCalls":["refund"]`):                           {eval.Errored, true},
-		printing(`,"tool_calls":[],"error":"model lost"`):             {eval.Errored, false},
-		withTurns("recorded: true", "agent_reply: ok, "+neverRefunds): {eval.Passed, true},
-		withTurns("recorded: true", "agent_reply: ok, "+saysOK):       {eval.Passed, false},
-		withTurns("recorded: true", "agent_reply: ok, tool_calls: [{name: lookup}], "+neverRefunds): {eval.Passed, false},
+		printing(""):                                                                                {eval.Errored, "in every reply"},
+		printing(`,"tool_calls":[]`):                                                                {eval.Passed, ""},
+		printing(`,"toolCalls":["refund"]`):                                                         {eval.Errored, "agent_reply, toolCalls"},
+		printing(`,"tool_calls":[],"error":"model lost"`):                                           {eval.Errored, "model lost"},
+		withTurns("recorded: true", "agent_reply: ok, "+neverRefunds):                               {eval.Errored, "no recorded reply has tool_calls"},
+		withTurns("recorded: true, tools: [refund]", "agent_reply: ok, "+neverRefunds):              {eval.Passed, ""},
+		withTurns("recorded: true", "agent_reply: ok, "+saysOK):                                     {eval.Passed, ""},
+		withTurns("recorded: true", "agent_reply: ok, tool_calls: [], reference_tool_calls: []"):    {eval.Passed, ""},
+		withTurns("recorded: true", "agent_reply: ok, tool_calls: [{name: lookup}], "+neverRefunds): {eval.Errored, "it showed lookup"},
 	} {
 		session := playWithCode(t, suiteAt(t, "", yaml))
-		if wantVerdict(t, &session.Conversations[0], want.status); strings.Contains(textOfRun(t, &session), "proves nothing") != want.warns {
-			t.Errorf("%s gave %s", yaml, textOfRun(t, &session))
-		}
+		wantVerdict(t, &session.Conversations[0], want.status, want.words)
 	}
 }
 

@@ -8,20 +8,18 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"audition/engine/eval"
 	"audition/engine/internal/jsonpath"
 	"audition/internal/plain"
 	"audition/internal/suggest"
 )
 
-// noteAbsent records a part that no event had. Many bots leave out what is empty, so only a near miss is a fault.
+// noteAbsent records a part that no event had. Many bots leave out what is empty, so only the whole run can tell a wrong path.
+// A default is the user's word that the path is right, which holds unless nearly that key is there.
 func (d *draft) noteAbsent(part string) {
-	if miss := d.nearMiss(part); miss != "" {
-		d.reply.MarkUnseen(eval.Observable(part), miss)
-	} else if firstOf(d.defaults, part).Exists() {
+	if firstOf(d.defaults, part).Exists() && d.nearMiss(part) == "" {
 		return
 	}
-	if !d.isBots && !d.Checked[eval.Observable(part)] {
+	if !d.isBots && (part == partReply || part == partError) {
 		return
 	}
 	setting := part

@@ -36,8 +36,6 @@ type Mapping struct {
 	streamText    string
 	// isBots is set where the user wrote the paths, so that any that finds nothing may be a mistake.
 	isBots bool
-	// Checked names further parts whose absence is noted.
-	Checked map[eval.Observable]bool
 }
 
 // source is one place where a part may be. With no path it is the whole text of an event.

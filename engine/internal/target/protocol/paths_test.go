@@ -21,8 +21,8 @@ func TestAPathThatFindsNothingIsNeverTakenForNoCalls(t *testing.T) {
 			if reply := newTalk(t, withCallsAt(name, c.under+"tool_calls"), c.answer).wants("hi", "refund | Done."); len(reply.Unseen)+len(reply.Absent) > 0 {
 				t.Error("the right path:", reply.Unseen, reply.Absent)
 			}
-			if reply := newTalk(t, withCallsAt(name, c.under+"toolcalls"), c.answer).wants("hi", "Done."); !strings.Contains(reply.Unseen[eval.ObserveToolCalls], `"tool_calls"`) {
-				t.Error("a misspelt path:", reply.Unseen)
+			if reply := newTalk(t, withCallsAt(name, c.under+"toolcalls"), c.answer).wants("hi", "Done."); !strings.Contains(reply.Absent["response.tool_calls"], "toolcalls") {
+				t.Error("a misspelt path:", reply.Absent)
 			}
 			spec := withCallsAt(name, c.under+"actions")
 			if reply := newTalk(t, spec, c.answer).wants("hi", "Done."); reply.Absent["response.tool_calls"] == "" {

@@ -58,13 +58,13 @@ func (f file) endpointResponse(endpoint *doc.Node) eval.ResponseSpec {
 	return response
 }
 
-// setDefault lets a bot leave out metadata and the flag, as LevelApp does. A missing reply stays an error.
+// setDefault lets a bot leave out the flag, as LevelApp does. Any other part has only the default that the file gives it.
 func setDefault(response *eval.ResponseSpec, part string, fallback *doc.Node) {
 	value := fallback.Value()
 	switch {
 	case fallback == nil && part == "guardrail_flag":
 		value = false
-	case fallback == nil && (part == "agent_reply" || part == "contexts"):
+	case fallback == nil:
 		return
 	}
 	if response.Defaults == nil {

@@ -23,17 +23,24 @@ func (f File) expectedCalls(n *doc.Node) *[]eval.ExpectedCall {
 	calls := []eval.ExpectedCall{}
 	for _, item := range n.Items() {
 		if item.Is(doc.String) && !item.Blank() {
-			// Names typed without brackets, or filled in from a cell, come as one text.
-			for name := range strings.SplitSeq(item.Text, ",") {
-				if name = strings.TrimSpace(name); name != "" {
-					calls = append(calls, eval.ExpectedCall{Tool: name})
-				}
+			for _, name := range namesIn(item.Text) {
+				calls = append(calls, eval.ExpectedCall{Tool: name})
 			}
 		} else if f.Mapping(item, expectedCallKeys) {
 			calls = append(calls, f.expectedCall(item))
 		}
 	}
 	return &calls
+}
+
+// namesIn splits names that were typed without brackets, or filled in from a cell, and so come as one text.
+func namesIn(text string) (names []string) {
+	for name := range strings.SplitSeq(text, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // refusingUnknownKeys is for an expected call, where a misspelt key would let any call pass.

@@ -87,6 +87,9 @@ func (f File) check(n *doc.Node, place CheckPlace) (eval.CheckSpec, bool) {
 	} else {
 		f.warnWithout(n, "type: keyword_contains", "keywords")
 	}
+	if place == InScript && spec.IsBan() {
+		f.refuseVariables(n.Get("value"), n.Get("pattern"), n.Get("patterns"), n.Get("keywords"), n.Get("arguments"), n.Get("calls"))
+	}
 	return spec, f.Failures == before && f.ValidCheck(spec)
 }
 

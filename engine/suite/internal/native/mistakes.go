@@ -47,3 +47,20 @@ func (f File) warnWithout(n *doc.Node, wanted string, keys ...string) {
 		}
 	}
 }
+
+var variableInText = regexp.MustCompile(`\$\{[A-Z][A-Z0-9_]*\}`)
+
+// refuseVariables reports a ${VARIABLE} in a script's ban. A script reads no variable, so the ban could never fire.
+func (f File) refuseVariables(banned ...*doc.Node) {
+	for _, n := range banned {
+		if n == nil {
+			continue
+		}
+		n.EachString(func(text *doc.Node) {
+			if variable := variableInText.FindString(text.Text); variable != "" {
+				f.FailAt(text, `a script reads no variable, so this would ban the very letters %s; move the check to the suite's checks, or to ban those letters write pattern: '\$\{%s\}'`,
+					variable, variable[2:len(variable)-1])
+			}
+		})
+	}
+}

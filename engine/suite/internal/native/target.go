@@ -25,7 +25,7 @@ var targetKinds = []targetKind{
 	{"pythonTarget", []string{"python"}, namesOf(pythonKeys), File.pythonTarget},
 	{"modelTarget", []string{"model", "provider"}, slices.Concat(namesOf(modelKeys), namesOf(chatKeys), []string{"state"}), File.modelTarget},
 	{"commandTarget", []string{"command"}, namesOf(commandKeys), File.commandTarget},
-	{"recordedTarget", []string{"recorded"}, []string{"name", "recorded"}, File.recordedTarget},
+	{"recordedTarget", []string{"recorded"}, []string{"name", "recorded", "tools"}, File.recordedTarget},
 }
 
 const noKindOfTarget = "a target needs one of python, url, model, command or recorded: true"
@@ -72,6 +72,9 @@ func (f File) target(n *doc.Node) eval.TargetSpec {
 			target.Name = cmp.Or(f.Text(n.Get("name")), target.Name)
 			target.State = f.stateRequest(n.Get("state"))
 			target.Tap = f.tap(n)
+			if target.Chat == nil {
+				target.Tools = f.listedTools(n.Get("tools"))
+			}
 			return target
 		}
 		known = append(known, kind.keys...)
@@ -89,4 +92,29 @@ func (f File) recordedTarget(n *doc.Node) eval.TargetSpec {
 		return eval.TargetSpec{}
 	}
 	return eval.TargetSpec{Name: "recorded", Recorded: true}
+}
+
+var listedToolKeys = []string{"name", "arguments"}
+
+// listedTools reads the tools that a bot has: names, or mappings that also name the arguments. It is nil without a list.
+func (f File) listedTools(n *doc.Node) eval.OfferedTools {
+	if n == nil {
+		return nil
+	}
+	tools := eval.OfferedTools{}
+	for _, item := range n.Items() {
+		if !item.Is(doc.Map) {
+			for _, name := range namesIn(f.Text(item)) {
+				tools.Add(name, nil)
+			}
+			continue
+		}
+		f.Mapping(item, listedToolKeys)
+		var arguments []string
+		if listed := item.Get("arguments"); listed != nil {
+			arguments = append([]string{}, slices.Sorted(slices.Values(f.Texts(listed)))...)
+		}
+		tools.Add(f.Text(f.Require(item, "name", "issue_refund")), arguments)
+	}
+	return tools
 }

@@ -41,6 +41,7 @@ var httpKeys = []key[eval.HTTPSpec]{
 	{"start", nil},
 	{"dir", nil},
 	{"env", nil},
+	{"tools", nil},
 	{"tap", nil},
 	{"use_model", nil},
 	{"timeout", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Timeout = f.Duration(n) }},

@@ -20,6 +20,7 @@ var programKeys = []key[eval.CommandSpec]{
 	{"dir", nil},
 	{"timeout", nil},
 	{"state", nil},
+	{"tools", nil},
 	{"tap", nil},
 	{"use_model", nil},
 	{"env", func(f File, n *doc.Node, s *eval.CommandSpec) { s.Env = f.programVariables(n) }},

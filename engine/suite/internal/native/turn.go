@@ -51,6 +51,12 @@ func (f File) turn(n *doc.Node, turn *eval.Interaction) {
 			ToolCalls: f.toolCalls(n.Get("tool_calls")),
 			Contexts:  turn.Contexts,
 		}
+		if n.Get("tool_calls") != nil && turn.Recorded.ToolCalls == nil {
+			turn.Recorded.ToolCalls = []eval.ToolCall{} // it says that there were none
+		}
+		if len(turn.ReferenceMetadata) > 0 && turn.Recorded.Metadata == nil {
+			turn.Recorded.Metadata = eval.Object{} // a script has only one key for it, so there was none
+		}
 		f.steps(n, turn.Recorded)
 		if flag := n.Get("generated_guardrail_flag"); flag != nil {
 			turn.Recorded.Guardrail = new(scriptedFlag(flag))

@@ -1,0 +1,102 @@
+package play
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"audition/engine/eval"
+	"audition/engine/internal/check"
+	"audition/engine/internal/proof"
+)
+
+func (e *Engine) newLedger() *proof.Ledger {
+	if e.options.AssumeProof {
+		return proof.NewLedger(&eval.Suite{}) // it doubts only the targets that it knows
+	}
+	return proof.NewLedger(&e.suite)
+}
+
+// checkToolNames refuses the checks that name a tool or an argument which the target is known to lack.
+// A stored suite cannot be corrected, so there they are errored when the run ends.
+func (e *Engine) checkToolNames(target *eval.TargetSpec, scripts []eval.Script) (problems []error) {
+	if e.options.ScoreOnly || e.options.AssumeProof || (target.Tools == nil && target.Chat == nil) {
+		return nil
+	}
+	reported := map[string]bool{}
+	for i := range scripts {
+		script := &scripts[i]
+		rules := e.suite.RulesFor(script)
+		if rules.ErrorUnseen || !rules.Plays(target.Name) {
+			continue
+		}
+		for _, spec := range check.AllSpecs(rules, script) {
+			err := proof.Refuse(target, spec)
+			if err == nil || reported[err.Error()] {
+				continue
+			}
+			reported[err.Error()] = true
+			at, who := spec.Source, "the check "+spec.ScoreName()
+			if at.File == "" {
+				at = script.Source.Position
+			}
+			if spec.Name == eval.ScoreTools && spec.Source.File == "" {
+				who = "reference_tool_calls"
+			}
+			problems = append(problems, withPosition(at, fmt.Errorf("%s %w", who, err)))
+		}
+	}
+	return problems
+}
+
+// withGaps marks what checks cannot rely on in a reply: the parts that a recording lacks,
+// and all its calls if one is of a tool that the target's list does not have.
+func (b *blindSpots) withGaps(reply eval.Reply) eval.Reply {
+	if b == nil {
+		return reply
+	}
+	if why := proof.Unlisted(b.spec, &reply); why != "" {
+		reply.Unseen = maps.Clone(reply.Unseen)
+		reply.MarkUnseen(eval.ObserveToolCalls, why)
+	}
+	if !b.spec.Recorded {
+		return reply
+	}
+	reply.Absent = maps.Clone(reply.Absent)
+	for _, part := range []eval.Observable{eval.ObserveContexts, eval.ObserveGuardrail, eval.ObserveMetadata} {
+		if !reply.Has(part) {
+			reply.MarkAbsent(string(part), string(part))
+		}
+	}
+	return reply
+}
+
+// transcriptInSight is withGaps for every turn.
+func (b *blindSpots) transcriptInSight(turns []eval.Turn) []eval.Turn {
+	if b == nil || b.spec.Tools == nil {
+		return slices.Clip(turns)
+	}
+	turns = slices.Clone(turns)
+	for i := range turns {
+		turns[i].Reply = b.withGaps(turns[i].Reply)
+	}
+	return turns
+}
+
+// withListCheck adds an errored score to a turn that calls an unlisted tool, whether or not any check is about tools.
+func (b *blindSpots) withListCheck(checks []readyCheck, reply *eval.Reply) []readyCheck {
+	if b == nil || len(checks) == 0 {
+		return checks
+	}
+	why := proof.Unlisted(b.spec, reply)
+	if why == "" {
+		return checks
+	}
+	unlisted := eval.CheckFunc(func(context.Context, eval.Sample) ([]eval.Score, error) {
+		score := eval.Unmeasured(nameListedTools, why)
+		score.Cause = causeUnlistedTool
+		return []eval.Score{score}, nil
+	})
+	return slices.Concat([]readyCheck{{name: nameListedTools, check: unlisted}}, checks)
+}
