@@ -214,7 +214,7 @@ func (cm *committer) summary() eval.Summary {
 		s.TargetUsage = s.TargetUsage.Plus(t.TargetUsage)
 		s.JudgeUsage = s.JudgeUsage.Plus(t.JudgeUsage)
 	}
-	s.AvgScore = s.Scores.Mean()
+	s.AvgScore = s.MeanScore()
 	return s
 }
 

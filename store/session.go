@@ -142,6 +142,22 @@ func (x *Session) Outcomes(since uint64) (outcomes []eval.Outcome, revision uint
 	return outcomes, revision, err
 }
 
+// Summaries returns Outline, Index and all Outcomes in one reading.
+func (x *Session) Summaries() (outline eval.Suite, index []ScriptEntry, outcomes []eval.Outcome, err error) {
+	err = x.file.View(func(tx *boltfile.Tx) error {
+		var errOutline, errIndex error
+		outline, errOutline = readOutline(tx)
+		index, errIndex = readIndex(tx)
+		progress, err := readProgress(tx)
+		if err := errors.Join(errOutline, errIndex, err); err != nil {
+			return err
+		}
+		outcomes = make([]eval.Outcome, 0, min(progress.Stored, len(progress.Chunks)*outcomesPerChunk))
+		return eachOutcome(tx, progress, 0, func(o *packed.Outcome) { outcomes = append(outcomes, o.Outcome) })
+	})
+	return outline, index, outcomes, err
+}
+
 func eachOutcome(tx *boltfile.Tx, progress progress, since uint64, visit func(*packed.Outcome)) (err error) {
 	var outcomes []packed.Outcome
 	seen := 0

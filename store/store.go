@@ -68,6 +68,9 @@ type Listing struct {
 	Filter []string `json:"-"`
 }
 
+// Session is the listed session.
+func (l *Listing) Session() *Session { return sessionAt(l.Path) }
+
 // List returns every session, newest first.
 func (s *Store) List() ([]Listing, error) {
 	entries, err := os.ReadDir(s.SessionsDir())

@@ -98,6 +98,7 @@ func (x *Session) Resume() (*Writer, error) {
 	}
 	if err == nil {
 		header.Status, header.StopReason, header.FinishedAt, header.Wait = eval.Running, "", time.Time{}, nil
+		header.Gate = nil
 		err = cm.write(header, nil)
 	}
 	if err != nil {
@@ -139,6 +140,13 @@ func (w *Writer) NoteWait(wait eval.Wait) {
 		w.header.Wait = &wait
 		w.markDirty()
 	}
+}
+
+// NoteGate keeps the verdict of the session's gate, which Close saves.
+func (w *Writer) NoteGate(result *eval.GateResult) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.header.Gate = result
 }
 
 func (w *Writer) markDirty() {

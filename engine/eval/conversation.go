@@ -2,6 +2,7 @@ package eval
 
 import (
 	"iter"
+	"slices"
 	"time"
 )
 
@@ -49,6 +50,14 @@ type Turn struct {
 	ReferenceMetadata Object  `json:"reference_metadata,omitempty"`
 	// Masks says of each ${NAME} in the message and the reply whether it hides a secret, and whether that can be restored.
 	Masks map[string]string `json:"masks,omitempty" holds:"keyword"`
+}
+
+// Verdict is the status to show for a turn. One on which nothing was measured is skipped, and not a pass.
+func (t *Turn) Verdict() Status {
+	if t.Status == Passed && !slices.ContainsFunc(t.Scores, Score.Measured) {
+		return Skipped
+	}
+	return t.Status
 }
 
 // Recorder receives conversations as they change, from many goroutines.

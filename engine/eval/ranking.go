@@ -10,8 +10,16 @@ type Ranking struct {
 	Pairs    []Pairing `json:"pairs"`
 	// LeftOut counts the conversations that were not played to their end, through no fault of the target's replies.
 	LeftOut int `json:"left_out"`
+	// Walkovers counts, by target, the pairs of which only one side was played to its end.
+	Walkovers map[string]Walkovers `json:"walkovers,omitempty"`
 	// SessionFinishedAt is as it was when ranked, so that a later resume shows.
 	SessionFinishedAt time.Time `json:"session_finished_at,omitzero"`
+}
+
+// Walkovers are the pairs that a target won because its rival did not finish, and lost because it did not.
+type Walkovers struct {
+	Won  int `json:"won"`
+	Lost int `json:"lost"`
 }
 
 // Pairing compares two targets on one attempt at a script.

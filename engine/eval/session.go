@@ -27,6 +27,11 @@ type Header struct {
 	Baseline string `json:"baseline,omitempty"`
 	// MinPassRate is the share of conversations that had to pass, where one was asked.
 	MinPassRate *float64 `json:"min_pass_rate,omitempty"`
+	// Gate is how a finished session fared against its Baseline and its MinPassRate. It is nil if it had neither.
+	Gate *GateResult `json:"gate,omitempty"`
+	// Commit is the git commit of the suite's folder when the replies were given. Dirty means that tracked files differed from it.
+	Commit string `json:"commit,omitempty"`
+	Dirty  bool   `json:"dirty,omitempty"`
 	// From lists the sessions that this one was rescored, rerun or merged from.
 	From []string `json:"from,omitempty"`
 	// Rerun means that the scripts of From, or some of them, were played again.
@@ -35,6 +40,22 @@ type Header struct {
 	Shard string `json:"shard,omitempty"`
 	// Wait is the latest pause for a provider, while the session runs.
 	Wait *Wait `json:"wait,omitempty"`
+}
+
+// GateResult is the verdict of a session's gate.
+type GateResult struct {
+	// Status is failed if the bot got worse, errored if that cannot be ruled out, and otherwise passed.
+	Status Status `json:"status"`
+	Reason string `json:"reason"`
+	// Broke counts the scripts with a failure that the baseline does not excuse, and BrokeFirst names the first of them.
+	Broke      int              `json:"broke,omitempty"`
+	BrokeFirst []ScriptOnTarget `json:"broke_first,omitempty"`
+}
+
+// ScriptOnTarget stands for all attempts at a script against a target.
+type ScriptOnTarget struct {
+	Script string `json:"script"`
+	Target string `json:"target"`
 }
 
 // Session is one run of a suite.
@@ -52,7 +73,7 @@ type Summary struct {
 	Failed  int `json:"failed"`
 	Errored int `json:"errored"`
 	Pending int `json:"pending"`
-	// AvgScore is the mean of all measured scores, or nil if there are none.
+	// AvgScore is the mean of all measured scores, or nil if no conversation passed or failed.
 	AvgScore    *float64 `json:"avg_score"`
 	Scores      Tally    `json:"scores"`
 	TargetUsage Usage    `json:"target_usage,omitzero"`
@@ -78,7 +99,15 @@ func (s *Summary) Count(o *Outcome) {
 		s.Pending++
 	}
 	s.Scores = s.Scores.Plus(o.Scores)
-	s.AvgScore = s.Scores.Mean()
+	s.AvgScore = s.MeanScore()
+}
+
+// MeanScore is what AvgScore holds. The few scores of a run in which everything errored would make it look like a pass.
+func (s *Summary) MeanScore() *float64 {
+	if s.Passed+s.Failed == 0 {
+		return nil
+	}
+	return s.Scores.Mean()
 }
 
 // Summarize counts conversations.

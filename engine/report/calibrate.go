@@ -11,6 +11,7 @@ import (
 	"audition/internal/attempts"
 	"audition/internal/gate/stats"
 	"audition/internal/plain"
+	"audition/internal/scoreboard"
 	"audition/internal/values"
 	"audition/internal/wording"
 )
@@ -186,7 +187,7 @@ func calibrateJudge(name string, grades []grade) JudgeCalibration {
 		return j
 	}
 	accuracy := j.Confusion.agreement()
-	j.Accuracy, j.Interval = &accuracy, intervalOf(accuracy, j.Compared)
+	j.Accuracy, j.Interval = &accuracy, scoreboard.IntervalOf(accuracy, j.Compared)
 	j.Kappa, j.Spearman = j.Confusion.kappa(), stats.Spearman(scores, labelled)
 	if j.Threshold != nil && grades[0].score.Judge != eval.Offline { // no threshold moves its verdicts
 		best, agreed := labels.BestThreshold(scores, labelled, *j.Threshold)

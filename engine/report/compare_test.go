@@ -10,6 +10,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/report"
+	"audition/internal/gate"
 )
 
 func compared(t *testing.T, a, b *eval.Session) report.Comparison {
@@ -46,7 +47,8 @@ func TestCompareNamesEachChange(t *testing.T) {
 	encoded, _ := json.Marshal(c)
 	wantIn(t, string(encoded), `"verdict":"regressed"`, `{"script":"a","target":"bot","change":"regressed","first_turn":1`, `"change":"same","first_turn":null`)
 	wantIn(t, written(t, c.WriteText), "REGRESSED a · bot · 3 of 3 passed → 0 of 3 passed", "before At 10. after Soon.",
-		`✗ contains passed → failed: lacks "10"`, "paired test: p = 1", "Verdict: regressed (scripts: 1 regressed,", "1 known failure")
+		`✗ contains passed → failed: lacks "10"`, "Verdict: regressed (scripts: 1 regressed,", "1 known failure")
+	wantNotIn(t, written(t, c.WriteText), "could be chance")
 }
 
 func TestVerdictsAndGate(t *testing.T) {
@@ -55,27 +57,28 @@ func TestVerdictsAndGate(t *testing.T) {
 		name, before, after string
 		change              report.Change
 		verdict             report.Verdict
-		status, gate        eval.Status
+		gate                eval.Status
 	}{
-		{"known failure", "a:F", "a:F", report.Same, report.VerdictNoChange, eval.Passed, eval.Passed},
-		{"one new failure among many fixes", "a:P b:F c:F d:F", "a:F b:P c:P d:P", report.Regressed, report.VerdictRegressed, eval.Failed, eval.Failed},
-		{"fix", "a:F", "a:P", report.Fixed, report.VerdictImproved, eval.Passed, eval.Passed},
-		{"a lucky streak is no fix", "a:PFF", "a:PPP", report.Flaky, report.VerdictNoChange, eval.Passed, eval.Passed},
-		{"mostly passed, now always fails", "a:PPF" + steady, "a:FFF" + steady, report.Regressed, report.VerdictRegressed, eval.Failed, eval.Failed},
-		{"mostly failed, now always fails", "a:PFF", "a:FFF", report.Flaky, report.VerdictNoChange, eval.Passed, eval.Passed},
-		{"chance on a noisy bot", "a:PPP" + noisy, "a:FFF" + noisy, report.Flaky, report.VerdictNoChange, eval.Passed, eval.Passed},
-		{"confirmed on a noisy bot", "a:PPP" + noisy, "a:FFFffff" + noisy, report.Regressed, report.VerdictRegressed, eval.Failed, eval.Failed},
-		{"cleared by a confirming pass", "a:P", "a:Fp", report.Flaky, report.VerdictNoChange, eval.Passed, eval.Passed},
-		{"a large fall in many attempts", "a:" + strings.Repeat("P", 20), "a:" + strings.Repeat("PF", 10), report.Regressed, report.VerdictRegressed, eval.Failed, eval.Failed},
-		{"a failing added script", "b:P", "a:F b:P", report.Added, report.VerdictNoChange, eval.Passed, eval.Failed},
-		{"a new error", "a:PPP" + steady, "a:EEE" + steady, report.Unmeasured, report.VerdictNoChange, eval.Errored, eval.Errored},
-		{"an old error, now a pass", "a:EEE" + steady, "a:PPP" + steady, report.Unmeasured, report.VerdictNoChange, eval.Passed, eval.Passed},
-		{"an old error excuses no failure", "a:EEE" + steady, "a:FFF" + steady, report.Unmeasured, report.VerdictNoChange, eval.Passed, eval.Errored},
-		{"a regression stands among errors", "a:P b:P c:P", "a:F b:E c:E", report.Regressed, report.VerdictRegressed, eval.Failed, eval.Failed},
+		{"known failure", "a:F", "a:F", report.Same, report.VerdictNoChange, eval.Passed},
+		{"one new failure among many fixes", "a:P b:F c:F d:F", "a:F b:P c:P d:P", report.Regressed, report.VerdictRegressed, eval.Failed},
+		{"fix", "a:F", "a:P", report.Fixed, report.VerdictImproved, eval.Passed},
+		{"a lucky streak is no fix", "a:PFF", "a:PPP", report.Flaky, report.VerdictNoChange, eval.Passed},
+		{"mostly passed, now always fails", "a:PPF" + steady, "a:FFF" + steady, report.Regressed, report.VerdictRegressed, eval.Failed},
+		{"mostly failed, now always fails", "a:PFF", "a:FFF", report.Flaky, report.VerdictNoChange, eval.Passed},
+		{"until it has failed twenty times more", "a:PFF", "a:FFF" + strings.Repeat("f", 20), report.Regressed, report.VerdictRegressed, eval.Failed},
+		{"chance on a noisy bot", "a:PPP" + noisy, "a:FFF" + noisy, report.Flaky, report.VerdictNoChange, eval.Passed},
+		{"confirmed on a noisy bot", "a:PPP" + noisy, "a:FFFffff" + noisy, report.Regressed, report.VerdictRegressed, eval.Failed},
+		{"cleared by confirming passes", "a:P", "a:Fppppp", report.Flaky, report.VerdictNoChange, eval.Passed},
+		{"a large fall in many attempts", "a:" + strings.Repeat("P", 20), "a:" + strings.Repeat("PF", 10), report.Regressed, report.VerdictRegressed, eval.Failed},
+		{"a failing added script", "b:P", "a:F b:P", report.Added, report.VerdictNoChange, eval.Failed},
+		{"a new error", "a:PPP" + steady, "a:EEE" + steady, report.Unmeasured, report.VerdictNoChange, eval.Errored},
+		{"an old error, now a pass", "a:EEE" + steady, "a:PPP" + steady, report.Unmeasured, report.VerdictNoChange, eval.Passed},
+		{"an old error excuses no failure", "a:EEE" + steady, "a:FFF" + steady, report.Unmeasured, report.VerdictNoChange, eval.Errored},
+		{"a regression stands among errors", "a:P b:P c:P", "a:F b:E c:E", report.Regressed, report.VerdictRegressed, eval.Failed},
 	} {
 		got := compared(t, sessionOf(c.before), sessionOf(c.after))
-		if got.Scripts[0].Change != c.change || got.Verdict != c.verdict || got.Status() != c.status || got.Gate() != c.gate {
-			t.Errorf("%s: got %s, %s, status %s, gate %s", c.name, got.Scripts[0].Change, got.Verdict, got.Status(), got.Gate())
+		if got.Scripts[0].Change != c.change || got.Verdict != c.verdict || got.Gate() != c.gate {
+			t.Errorf("%s: got %s, %s, gate %s", c.name, got.Scripts[0].Change, got.Verdict, got.Gate())
 		}
 	}
 }
@@ -165,12 +168,14 @@ func TestAKnownFailureHidesNoNewOne(t *testing.T) {
 		if s := compared(t, before, after).Scripts[0]; s.Change != report.Regressed || *s.FirstTurn != c.first || len(s.Divergence.Scores) != 1 {
 			t.Errorf("%s: got %+v", name, s)
 		}
-		if len(report.Confirmations(before, after)) != 1 {
+		if len(gate.Confirmations(before, after)) != 1 {
 			t.Errorf("%s: not confirmed", name)
 		}
-		asBefore := talk("a", "bot", 2, ok, bad)
-		asBefore.Confirming = true
-		after.Conversations = append(after.Conversations, asBefore)
+		for attempt := 2; attempt <= 6; attempt++ {
+			asBefore := talk("a", "bot", attempt, ok, bad)
+			asBefore.Confirming = true
+			after.Conversations = append(after.Conversations, asBefore)
+		}
 		if s := compared(t, before, after).Scripts[0]; s.Change != report.Same {
 			t.Errorf("%s, not seen again: got %s", name, s.Change)
 		}
@@ -247,7 +252,7 @@ func TestOtherRepliesUnderAnotherJudgeProveNothing(t *testing.T) {
 	after := sessionWith(talk("a", "bot", 1, turn("Soon.", judged("b", 0, ""))))
 	before.Suite.Rules[0].Judges, after.Suite.Rules[0].Judges = []eval.Model{{Name: "a"}}, []eval.Model{{Name: "b"}}
 	c, err := report.Compare(before, after)
-	if !errors.Is(err, report.ErrInconclusive) || len(report.Confirmations(before, after)) > 0 {
+	if !errors.Is(err, report.ErrInconclusive) || len(gate.Confirmations(before, after)) > 0 {
 		t.Errorf("got %v", err)
 	}
 	wantIn(t, written(t, c.WriteText), "EDITED a", "edited judges", "audition rescore")

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 
 	"audition/engine/eval"
 	"audition/engine/report/internal/render/export"
 	"audition/internal/values"
+	"audition/internal/wording"
 )
 
 // Curl writes a request as a shell command. A masked secret in the address or
@@ -17,9 +17,9 @@ func Curl(x eval.Exchange) string { return export.Curl(x) }
 type ExportOptions struct {
 	// Baseline adds a comparison to json, markdown and html.
 	Baseline *eval.Session
-	// Comparison, if set, is the one with the baseline. The sessions then need no scripts, and Baseline only its failures.
+	// Comparison, if set, is the one with the baseline, which then needs only its failures.
 	Comparison *Comparison
-	// Stored, if set, is read again a part at a time for levelapp, Suite and Traces. The session then needs no scripts or traces.
+	// Stored, if set, gives the scripts and the conversations. The session then needs only its header and its suite's outline.
 	Stored PartReader
 	// Ranking adds win rates to the leaderboard of text, markdown and html.
 	Ranking *eval.Ranking
@@ -27,10 +27,9 @@ type ExportOptions struct {
 	Suite, Traces bool
 }
 
-// PartReader gives a session a few scripts at a time, as a store.Session does.
+// PartReader gives a session a few megabytes at a time, as a store.Session does.
 type PartReader interface {
-	Parts(visit func(part *eval.Session)) error
-	PartsWithTraces(visit func(part *eval.Session)) error
+	Batches(traces bool, visit func(part *eval.Session)) error
 }
 
 // Formats lists the names that Export takes.
@@ -41,49 +40,48 @@ func FormatFor(path string) (string, error) { return export.FormatFor(path) }
 
 // Export writes a session in one of Formats.
 func Export(w io.Writer, format string, s *eval.Session, o ExportOptions) error {
-	parts := export.OnePart(s)
-	if o.Stored != nil && o.Traces {
-		parts = o.Stored.PartsWithTraces
-	} else if o.Stored != nil {
-		parts = o.Stored.Parts
-	}
-	return export.Write(w, format, export.Source{
-		Session: s, Parts: parts, WithSuite: o.Suite, WithTraces: o.Traces,
-		Figures:  func() (json.RawMessage, json.RawMessage, error) { return o.figures(s) },
-		Overview: func() export.Overview { return o.overview(s) },
-	})
+	return export.Write(w, format, o.source(s))
 }
 
-func (o ExportOptions) figures(s *eval.Session) (targets, comparison json.RawMessage, err error) {
-	if targets, err = values.EncodeJSON(Scoreboard(s)); err != nil || o.Baseline == nil {
-		return targets, nil, err
-	}
-	comparison, err = values.EncodeJSON(o.comparison(s))
-	return targets, comparison, err
-}
-
-// comparison is nil without a baseline. Where Compare gives an error, the comparison's Problem holds it.
-func (o ExportOptions) comparison(s *eval.Session) *Comparison {
-	if o.Baseline == nil || o.Comparison != nil {
-		return o.Comparison
-	}
-	comparison, _ := Compare(o.Baseline, s)
-	return &comparison
-}
-
-// causes lists the failures' groups, then the errors'.
-func (o ExportOptions) causes(s *eval.Session) []Group {
-	triage := Triage(s, nil)
-	if o.Baseline != nil {
-		triage.MarkNew(o.Baseline, s)
-	}
-	return append(triage.Groups, triage.Errors...)
-}
-
-// WriteText tells the reader of a log each failure and why, then the scoreboard.
+// WriteText tells the reader of a log each failure and why, then how each target did.
 func WriteText(w io.Writer, s *eval.Session) error { return ExportOptions{}.WriteText(w, s) }
 
-// WriteText is the function of that name, with the options' ranking.
+// WriteText is the function of that name, with options.
 func (o ExportOptions) WriteText(w io.Writer, s *eval.Session) error {
-	return export.WriteText(w, s, boardOverview(s, o.Ranking))
+	return export.WriteText(w, o.source(s))
+}
+
+func (o ExportOptions) source(s *eval.Session) export.Source {
+	from := export.Source{
+		Header: s.Header, Outline: s.Suite, Comparison: o.Comparison, Ranking: o.Ranking,
+		WithSuite: o.Suite, WithTraces: o.Traces, Causes: o.causes,
+		Batches: func(_ bool, visit func(*eval.Session)) error {
+			visit(s)
+			return nil
+		},
+	}
+	from.Outline.Scripts = nil
+	if o.Stored != nil {
+		from.Batches = o.Stored.Batches
+	}
+	if o.Baseline != nil && o.Comparison == nil {
+		comparison, _ := Compare(o.Baseline, s) // its Problem tells of any error
+		from.Comparison = &comparison
+	}
+	return from
+}
+
+// causes lists the groups of failures, then those of errors.
+func (o ExportOptions) causes(faults *eval.Session) []export.Cause {
+	triage := Triage(faults, nil)
+	if o.Baseline != nil {
+		triage.MarkNew(o.Baseline, faults)
+	}
+	return values.Map(append(triage.Groups, triage.Errors...), func(g Group) export.Cause {
+		cause := export.Cause{Title: g.title(), Reason: wording.Quote(g.Reason)}
+		for _, f := range g.Conversations {
+			cause.Failures = append(cause.Failures, export.Failure{Key: f.Key, Turn: f.Turn, Reason: f.Reason})
+		}
+		return cause
+	})
 }

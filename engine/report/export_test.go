@@ -174,7 +174,7 @@ func TestMarkdownFitsAComment(t *testing.T) {
 
 func TestHTMLIsSelfContainedAndKeepsTextAsText(t *testing.T) {
 	page := exportOf(t, "html", awkwardSession(), report.ExportOptions{Baseline: sessionWith(attempts(awkward, "bot", "PPP")...)})
-	wantIn(t, page, "&lt;img src=x&gt;", "<del> too</del>", `class="histogram"`, `href="#c1"`, `id="c1"`, "Changes since the baseline")
+	wantIn(t, page, "&lt;img src=x&gt;", "<del> too</del>", `class="rate"`, `href="#c1"`, `id="c1"`, "Changes since the baseline")
 	wantNotIn(t, page, "<img", "<script", "<link", "url(", "\x1b", "ZgotmplZ")
 }
 

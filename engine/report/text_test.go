@@ -10,6 +10,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/report"
+	"audition/internal/scoreboard"
 )
 
 func TestTextExplainsEachFailureOnce(t *testing.T) {
@@ -80,10 +81,10 @@ func TestRatesLeaveOutWhatWasNotMeasured(t *testing.T) {
 }
 
 func TestTotalsOfPartsEqualThoseOfTheWhole(t *testing.T) {
-	var totals report.Totals
+	var totals scoreboard.Totals
 	totals.Add(sessionOf("a:PPFF b:PPE-"))
 	totals.Add(sessionOf("c:EEEE d:FFFFpp"))
-	if got, want := totals.Scoreboard(), report.Scoreboard(sessionOf("a:PPFF b:PPE- c:EEEE d:FFFFpp")); !reflect.DeepEqual(got, want) {
+	if got, want := totals.Stats(), report.Scoreboard(sessionOf("a:PPFF b:PPE- c:EEEE d:FFFFpp")); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -121,4 +122,20 @@ func TestAJudgeThatMissesTheObviousIsNamed(t *testing.T) {
 	text := textOf(t, sessionWith(talk("a", "v", 1, graded("At nine.\n", 0, 1), graded(" ", 1, 0), graded("At ten.", 1, 0))))
 	wantIn(t, text, "the judge weak failed a copy of the reference, or passed an empty reply, on 2 turns")
 	wantNotIn(t, text, "the judge sound")
+}
+
+func TestARunInWhichAllErroredHasNoMeanScore(t *testing.T) {
+	broken := talk("a", "v", 1, turn("Hi.", pass("x")), eval.Turn{Scores: []eval.Score{eval.Unmeasured(eval.ScoreTarget, "HTTP 500")}})
+	wantNotIn(t, textOf(t, sessionWith(broken)), "mean")
+	wantIn(t, textOf(t, sessionOf("a:P b:E")), "mean score 1.00")
+}
+
+func TestTextSaysEachFigureOnce(t *testing.T) {
+	text := textOf(t, sessionWith(slices.Concat(attempts("a", "v1", "PP"), attempts("a", "v2", "PF"))...))
+	wantIn(t, text, "Leaderboard", "- contains 2 of 2")
+	wantNotIn(t, text, "Scoreboard", "scores from 0 to 1")
+	if n := strings.Count(text, "pass rate"); n != 1 {
+		t.Errorf("the pass rate is given %d times:\n%s", n, text)
+	}
+	wantIn(t, textOf(t, sessionWith(talk("a", "v", 1, turn("x", judged("j", 0.4, ""))))), "scores from 0 to 1")
 }

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/compare"
 	"audition/engine/report/internal/analysis/triage"
 	"audition/engine/report/internal/render/export"
 	"audition/internal/attempts"
+	"audition/internal/gate"
 	"audition/internal/plain"
 	"audition/internal/values"
 	"audition/internal/wording"
@@ -145,13 +145,12 @@ func (g *Group) applyMarks(notes map[knownKey]string) {
 // MarkNew counts in each group the failures that a baseline does not have. Targets pair as in Compare.
 func (t *TriageResult) MarkNew(baseline, current *eval.Session) {
 	old := make(map[knownKey]bool)
-	for _, m := range compare.PairSessions(baseline, current) {
-		if !m.Paired() {
-			continue
-		}
-		for _, c := range m.Before.All() {
-			for _, score := range compare.FailedChecks(c) {
-				old[knownKey{m.After.Script, m.After.Target, Signature(score)}] = true
+	partners := gate.Partners(baseline, current)
+	for i := range baseline.Conversations {
+		c := &baseline.Conversations[i]
+		for _, score := range c.AllScores() {
+			if !score.Advisory && score.Status == eval.Failed {
+				old[knownKey{c.Script, c.Target, Signature(score)}] = true
 			}
 		}
 	}
@@ -159,7 +158,7 @@ func (t *TriageResult) MarkNew(baseline, current *eval.Session) {
 		g := &t.Groups[i]
 		g.New = 0
 		for _, f := range g.Conversations {
-			g.New += values.OneIf(!old[knownKey{f.Script, f.Target, g.Signature}])
+			g.New += values.OneIf(!old[knownKey{f.Script, partners[f.Target], g.Signature}])
 		}
 	}
 }

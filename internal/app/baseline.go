@@ -5,26 +5,15 @@ import (
 	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report"
+	"audition/internal/gate"
 	"audition/internal/plain"
 	"audition/store"
 )
 
-// loadBaseline reads the session that findBaseline finds.
-func (a *App) loadBaseline(ref string, flags []string, ownName string) (*eval.Session, error) {
-	stored, err := a.findBaseline(ref, flags, ownName)
-	if err != nil {
-		return nil, err
-	}
-	session, err := stored.LoadWithoutTraces()
-	return &session, err
-}
-
 // findBaseline finds the session that an id or a path names. A name or "latest" passes over the sessions that
 // would move the baseline by themselves, or a broken bot would pass on its second try. flags are those of the
 // run to be gated: where no whole run will do, one with the same filter serves, and then one with any.
-// ownName is that run's name, if known.
-func (a *App) findBaseline(ref string, flags []string, ownName string) (*store.Session, error) {
+func (a *App) findBaseline(ref string, flags []string) (*store.Session, error) {
 	stored, err := a.store.Find(ref)
 	if err != nil {
 		return nil, err
@@ -48,6 +37,10 @@ func (a *App) findBaseline(ref string, flags []string, ownName string) (*store.S
 			if !fits(candidate.Filter) || search.whyNot(candidate) != "" {
 				continue
 			}
+			if higher := search.sankFrom(candidate); higher != nil {
+				a.notice("The baseline %s is session %s: the pass rate has sunk since then, by steps too small to fail a gate.", plain.Line(ref), higher.ID)
+				return a.store.Find(higher.Path)
+			}
 			passedOver := ""
 			if i > 0 {
 				passedOver = fmt.Sprintf(", passing over %s; the newest, %s, %s", plain.Count(i, "later one"), named[0].ID, search.describe(named[0]))
@@ -56,14 +49,11 @@ func (a *App) findBaseline(ref string, flags []string, ownName string) (*store.S
 			return a.store.Find(candidate.Path)
 		}
 	}
-	if oldest := named[len(named)-1]; ref != "latest" && ref != ownName {
-		// The user asked for another run's name, whose oldest session cannot be an earlier try at this one.
-		a.notice("warning: the baseline %s is session %s, the first of that name, although it %s.", plain.Line(ref), oldest.ID, search.describe(oldest))
-		return a.store.Find(oldest.Path)
-	}
 	return nil, fmt.Errorf("no session can stand for %q: the newest, %s, %s. Give its id to use it all the same, or make a whole run without --baseline or --min-pass-rate",
 		ref, named[0].ID, search.describe(named[0]))
 }
+
+const failedGate = "did not pass its own gate"
 
 // baselineSearch works out which sessions may be a baseline without being named by id.
 type baselineSearch struct {
@@ -91,8 +81,9 @@ func (s *baselineSearch) whyNot(l store.Listing) string {
 		reason = "is a rerun"
 	case l.Status != eval.Completed:
 		reason = "did not finish"
-	case l.MinPassRate != nil && belowPassRate(l.Summary, *l.MinPassRate):
-		reason = "did not pass its own gate"
+	case l.Gate != nil && l.Gate.Status != eval.Passed,
+		l.MinPassRate != nil && belowPassRate(l.Summary, *l.MinPassRate):
+		reason = failedGate
 	case l.Baseline != "":
 		reason = s.gateFault(l)
 	default:
@@ -102,28 +93,71 @@ func (s *baselineSearch) whyNot(l store.Listing) string {
 	return reason
 }
 
-// gateFault holds a session against its own baseline again, since the outcome is not stored.
+// gateFault goes by the verdict that a run has kept. An older session has none, and one that was
+// rescored or merged could not confirm its suspects, so those are held against their baseline again.
 func (s *baselineSearch) gateFault(l store.Listing) string {
-	baseline, err := s.app.loadSession(l.Baseline)
-	if err != nil {
-		if l.Summary.Passed == l.Summary.Total {
-			return ""
-		}
+	baseline := s.listingOf(l.Baseline)
+	switch {
+	case l.Gate != nil && (len(l.From) == 0 || baseline == nil):
+		return ""
+	case l.Summary.Passed == l.Summary.Total && baseline == nil:
+		return ""
+	case baseline == nil:
 		return "has failures or errors, and its own baseline is not here to excuse them"
 	}
-	session, err := s.app.loadSession(l.Path)
-	if err != nil {
+	c := s.compare(baseline, &l)
+	switch {
+	case c == nil:
 		return "cannot be read"
-	}
-	passed := l.Summary.Passed == l.Summary.Total
-	if baseline = baselineFor(baseline, session); baseline != nil {
-		comparison, err := report.Compare(baseline, session)
-		passed = comparisonOutcome(&comparison, err) == nil
-	}
-	if !passed {
-		return "did not pass its own gate"
+	case l.Shard != "" && len(c.Targets) == 0 && l.Summary.Passed == l.Summary.Total:
+		return ""
+	case c.Gate() != eval.Passed:
+		return failedGate
+	case slices.ContainsFunc(c.Scripts, func(script gate.ScriptChange) bool { return script.Suspect }):
+		return "has a script that stopped passing, which it could not confirm"
 	}
 	return ""
+}
+
+// sankFrom finds an earlier baseline from which a run's pass rate has fallen by more than chance, although
+// each run in between passed its gate. It tries the best of them, and gives nil if there is no such fall.
+func (s *baselineSearch) sankFrom(l store.Listing) *store.Listing {
+	best, runs := &l, 0
+	for at := &l; at.Gate != nil && at.Gate.Status == eval.Passed && runs < len(s.listings); runs++ {
+		at = s.listingOf(at.Baseline)
+		if at == nil || !slices.Equal(at.Filter, l.Filter) {
+			break
+		}
+		if passRate(at.Summary) > passRate(best.Summary) {
+			best = at
+		}
+	}
+	if best.ID == l.ID || best.ID == l.Baseline {
+		return nil
+	}
+	if c := s.compare(best, &l); c == nil || !c.SankFromBestOf(runs) {
+		return nil
+	}
+	return best
+}
+
+func passRate(s eval.Summary) float64 { return float64(s.Passed) / float64(max(s.Passed+s.Failed, 1)) }
+
+func (s *baselineSearch) listingOf(id string) *store.Listing {
+	at := slices.IndexFunc(s.listings, func(l store.Listing) bool { return l.Err == nil && l.ID == id })
+	if at < 0 {
+		return nil
+	}
+	return &s.listings[at]
+}
+
+// compare is nil if either session cannot be read.
+func (s *baselineSearch) compare(before, after *store.Listing) *gate.Comparison {
+	c, _ := Compare(Side{Stored: before.Session()}, Side{Stored: after.Session()}, nil)
+	if c == nil {
+		return nil
+	}
+	return &c.Result
 }
 
 // inheritedFault keeps a rescore or a merge from making a baseline of what was none.

@@ -6,6 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"audition/engine/eval"
+	"audition/internal/values"
 )
 
 // gated plays recorded replies, of which it can make some wrong.
@@ -70,8 +74,8 @@ func (g *gated) run(baseline string, only ...string) Result {
 
 func (g *gated) want(what string, got Result, baseline Result, outcome error) {
 	g.Helper()
-	if got.Baseline.ID != baseline.Session.ID || fmt.Sprint(got.Outcome) != fmt.Sprint(outcome) {
-		g.Errorf("%s: %v against %s, want %v against %s; notices: %q", what, got.Outcome, got.Baseline.ID, outcome, baseline.Session.ID, g.notices)
+	if got.Comparison.Before.Session != baseline.Session.ID || fmt.Sprint(got.Outcome) != fmt.Sprint(outcome) {
+		g.Errorf("%s: %v against %s, want %v against %s; notices: %q", what, got.Outcome, got.Comparison.Before.Session, outcome, baseline.Session.ID, g.notices)
 	}
 }
 
@@ -117,27 +121,66 @@ func TestWithoutAWholeRunTheBaselineStillStays(t *testing.T) {
 	g.want("the same filter comes first", g.run("latest", "s0"), first, nil)
 }
 
-func TestOnlyAnotherRunsNameFallsBackOnARunThatFailedItsGate(t *testing.T) {
+func TestARunKeepsItsVerdictWhenItsBaselineIsGone(t *testing.T) {
 	g := newGated(t)
-	g.write(3, 0)
-	good := g.run("")
-	g.write(3, 3)
+	g.write(4, 4)
+	first := g.run("")
+	passed := g.run("latest")
+	g.write(4, 2)
 	broken := g.run("latest")
-	g.run("latest")
-	if _, err := g.app.Delete([]string{good.Session.ID}); err != nil {
-		t.Fatal(err)
+	if kept := broken.Session.Gate; kept.Status != eval.Failed || kept.Broke != 1 || kept.BrokeFirst[0].Script != "s2" {
+		t.Errorf("the session keeps %+v", kept)
 	}
-	if _, err := g.app.RunJob(t.Context(), []string{g.file}, &Choices{}, &Gate{Baseline: "latest"}); err == nil || !strings.Contains(err.Error(), "Give its id") {
-		t.Errorf("latest: got %v", err)
+	remove := func(r Result) {
+		if _, err := g.app.Delete([]string{r.Session.ID}); err != nil {
+			t.Fatal(err)
+		}
 	}
-	var again Choices
-	again.Name = "nightly"
-	if _, err := g.app.RunJob(t.Context(), []string{g.file}, &again, &Gate{Baseline: "nightly"}); err == nil || !strings.Contains(err.Error(), "Give its id") {
-		t.Errorf("a second try under the same name: got %v", err)
+	remove(first)
+	g.want("it passed, with a known failure", g.run("nightly"), passed, Failed)
+	remove(passed)
+	for _, name := range []string{"latest", "nightly"} {
+		if _, err := g.app.RunJob(t.Context(), []string{g.file}, &Choices{}, &Gate{Baseline: name}); err == nil || !strings.Contains(err.Error(), "Give its id") {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
-	g.want("another run's name", g.play(g.app.RunJob(t.Context(), []string{g.file}, &Choices{}, &Gate{Baseline: "nightly"})), broken, nil)
-	if last := g.notices[len(g.notices)-1]; !strings.HasPrefix(last, "warning:") {
-		t.Errorf("got the notice %q", last)
+}
+
+// passing stores a run that passed its gate, in which each of 100 scripts passes so many of 10 attempts.
+func (g *gated) passing(id, baseline string, passes func(script int) int) {
+	s := eval.Session{Header: eval.Header{ID: id, Name: "main", Status: eval.Completed, StartedAt: time.Now(), Baseline: baseline}}
+	if baseline != "" {
+		s.Gate = &eval.GateResult{Status: eval.Passed}
+	}
+	s.Suite = eval.Suite{Targets: []eval.TargetSpec{{Name: "bot"}}, Rules: []eval.Rules{{Attempts: 10}}}
+	for script := range 100 {
+		s.Suite.Scripts = append(s.Suite.Scripts, eval.Script{ID: fmt.Sprint(script)})
+		for attempt := range 10 {
+			c := eval.Conversation{Key: eval.Key{Script: fmt.Sprint(script), Target: "bot", Attempt: attempt + 1}}
+			c.Scores = []eval.Score{eval.Verdict("x", attempt < passes(script), "")}
+			c.Status = c.Verdict()
+			s.Conversations = append(s.Conversations, c)
+		}
+	}
+	if _, err := g.app.store.Import(s); err != nil {
+		g.Fatal(err)
+	}
+}
+
+func TestAPassRateCannotSinkBySmallSteps(t *testing.T) {
+	g := newGated(t)
+	previous := ""
+	for step, want := range []string{"run0", "run1", "run2", "run0"} {
+		id := fmt.Sprint("run", step)
+		g.passing(id, previous, func(script int) int { return 9 - values.OneIf(script < 15*step) })
+		previous = id
+		baseline, err := g.app.findBaseline("main", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if header, _ := baseline.Header(); header.ID != want {
+			t.Errorf("after %s the baseline is %s, want %s", id, header.ID, want)
+		}
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/report"
+	"audition/internal/gate"
 	"audition/store"
 )
 
@@ -23,41 +23,31 @@ func (s Side) TargetNames() []string { return targetNames(s.Stored) }
 
 // Comparison is what changed from one side to the other.
 type Comparison struct {
-	Result        report.Comparison
+	Result        gate.Comparison
 	Before, After Side
 	// Inconclusive says why the result proves nothing, or is nil.
 	Inconclusive error
 }
 
-// Outcome is nil if nothing regressed and everything could be compared.
+// Outcome is nil if the later side passes the gate.
 func (c *Comparison) Outcome() error {
-	if c.Inconclusive != nil {
+	status := c.Result.Gate()
+	if status == eval.Errored && c.Inconclusive != nil {
 		return CouldNotMeasure(c.Inconclusive)
 	}
-	return StatusOutcome(c.Status())
-}
-
-// Status is the result's, but a failure that the gate would not excuse is no pass either, as the bot may have
-// broken behind the edit. Where its replies are the same, the edit alone is the cause.
-func (c *Comparison) Status() eval.Status {
-	unexplained := func(s report.ScriptChange) bool { return (s.NewFailure || s.Change == report.Edited) && !s.SameReplies }
-	status := c.Result.Status()
-	if status == eval.Passed && c.Result.Gate() != eval.Passed && slices.ContainsFunc(c.Result.Scripts, unexplained) {
-		return eval.Errored
-	}
-	return status
+	return StatusOutcome(status)
 }
 
 // Compare says what changed from before to after. Sides that have nothing in common give both
 // an error and a comparison whose headline says so; one that cannot be read gives only an error.
 func Compare(before, after Side, reading *Reading) (c *Comparison, err error) {
-	comparer := report.Comparer{Before: before.Target, After: after.Target}
+	comparer := gate.Comparer{Before: before.Target, After: after.Target}
 	if err := reading.pairParts(before.Stored, after.Stored, comparer.Add); err != nil {
 		return nil, err
 	}
 	c = &Comparison{Before: before, After: after}
 	c.Result, err = comparer.Result()
-	if errors.Is(err, report.ErrInconclusive) {
+	if errors.Is(err, gate.ErrInconclusive) {
 		c.Inconclusive, err = err, nil
 	}
 	return c, err

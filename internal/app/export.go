@@ -28,7 +28,7 @@ func (a *App) ExportTo(w io.Writer, export Export) error {
 		return err
 	}
 	options := export.Options
-	if slices.Contains([]string{"json", "markdown", "html"}, export.Format) {
+	if showsBaseline(export.Format) {
 		if options.Baseline, options.Comparison, err = a.compareWithBaseline(stored, export.Baseline); err != nil {
 			return err
 		}
@@ -36,17 +36,17 @@ func (a *App) ExportTo(w io.Writer, export Export) error {
 	return a.writeReport(w, stored, export.Format, options)
 }
 
+func showsBaseline(format string) bool {
+	return slices.Contains([]string{"json", "markdown", "html"}, format)
+}
+
 // compareWithBaseline gives the baseline's failures, and what has changed since. Both are nil if there is none.
 func (a *App) compareWithBaseline(stored *store.Session, named string) (*eval.Session, *report.Comparison, error) {
-	var session eval.Session
-	var err error
-	if session.Header, err = stored.Header(); err != nil {
+	session, err := Outline(stored)
+	if err != nil {
 		return nil, nil, err
 	}
-	if session.Suite, err = stored.Outline(); err != nil {
-		return nil, nil, err
-	}
-	earlier, faults, err := a.baselineFaults(&session, named, nil)
+	earlier, faults, err := a.baselineFaults(session, named, nil)
 	if earlier == nil {
 		return nil, nil, err
 	}
@@ -57,23 +57,14 @@ func (a *App) compareWithBaseline(stored *store.Session, named string) (*eval.Se
 	return faults, &comparison.Result, nil // its Problem tells of any error
 }
 
-// writeReport holds no more of the session in memory than the format needs.
 func (a *App) writeReport(w io.Writer, stored *store.Session, format string, options report.ExportOptions) error {
-	header, err := stored.Header()
+	session, err := Outline(stored)
 	if err != nil {
 		return err
 	}
-	load := stored.LoadWithoutScripts
 	options.Stored = stored
-	if options.Traces && header.Status == eval.Running { // read twice, its totals and conversations could differ
-		load, options.Stored = stored.LoadWithTraces, nil
-	}
-	session, err := load()
-	if err != nil {
-		return err
-	}
 	options.Ranking = a.RankingOf(session.Header)
-	return report.Export(w, format, &session, options)
+	return report.Export(w, format, session, options)
 }
 
 // ExportFile writes a session to a file, and makes its folder if need be.

@@ -7,14 +7,18 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/internal/files"
+	"audition/internal/gate"
+	"audition/internal/plain"
 	"audition/store"
 )
+
+// mostBrokeKept bounds the new failures that a session's header names, since lists of sessions read every header.
+const mostBrokeKept = 200
 
 // Gate says when a run stops, what it must achieve, and where its reports go. With the zero value, every conversation must pass.
 type Gate struct {
@@ -27,25 +31,25 @@ type Gate struct {
 	// Reports are files to write at the end, each in the format of its ending.
 	Reports []string
 
-	// sessionName is that of the run to be gated, where it is known beforehand.
-	sessionName string
-	// loadedBaseline is set by prepareGate.
-	loadedBaseline *eval.Session
+	// baseline is set by prepareGate. verdicts is the same session, cut down to what choosing confirming attempts takes.
+	baseline *store.Session
+	verdicts *eval.Session
 }
 
 // Result is a session held against a gate.
 type Result struct {
+	Stored *store.Session
+	// Session has only the header and the suite's outline.
 	Session *eval.Session
-	// Baseline and Comparison are nil without a baseline.
-	Baseline   *eval.Session
-	Comparison *report.Comparison
+	// Comparison is nil without a baseline.
+	Comparison *gate.Comparison
 	// Stopped says why the session is incomplete, if it is.
 	Stopped error
 	// Outcome is nil for a pass. It decides the exit code.
 	Outcome error
 }
 
-// prepareGate checks the report paths and loads the baseline, so that a mistake in them shows before the run and not after it.
+// prepareGate checks the report paths and reads the baseline, so that a mistake in them shows before the run and not after it.
 // flags are the run's Origin.Flags.
 func (a *App) prepareGate(g *Gate, flags []string) error {
 	for _, path := range g.Reports {
@@ -56,93 +60,139 @@ func (a *App) prepareGate(g *Gate, flags []string) error {
 			return fmt.Errorf("cannot write %s: %w", path, err)
 		}
 	}
-	if g.Baseline != "" && g.loadedBaseline == nil {
-		baseline, err := a.loadBaseline(g.Baseline, flags, g.sessionName)
-		if err != nil {
-			return fmt.Errorf("--baseline: %w", err)
-		}
-		g.loadedBaseline = baseline
+	if g.Baseline == "" || g.baseline != nil {
+		return nil
 	}
+	baseline, err := a.findBaseline(g.Baseline, flags)
+	if err == nil {
+		g.verdicts, err = readVerdicts(baseline)
+	}
+	if err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
+	g.baseline = baseline
 	return nil
 }
 
+func readVerdicts(stored *store.Session) (*eval.Session, error) {
+	var verdicts gate.Verdicts
+	var session eval.Session
+	err := readParts(stored, func(part *eval.Session) {
+		scripts := append(session.Suite.Scripts, part.Suite.Scripts...)
+		session.Header = part.Header
+		session.Suite = part.Suite
+		session.Suite.Scripts = scripts
+		for i := range part.Conversations {
+			session.Conversations = append(session.Conversations, verdicts.Of(&part.Conversations[i]))
+		}
+	})
+	return &session, err
+}
+
 func (g *Gate) baselineID() string {
-	if g.loadedBaseline == nil {
+	if g.verdicts == nil {
 		return ""
 	}
-	return g.loadedBaseline.ID
+	return g.verdicts.ID
 }
 
 // configure gives the engine the limits, and the baseline against which it confirms suspected regressions with more attempts.
 func (g *Gate) configure(options *engine.Options) {
 	options.MaxCost, options.MaxFailures = g.MaxCost, g.MaxFailures
 	if !options.ScoreOnly {
-		options.Baseline = g.loadedBaseline
+		options.Baseline = g.verdicts
 	}
 }
 
-// baselineFor narrows the baseline to a shard's scripts, as the others were not removed but played elsewhere.
-// A shard that has only new scripts, or none, is left with no baseline.
-func baselineFor(baseline, session *eval.Session) *eval.Session {
-	if baseline == nil || session.Suite.Shard == nil {
-		return baseline
-	}
-	inShard := make(map[string]bool, len(session.Suite.Scripts))
-	for i := range session.Suite.Scripts {
-		inShard[session.Suite.Scripts[i].ID] = true
-	}
-	part := *baseline
-	part.Suite.Scripts = slices.DeleteFunc(slices.Clone(part.Suite.Scripts), func(s eval.Script) bool { return !inShard[s.ID] })
-	part.Conversations = slices.DeleteFunc(slices.Clone(part.Conversations), func(c eval.Conversation) bool { return !inShard[c.Script] })
-	part.Summary = eval.Summarize(part.Conversations)
-	if len(part.Conversations) == 0 {
-		return nil
-	}
-	return &part
+// gateVerdict is how a session fared at its gate.
+type gateVerdict struct {
+	// comparison is nil without a baseline, and kept without any rule but that all must pass.
+	comparison *gate.Comparison
+	kept       *eval.GateResult
+	outcome    error
 }
 
-// applyGate decides the outcome. A failure by any rule outranks what another could not measure.
-func (a *App) applyGate(g *Gate, session *eval.Session) Result {
-	result := Result{Session: session, Baseline: baselineFor(g.loadedBaseline, session)}
-	var outcomes []error
-	if result.Baseline != nil {
-		comparison, err := report.Compare(result.Baseline, session)
-		result.Comparison = &comparison
-		outcomes = append(outcomes, comparisonOutcome(&comparison, err))
+// judge holds what a writer has recorded against the gate. If the session is complete, the verdict is kept in it.
+func (g *Gate) judge(w *store.Writer, complete bool) gateVerdict {
+	if err := w.Flush(); err != nil {
+		return gateVerdict{outcome: CouldNotMeasure(err)}
+	}
+	verdict, err := g.verdictOn(w.Session())
+	if err != nil {
+		return gateVerdict{outcome: CouldNotMeasure(err)}
+	}
+	if complete {
+		w.NoteGate(verdict.kept)
+	}
+	return verdict
+}
+
+// verdictOn decides the outcome. A failure by one rule outranks what another could not measure.
+func (g *Gate) verdictOn(stored *store.Session) (v gateVerdict, err error) {
+	header, err := stored.Header()
+	if err != nil {
+		return v, err
+	}
+	if g.baseline != nil {
+		v, err = againstBaseline(g.baseline, stored, &header)
+		if err != nil {
+			return v, err
+		}
 	}
 	if g.MinPassRate != nil {
-		outcomes = append(outcomes, a.passRateOutcome(session.Summary, *g.MinPassRate))
+		v.addPassRate(header.Summary, *g.MinPassRate)
+	}
+	if v.kept == nil {
+		v.outcome = SummaryOutcome(header.Summary)
+	}
+	return v, nil
+}
+
+// againstBaseline gives the zero verdict for a shard that has only new scripts, or none: it is left with no baseline.
+func againstBaseline(baseline, stored *store.Session, header *eval.Header) (v gateVerdict, err error) {
+	c, err := Compare(Side{Stored: baseline}, Side{Stored: stored}, nil)
+	if c == nil {
+		return v, err
+	}
+	if header.Shard != "" && errors.Is(err, gate.ErrNothingInCommon) {
+		return v, nil
+	}
+	v.comparison = &c.Result
+	v.outcome = cmp.Or(err, c.Outcome())
+	v.kept = &eval.GateResult{Status: c.Result.Gate(), Reason: cmp.Or(c.Result.Obstacle(), "nothing got worse since the baseline")}
+	for i := range c.Result.Scripts {
+		script := &c.Result.Scripts[i]
+		if !script.Broke() {
+			continue
+		}
+		v.kept.Broke++
+		if len(v.kept.BrokeFirst) < mostBrokeKept {
+			v.kept.BrokeFirst = append(v.kept.BrokeFirst, eval.ScriptOnTarget{Script: script.Script, Target: script.Target})
+		}
+	}
+	return v, nil
+}
+
+// addPassRate fails the session only if its rate would be too low even had everything unmeasured passed.
+func (v *gateVerdict) addPassRate(s eval.Summary, least float64) {
+	status := eval.Passed
+	reason := fmt.Sprintf("%d of %d conversations passed, which meets --min-pass-rate %g", s.Passed, s.Total, least)
+	switch {
+	case belowPassRate(s, least):
+		status, reason = eval.Failed, belowPassRateText(s, least)
+	case s.Errored+s.Pending > 0:
+		status, reason = eval.Errored, plain.Count(s.Errored+s.Pending, "conversation")+" could not be measured"
 	}
 	switch {
-	case len(outcomes) == 0:
-		result.Outcome = SummaryOutcome(session.Summary)
-	case slices.Contains(outcomes, error(Failed)):
-		result.Outcome = Failed
+	case v.kept == nil:
+		v.kept = &eval.GateResult{}
+	case status == eval.Failed && v.kept.Status != eval.Failed:
+	case status == eval.Errored && v.kept.Status == eval.Passed:
 	default:
-		result.Outcome = cmp.Or(outcomes...)
+		return
 	}
-	return result
-}
-
-// comparisonOutcome takes the two results of report.Compare.
-func comparisonOutcome(c *report.Comparison, err error) error {
-	switch {
-	case errors.Is(err, report.ErrInconclusive):
-		return CouldNotMeasure(err)
-	case err != nil:
-		return err
-	}
-	return StatusOutcome(c.Gate())
-}
-
-// passRateOutcome fails only if the rate would be too low even had everything unmeasured passed.
-func (a *App) passRateOutcome(s eval.Summary, least float64) error {
-	if belowPassRate(s, least) {
-		a.notice("%d of %d conversations passed, below --min-pass-rate %g", s.Passed, s.Total, least)
-		return Failed
-	}
-	s.Failed = 0
-	return SummaryOutcome(s)
+	v.kept.Status, v.kept.Reason = status, reason
+	v.outcome = StatusOutcome(status)
 }
 
 func belowPassRate(s eval.Summary, least float64) bool {
@@ -150,27 +200,36 @@ func belowPassRate(s eval.Summary, least float64) bool {
 	return float64(s.Total-s.Failed) < least*float64(s.Total)-slack
 }
 
-// load reads a session to be gated; only a comparison needs its scripts.
-func (g *Gate) load(stored *store.Session) (eval.Session, error) {
-	if g.loadedBaseline == nil {
-		return stored.LoadWithoutScripts()
-	}
-	return stored.LoadWithoutTraces()
+func belowPassRateText(s eval.Summary, least float64) string {
+	return fmt.Sprintf("%d of %d conversations passed, below --min-pass-rate %g", s.Passed, s.Total, least)
 }
 
-func (g *Gate) writeReports(stored *store.Session) error {
-	if len(g.Reports) == 0 {
-		return nil
+// resultOf is for a session that has been saved.
+func (a *App) resultOf(stored *store.Session, g *Gate, verdict gateVerdict) (Result, error) {
+	session, err := Outline(stored)
+	if err != nil {
+		return Result{}, err
 	}
-	session, err := g.load(stored)
+	if g.MinPassRate != nil && belowPassRate(session.Summary, *g.MinPassRate) {
+		a.notice("%s", belowPassRateText(session.Summary, *g.MinPassRate))
+	}
+	return Result{Stored: stored, Session: session, Comparison: verdict.comparison, Outcome: verdict.outcome}, nil
+}
+
+func (a *App) writeReports(g *Gate, stored *store.Session, comparison *gate.Comparison) (err error) {
+	options := report.ExportOptions{Comparison: comparison}
 	for _, path := range g.Reports {
-		if err != nil {
-			break
-		}
 		format, _ := report.FormatFor(path) // checked before the run
-		err = files.Write(path, func(w io.Writer) error {
-			return report.Export(w, format, &session, report.ExportOptions{Baseline: baselineFor(g.loadedBaseline, &session), Stored: stored})
-		})
+		if comparison != nil && options.Baseline == nil && showsBaseline(format) {
+			options.Baseline, _, err = new(Reading).readFaults(g.baseline)
+			if err != nil {
+				return err
+			}
+		}
+		err = files.Write(path, func(w io.Writer) error { return a.writeReport(w, stored, format, options) })
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

@@ -29,8 +29,13 @@ func (a *App) newJob(suite eval.Suite, gate *Gate, header eval.Header) Job {
 	return Job{
 		suite: suite,
 		gate:  gate,
-		open:  func() (*store.Writer, error) { return a.store.Create(header, suite) },
-		play:  func(ctx context.Context, e *engine.Engine, w *store.Writer) error { return e.Run(ctx, w) },
+		open: func() (*store.Writer, error) {
+			if len(header.From) == 0 || header.Rerun {
+				header.Commit, header.Dirty = commitOf(a.lifetime, &suite)
+			}
+			return a.store.Create(header, suite)
+		},
+		play: func(ctx context.Context, e *engine.Engine, w *store.Writer) error { return e.Run(ctx, w) },
 	}
 }
 
@@ -40,7 +45,6 @@ func (a *App) NewJob(suite eval.Suite) Job { return a.newJob(suite, &Gate{}, eva
 // RunJob plays files into a new session. A gate that is used again keeps the baseline that it first found.
 func (a *App) RunJob(ctx context.Context, paths []string, choices *Choices, gate *Gate) (Job, error) {
 	loaded, err := a.LoadSuite(ctx, paths, choices)
-	gate.sessionName = loaded.Name
 	if err := a.prepareGate(gate, choices.asFlags()); err != nil {
 		return Job{}, err
 	}
@@ -51,7 +55,7 @@ func (a *App) RunJob(ctx context.Context, paths []string, choices *Choices, gate
 	return a.newJob(loaded, gate, eval.Header{}), nil
 }
 
-// ResumeJob finishes what a session lacks, against its own baseline unless the gate names another. A concurrency of 0 keeps the session's.
+// ResumeJob finishes what a session lacks, against its own baseline and pass rate unless the gate names others. A concurrency of 0 keeps the session's.
 func (a *App) ResumeJob(session *store.Session, gate *Gate, concurrency int) (Job, error) {
 	stored, err := a.TrustedSuite(session)
 	if err != nil {
@@ -65,6 +69,7 @@ func (a *App) ResumeJob(session *store.Session, gate *Gate, concurrency int) (Jo
 	if err != nil {
 		return Job{}, err
 	}
+	gate.MinPassRate = cmp.Or(gate.MinPassRate, header.MinPassRate)
 	if gate.Baseline == "" && header.Baseline != "" {
 		if _, err := a.store.Find(header.Baseline); err != nil {
 			return Job{}, fmt.Errorf("this session is gated against %s, which is not in %s; name its file with --baseline", header.Baseline, a.store.Dir())

@@ -47,15 +47,27 @@ func (a *App) Merge(ctx context.Context, merge Merge, gate *Gate) (*store.Sessio
 	if err != nil {
 		return nil, Result{}, err
 	}
-	source.pushBack(ctx, merged)
-	reportsErr := gate.writeReports(merged)
-	session, err := gate.load(merged)
+	verdict, err := judgeMerged(merged, gate)
 	if err != nil {
 		return nil, Result{}, err
 	}
-	result := a.applyGate(gate, &session)
+	source.pushBack(ctx, merged)
+	reportsErr := a.writeReports(gate, merged, verdict.comparison)
+	result, err := a.resultOf(merged, gate, verdict)
+	if err != nil {
+		return nil, Result{}, err
+	}
 	result.Outcome = cmp.Or(reportsErr, result.Outcome)
 	return merged, result, nil
+}
+
+func judgeMerged(merged *store.Session, gate *Gate) (gateVerdict, error) {
+	w, err := merged.Resume()
+	if err != nil {
+		return gateVerdict{}, err
+	}
+	verdict := gate.judge(w, true)
+	return verdict, w.Close(eval.Completed, "")
 }
 
 // shardSource finds shards here or, once remote is set, in the repository.
@@ -157,10 +169,11 @@ func (a *App) storeMerged(shards []*store.Session, name string, g *Gate) (*store
 	if err != nil {
 		return nil, err
 	}
-	if merged.Baseline != "" && g.loadedBaseline == nil {
+	if merged.Baseline != "" && g.baseline == nil {
 		a.notice("The shards were gated against %s; give --baseline to gate the whole run likewise.", merged.Baseline)
 	}
 	merged.Name, merged.Baseline, merged.MinPassRate = cmp.Or(name, merged.Name), g.baselineID(), g.MinPassRate
+	merged.Gate = nil
 	merged.StartedAt = time.Now().UTC()
 	merged.FinishedAt, merged.Suite.Name = merged.StartedAt, merged.Name
 	merged.Suite.Origin.Flags = slices.DeleteFunc(merged.Suite.Origin.Flags, func(word string) bool { return strings.HasPrefix(word, "--shard=") })

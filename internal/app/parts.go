@@ -1,12 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"iter"
-	"maps"
-	"slices"
 	"sync/atomic"
 
 	"audition/engine/eval"
+	"audition/internal/attempts"
 	"audition/store"
 )
 
@@ -18,9 +18,18 @@ func (r *Reading) Conversations() (done, total int) {
 	return int(min(r.done.Load(), r.total.Load())), int(r.total.Load())
 }
 
+// readParts gives a session a few whole scripts at a time, with long results of tools cut short.
+func readParts(stored *store.Session, visit func(part *eval.Session)) error {
+	joiner := attempts.Joiner{Visit: visit}
+	err := stored.Batches(false, joiner.Add)
+	joiner.Flush()
+	return err
+}
+
+// parts is readParts, and counts how far it has got.
 func (r *Reading) parts(stored *store.Session, visit func(part *eval.Session)) error {
 	first := true
-	return stored.Parts(func(part *eval.Session) {
+	return readParts(stored, func(part *eval.Session) {
 		if r != nil {
 			if first {
 				r.total.Add(int64(part.Summary.Total))
@@ -37,15 +46,9 @@ func (r *Reading) parts(stored *store.Session, visit func(part *eval.Session)) e
 func (r *Reading) readFaults(stored *store.Session) (faults *eval.Session, pending int, err error) {
 	faults = &eval.Session{}
 	err = r.parts(stored, func(part *eval.Session) {
-		faults.Header, faults.Suite = part.Header, part.Suite
-		faults.Suite.Scripts = nil
-		for _, c := range part.Conversations {
-			if c.Status == eval.Failed || c.Status == eval.Errored {
-				for i, turn := range c.Turns {
-					c.Turns[i] = eval.Turn{Status: turn.Status, Scores: turn.Scores, Simulated: turn.Simulated}
-				}
-				faults.Conversations = append(faults.Conversations, c)
-			} else if c.Status != eval.Passed && !c.Confirming {
+		attempts.Faults(faults, part)
+		for i := range part.Conversations {
+			if c := &part.Conversations[i]; c.Status == eval.Pending && !c.Confirming {
 				pending++
 			}
 		}
@@ -53,55 +56,61 @@ func (r *Reading) readFaults(stored *store.Session) (faults *eval.Session, pendi
 	return faults, pending, err
 }
 
-// pairParts reads two sessions a few scripts at a time, with the same scripts on both sides; those that only a has come last.
+// pairParts reads two sessions a few scripts at a time, with the same scripts on both sides.
 // Where the sessions differ in order, a's scripts are held until their turn.
 func (r *Reading) pairParts(a, b *store.Session, visit func(a, b *eval.Session)) error {
 	if a.Path() == b.Path() {
 		return r.parts(a, func(part *eval.Session) { visit(part, part) })
 	}
-	index, err := a.Index()
-	if err != nil {
+	inA, errA := scriptIDs(a)
+	inB, errB := scriptIDs(b)
+	noScripts, err := Outline(b)
+	if err := cmp.Or(errA, errB, err); err != nil {
 		return err
 	}
-	ahead := heldScripts{places: make(map[string]int, len(index)), held: map[int]*heldScript{}}
-	for i := range index {
-		ahead.places[index[i].ID] = i
-	}
-	var errA error
+
 	next, stop := iter.Pull(func(yield func(*eval.Session) bool) {
 		wanted := true
 		errA = r.parts(a, func(part *eval.Session) { wanted = wanted && yield(part) })
 	})
 	defer stop()
-	ahead.next = next
-	ahead.readPart()
-	var last eval.Session
-	err = r.parts(b, func(part *eval.Session) {
-		var places []int
+	earlier := heldScripts{next: next, wanted: inB, held: map[string]*heldScript{}}
+	earlier.unwanted = func(part *eval.Session) { visit(part, noScripts) }
+	earlier.readPart()
+	errB = r.parts(b, func(part *eval.Session) {
+		var shared []string
 		for i := range part.Suite.Scripts {
-			if place, shared := ahead.places[part.Suite.Scripts[i].ID]; shared {
-				places = append(places, place)
+			if id := part.Suite.Scripts[i].ID; inA[id] {
+				shared = append(shared, id)
 			}
 		}
-		visit(ahead.take(places), part)
-		last = eval.Session{Header: part.Header, Suite: part.Suite}
+		visit(earlier.take(shared), part)
 	})
-	if err != nil {
-		return err
+	if errB != nil {
+		return errB
 	}
-	for ahead.readPart() {
+	for earlier.readPart() {
 	}
-	last.Suite.Scripts = nil
-	visit(ahead.take(slices.Sorted(maps.Keys(ahead.held))), &last)
 	return errA
 }
 
-// heldScripts is what has been read of a session and not yet taken, by each script's place.
+func scriptIDs(stored *store.Session) (map[string]bool, error) {
+	index, err := stored.Index()
+	ids := make(map[string]bool, len(index))
+	for i := range index {
+		ids[index[i].ID] = true
+	}
+	return ids, err
+}
+
+// heldScripts is what has been read of a session and not yet taken, by script.
 type heldScripts struct {
 	next    func() (*eval.Session, bool)
 	outline eval.Session
-	places  map[string]int
-	held    map[int]*heldScript
+	held    map[string]*heldScript
+	// Scripts that are not wanted will never be taken, and go to unwanted at once.
+	wanted   map[string]bool
+	unwanted func(part *eval.Session)
 }
 
 type heldScript struct {
@@ -116,25 +125,33 @@ func (h *heldScripts) readPart() bool {
 	}
 	h.outline = eval.Session{Header: part.Header, Suite: part.Suite}
 	h.outline.Suite.Scripts = nil
+	var unwanted []string
 	for _, script := range part.Suite.Scripts {
-		h.held[h.places[script.ID]] = &heldScript{script: script}
+		h.held[script.ID] = &heldScript{script: script}
+		if !h.wanted[script.ID] {
+			unwanted = append(unwanted, script.ID)
+		}
 	}
 	for _, c := range part.Conversations {
-		if held := h.held[h.places[c.Script]]; held != nil {
+		if held := h.held[c.Script]; held != nil {
 			held.conversations = append(held.conversations, c)
 		}
+	}
+	if len(unwanted) > 0 {
+		h.unwanted(h.take(unwanted))
 	}
 	return true
 }
 
-func (h *heldScripts) take(places []int) *eval.Session {
+func (h *heldScripts) take(ids []string) *eval.Session {
 	part := h.outline
-	for _, place := range places {
-		for h.held[place] == nil && h.readPart() {
+	for _, id := range ids {
+		for h.held[id] == nil && h.readPart() {
 		}
-		if held := h.held[place]; held != nil {
-			part.Suite.Scripts, part.Conversations = append(part.Suite.Scripts, held.script), append(part.Conversations, held.conversations...)
-			delete(h.held, place)
+		if held := h.held[id]; held != nil {
+			part.Suite.Scripts = append(part.Suite.Scripts, held.script)
+			part.Conversations = append(part.Conversations, held.conversations...)
+			delete(h.held, id)
 		}
 	}
 	return &part

@@ -20,21 +20,8 @@ func playsSomeScripts(suite *eval.Suite) bool {
 // A whole run gets none, so that a ban on a renamed tool cannot live on.
 func (a *App) lendIfNarrowed(suite *eval.Suite, gate *Gate) {
 	if playsSomeScripts(suite) {
-		a.lendProof(suite, a.storedBaseline(gate), a.lastWholeRun(suite))
+		a.lendProof(suite, gate.baseline, a.lastWholeRun(suite))
 	}
-}
-
-// storedBaseline is nil without a baseline. One that was named by its path need not be in the store.
-func (a *App) storedBaseline(gate *Gate) *store.Session {
-	if gate.baselineID() == "" {
-		return nil
-	}
-	for _, ref := range []string{gate.baselineID(), gate.Baseline} {
-		if session, err := a.store.Find(ref); err == nil {
-			return session
-		}
-	}
-	return nil
 }
 
 // lendProof adds to a suite what its targets showed in these sessions, any of which may be nil.

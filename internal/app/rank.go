@@ -10,24 +10,25 @@ import (
 
 	"audition/engine"
 	"audition/engine/eval"
-	"audition/engine/report"
+	"audition/internal/attempts"
 	"audition/internal/plain"
+	"audition/internal/scoreboard"
 	"audition/store"
 )
 
 // Board is a session's figures by target.
 type Board struct {
 	Header  eval.Header
-	Targets []report.TargetStats
-	Leaders *report.Leaderboard
+	Targets []scoreboard.TargetStats
+	Leaders *scoreboard.Board
 	// Ranking is nil until the session has been ranked.
 	Ranking *eval.Ranking
 }
 
 // Scoreboard adds a session up, a few scripts at a time.
 func (a *App) Scoreboard(stored *store.Session) (board Board, err error) {
-	var totals report.Totals
-	err = stored.Parts(func(part *eval.Session) {
+	var totals scoreboard.Totals
+	err = readParts(stored, func(part *eval.Session) {
 		board.Header = part.Header
 		totals.Add(part)
 	})
@@ -35,7 +36,7 @@ func (a *App) Scoreboard(stored *store.Session) (board Board, err error) {
 		return board, err
 	}
 	board.Ranking = a.RankingOf(board.Header)
-	board.Targets, board.Leaders = totals.Scoreboard(), totals.Leaderboard(board.Ranking)
+	board.Targets, board.Leaders = totals.Stats(), totals.Lead(board.Ranking)
 	return board, nil
 }
 
@@ -80,7 +81,7 @@ func SessionJudge(stored *store.Session) (string, error) {
 
 // PrepareRank pairs a session's conversations and makes no request. The error may be *UntrustedError.
 func (a *App) PrepareRank(stored *store.Session, o RankOptions) (*RankJob, error) {
-	session, err := stored.LoadWithoutTraces()
+	session, err := Outline(stored)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +100,12 @@ func (a *App) PrepareRank(stored *store.Session, o RankOptions) (*RankJob, error
 	if job.reviewer, err = a.Reviewer(stored, judge); err != nil {
 		return nil, err
 	}
-	job.ranker, err = engine.NewRanker(job.reviewer, &session, engine.RankOptions{
+	parts := func(visit func(part *eval.Session)) error {
+		joiner := attempts.Joiner{Visit: visit, WholeResults: true}
+		defer joiner.Flush()
+		return stored.Batches(false, joiner.Add)
+	}
+	job.ranker, err = engine.NewRanker(job.reviewer, parts, engine.RankOptions{
 		Criteria: strings.TrimSpace(o.Criteria), MaxCost: o.MaxCost, Kept: kept,
 		Keep: func(digest string, verdict eval.PairVerdict) error {
 			return a.store.KeepPairVerdict(session.ID, digest, verdict)
@@ -154,7 +160,7 @@ func (j *RankJob) Forecast() string {
 
 // Ranked is the result of a ranking, whole or not.
 type Ranked struct {
-	report.WinRates
+	scoreboard.WinRates
 	// Usage is what this run took; kept verdicts take nothing.
 	Usage eval.Usage     `json:"usage"`
 	Pairs []eval.Pairing `json:"pairs"`
@@ -171,7 +177,7 @@ func (j *RankJob) Run(ctx context.Context, progress func(done int)) (*Ranked, er
 	} else if stopped != nil && !errors.Is(stopped, engine.ErrLimit) {
 		return nil, stopped
 	}
-	done := &Ranked{WinRates: report.Wins(ranking), Usage: j.ranker.Usage, Pairs: ranking.Pairs}
+	done := &Ranked{WinRates: scoreboard.Rank(ranking), Usage: j.ranker.Usage, Pairs: ranking.Pairs}
 	switch at := slices.IndexFunc(ranking.Pairs, func(p eval.Pairing) bool { return p.Errored() }); {
 	case stopped != nil:
 		done.Problem = CouldNotMeasure(fmt.Errorf("%w, with %d of %s judged; rank again with a higher one to go on from there",

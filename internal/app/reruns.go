@@ -1,64 +1,25 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"audition/engine/eval"
 	"audition/internal/files"
+	"audition/internal/gate"
+	"audition/internal/gate/stats"
 	"audition/store"
 )
 
-// Pairing is a script with a target, over all attempts.
-type Pairing struct{ Script, Target string }
+// Verdicts says how each script came out on each target. Only one whose attempts have all passed has passed.
+type Verdicts map[eval.ScriptOnTarget]eval.Status
 
-// Verdicts says how each pairing came out. Only one whose attempts have all passed has passed.
-type Verdicts map[Pairing]eval.Status
+// perhapsFixed is the verdict on a script that passed its rerun, but had also passed at times before.
+const perhapsFixed eval.Status = "perhaps fixed"
 
-func verdictsOf(session *store.Session) (Verdicts, error) {
-	outcomes, _, err := session.Outcomes(0)
-	if err != nil {
-		return nil, err
-	}
-	outline, err := session.Outline()
-	if err != nil {
-		return nil, err
-	}
-	if outline.Scripts, err = scriptsInBrief(session); err != nil {
-		return nil, err
-	}
-	played := make(map[eval.Key]eval.Status, len(outcomes))
-	for i := range outcomes {
-		played[outcomes[i].Key] = outcomes[i].Status
-	}
-	worstLast := []eval.Status{"", eval.Passed, eval.Pending, eval.Errored, eval.Failed}
-	verdicts := Verdicts{}
-	for key := range outline.Plan() {
-		pairing, status := Pairing{key.Script, key.Target}, played[key]
-		if slices.Index(worstLast, status) < 1 {
-			status = eval.Pending
-		}
-		if slices.Index(worstLast, status) > slices.Index(worstLast, verdicts[pairing]) {
-			verdicts[pairing] = status
-		}
-	}
-	return verdicts, nil
-}
-
-func scriptsInBrief(session *store.Session) ([]eval.Script, error) {
-	index, err := session.Index()
-	scripts := make([]eval.Script, len(index))
-	for i := range index {
-		scripts[i] = eval.Script{ID: index[i].ID, Rules: index[i].Rules}
-	}
-	return scripts, err
-}
-
-// Reruns gives the latest verdict on each pairing that was played again since a session, also in a rerun of a rerun.
+// Reruns gives the latest verdict on each script that was played again since a session, also in a rerun of a rerun.
 func (a *App) Reruns(session *store.Session) (Verdicts, error) {
 	header, err := session.Header()
 	if err != nil {
@@ -69,37 +30,41 @@ func (a *App) Reruns(session *store.Session) (Verdicts, error) {
 		return nil, err
 	}
 	family, latest := map[string]bool{header.ID: true}, Verdicts{}
+	var original *briefs
 	for _, listing := range slices.Backward(listings) {
 		if listing.Err != nil || !listing.Rerun || len(listing.From) == 0 || !family[listing.From[0]] {
 			continue
 		}
 		family[listing.ID] = true
-		verdicts, err := a.verdictsIn(listing.Path)
+		if original == nil {
+			original, err = readBriefs(session)
+			if err != nil {
+				return nil, err
+			}
+		}
+		rerun, err := readBriefs(listing.Session())
 		if err != nil {
 			return nil, err
 		}
-		for pairing, status := range verdicts {
+		for key, now := range rerun.byScript {
+			status := now.Status()
+			counts := stats.Pair{Before: original.byScript[key].Trials, After: now.Trials}
+			if status == eval.Passed && counts.Before.Mixed() && !gate.IsFix(counts) {
+				status = perhapsFixed
+			}
 			if status != eval.Pending || listing.Status == eval.Running {
-				latest[pairing] = status
+				latest[key] = status
 			}
 		}
 	}
 	return latest, nil
 }
 
-func (a *App) verdictsIn(ref string) (Verdicts, error) {
-	session, err := a.store.Find(ref)
-	if err != nil {
-		return nil, err
-	}
-	return verdictsOf(session)
-}
-
 // Fate says in a word or two what has become of some failures. The text is empty if none was played again.
 func (v Verdicts) Fate(faults []eval.Key) (status eval.Status, text string) {
-	counts, seen := map[eval.Status]int{}, map[Pairing]bool{}
+	counts, seen := map[eval.Status]int{}, map[eval.ScriptOnTarget]bool{}
 	for _, key := range faults {
-		if pairing := (Pairing{key.Script, key.Target}); !seen[pairing] {
+		if pairing := (eval.ScriptOnTarget{Script: key.Script, Target: key.Target}); !seen[pairing] {
 			seen[pairing] = true
 			counts[v[pairing]]++
 		}
@@ -115,62 +80,23 @@ func (v Verdicts) Fate(faults []eval.Key) (status eval.Status, text string) {
 		return eval.Errored, fmt.Sprintf("%d of %d fixed", fixed, len(seen))
 	case counts[eval.Failed] > 0:
 		return eval.Failed, "still failing"
+	case counts[perhapsFixed] > 0:
+		return eval.Errored, "maybe fixed"
 	}
 	return eval.Errored, "not measured"
 }
 
-// Change is what became of the pairings that two sessions share.
-type Change struct{ Fixed, Broke, StillFailing, Unmeasured []Pairing }
-
-// ChangeSince holds a session against an earlier one, named as for Store.Find.
-func (a *App) ChangeSince(earlier string, session *store.Session) (change Change, err error) {
-	before, err := a.verdictsIn(earlier)
+// ChangeSince says in one harmless line what a session fixed and broke since an earlier one, named as for Store.Find.
+func (a *App) ChangeSince(earlier string, session *store.Session) (string, error) {
+	before, err := a.store.Find(earlier)
 	if err != nil {
-		return change, err
+		return "", err
 	}
-	after, err := verdictsOf(session)
-	for pairing, now := range after {
-		switch was := before[pairing]; {
-		case was == "" || was == eval.Pending:
-		case now == eval.Errored:
-			change.Unmeasured = append(change.Unmeasured, pairing)
-		case now == eval.Passed && was != eval.Passed:
-			change.Fixed = append(change.Fixed, pairing)
-		case now == eval.Failed && was == eval.Passed:
-			change.Broke = append(change.Broke, pairing)
-		case now == eval.Failed:
-			change.StillFailing = append(change.StillFailing, pairing)
-		}
+	c, err := Compare(Side{Stored: before}, Side{Stored: session}, nil)
+	if c == nil {
+		return "", err
 	}
-	return change, err
-}
-
-// String names what broke and what was fixed, and counts the rest. The names are from outside.
-func (c Change) String() string {
-	var parts []string
-	for i, pairings := range [][]Pairing{c.Broke, c.Fixed, c.StillFailing, c.Unmeasured} {
-		if len(pairings) == 0 {
-			continue
-		}
-		part := fmt.Sprintf("%d %s", len(pairings), [...]string{"broke", "fixed", "still failing", "not measured"}[i])
-		if i < 2 {
-			part += " (" + firstNames(pairings) + ")"
-		}
-		parts = append(parts, part)
-	}
-	return cmp.Or(strings.Join(parts, ", "), "nothing fixed, nothing broken")
-}
-
-func firstNames(pairings []Pairing) string {
-	const most = 2
-	names := make([]string, len(pairings))
-	for i, p := range pairings {
-		names[i] = p.Script + " on " + p.Target
-	}
-	if slices.Sort(names); len(names) > most {
-		names = append(names[:most], "…")
-	}
-	return strings.Join(names, ", ")
+	return c.Result.Brief(), nil
 }
 
 // HasSuite reports whether this folder has a suite that runs without being named.

@@ -32,7 +32,7 @@ func (a *App) RescoreJob(ctx context.Context, source *store.Session, files []str
 	if playsSomeScripts(&scoring) {
 		a.lendProof(&scoring, source)
 	}
-	job := a.newJob(scoring, gate, eval.Header{From: []string{earlier.ID}})
+	job := a.newJob(scoring, gate, eval.Header{From: []string{earlier.ID}, Commit: earlier.Commit, Dirty: earlier.Dirty})
 	job.options.ScoreOnly = true
 	job.play = func(ctx context.Context, e *engine.Engine, w *store.Writer) error {
 		return e.RescoreParts(ctx, func(visit func([]eval.Conversation)) error {

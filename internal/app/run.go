@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -20,9 +19,6 @@ import (
 // waitNoticeInterval keeps waits from flooding a log.
 const waitNoticeInterval = 3 * time.Second
 
-// largeSession, in scores, is where loading a session takes as much memory as playing it.
-const largeSession = 5000
-
 // ErrStopped is why a run ends when the user stops it.
 var ErrStopped = errors.New("stopped by the user")
 
@@ -36,6 +32,7 @@ type Run struct {
 	done   chan struct{}
 	// stopped says why the run ended early; reportsErr why its reports were not written.
 	stopped, reportsErr error
+	verdict             gateVerdict
 }
 
 func (r *Run) Session() *store.Session { return r.writer.Session() }
@@ -87,8 +84,9 @@ func (a *App) Start(j Job) (*Run, error) {
 		defer release()
 		stopped := j.play(ctx, e, r.writer)
 		a.CloseEngine(r.engine.Swap(nil))
+		r.verdict = j.gate.judge(r.writer, stopped == nil)
 		r.save(stopped)
-		r.reportsErr = j.gate.writeReports(r.Session())
+		r.reportsErr = a.writeReports(j.gate, r.Session(), r.verdict.comparison)
 		if r.stopped == nil {
 			a.pushFinished(a.lifetime, r.Session())
 		}
@@ -98,16 +96,12 @@ func (a *App) Start(j Job) (*Run, error) {
 
 // Result is for a run that is done. It is an error only if the session cannot be read.
 func (a *App) Result(r *Run) (Result, error) {
-	if header, _ := r.Session().Header(); header.Summary.Scores.Measured >= largeSession {
-		debug.FreeOSMemory() // otherwise the run's garbage and the loaded session add up to the memory peak
-	}
-	session, err := r.gate.load(r.Session())
+	result, err := a.resultOf(r.Session(), r.gate, r.verdict)
 	if err != nil {
 		return Result{}, CouldNotMeasure(errors.Join(r.stopped, err))
 	}
-	result := a.applyGate(r.gate, &session)
 	result.Outcome = cmp.Or(r.reportsErr, result.Outcome)
-	if session.Status != eval.Completed {
+	if result.Session.Status != eval.Completed {
 		result.Stopped, result.Outcome = cmp.Or(r.stopped, ErrStopped), cmp.Or(result.Outcome, error(Unmeasured))
 		if errors.Is(r.stopped, ErrStopped) {
 			result.Outcome = Interrupted

@@ -9,14 +9,14 @@ import (
 	"audition/store"
 )
 
-// loadSession finds a session and reads it whole, without traces.
-func (a *App) loadSession(ref string) (*eval.Session, error) {
-	stored, err := a.store.Find(ref)
+// Outline reads a session's header and its suite without the scripts.
+func Outline(stored *store.Session) (*eval.Session, error) {
+	header, err := stored.Header()
 	if err != nil {
 		return nil, err
 	}
-	session, err := stored.LoadWithoutTraces()
-	return &session, err
+	outline, err := stored.Outline()
+	return &eval.Session{Header: header, Suite: outline}, err
 }
 
 // baselineFaults finds the baseline that the user names, else the one that the session was run against, and reads its failures. There may be none.
@@ -25,7 +25,7 @@ func (a *App) baselineFaults(session *eval.Session, named string, reading *Readi
 	if ref == "" {
 		return nil, nil, nil
 	}
-	if baseline, err = a.findBaseline(ref, session.Suite.Origin.Flags, ""); err == nil {
+	if baseline, err = a.findBaseline(ref, session.Suite.Origin.Flags); err == nil {
 		faults, _, err = reading.readFaults(baseline)
 	}
 	switch {

@@ -23,23 +23,33 @@ type Undecided struct {
 }
 
 // Undecided counts a session's undecided turns.
-func (a *App) Undecided(session *eval.Session) Undecided {
-	u := Undecided{Session: session.ID}
-	for i := range session.Conversations {
-		for _, score := range session.Conversations[i].AllScores() {
-			if score.Advisory || !score.FromReferenceJudge() || score.Status == eval.Skipped {
-				continue
-			}
-			u.Referenced++
-			if score.Cause == eval.CauseUndecided {
-				u.Turns++
-			}
-		}
+func (a *App) Undecided(stored *store.Session) (Undecided, error) {
+	session, err := Outline(stored)
+	if err != nil || session.Summary.Scores.Errored == 0 {
+		return Undecided{}, err
 	}
+	u := Undecided{Session: session.ID}
+	err = stored.Batches(false, func(batch *eval.Session) {
+		for i := range batch.Conversations {
+			u.count(&batch.Conversations[i])
+		}
+	})
 	if u.Turns > 0 {
 		u.Providers = a.ProvidersWithKeys(session)
 	}
-	return u
+	return u, err
+}
+
+func (u *Undecided) count(c *eval.Conversation) {
+	for _, score := range c.AllScores() {
+		if score.Advisory || !score.FromReferenceJudge() || score.Status == eval.Skipped {
+			continue
+		}
+		u.Referenced++
+		if score.Cause == eval.CauseUndecided {
+			u.Turns++
+		}
+	}
 }
 
 // Advice says in a line or two how a model can decide the turns. It is empty if there are none.

@@ -14,16 +14,13 @@ type Set struct {
 	Attempts, Confirming []*eval.Conversation
 }
 
-// Key identifies a set of attempts within a session.
-type Key struct{ Script, Target string }
-
 // ByScript groups a session's conversations, in input order.
 func ByScript(s *eval.Session) []*Set {
 	var sets []*Set
-	byKey := make(map[Key]*Set, len(s.Suite.Scripts))
+	byKey := make(map[eval.ScriptOnTarget]*Set, len(s.Suite.Scripts))
 	for i := range s.Conversations {
 		c := &s.Conversations[i]
-		key := Key{c.Script, c.Target}
+		key := eval.ScriptOnTarget{Script: c.Script, Target: c.Target}
 		p := byKey[key]
 		if p == nil {
 			p = &Set{Script: c.Script, Target: c.Target}
@@ -36,6 +33,11 @@ func ByScript(s *eval.Session) []*Set {
 		}
 	}
 	return sets
+}
+
+// Key identifies the set.
+func (p *Set) Key() eval.ScriptOnTarget {
+	return eval.ScriptOnTarget{Script: p.Script, Target: p.Target}
 }
 
 // All lists the attempts, the confirming ones last.

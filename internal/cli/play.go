@@ -13,6 +13,7 @@ import (
 	"audition/internal/app"
 	"audition/internal/plain"
 	"audition/internal/routes"
+	"audition/store"
 )
 
 // progressInterval keeps progress from flooding a log.
@@ -71,7 +72,7 @@ func (p *program) conclude(r *app.Run) error {
 // printResult returns the result's outcome, unless printing fails.
 func (p *program) printResult(result app.Result) error {
 	err := p.write(func(w io.Writer) error { return p.writeResult(w, result) })
-	p.adviseOnUndecided(result.Session)
+	p.adviseOnUndecided(result.Stored)
 	if result.Stopped != nil {
 		p.notice("Stopped: %s. Go on with: audition resume %s", result.Stopped, result.Session.ID)
 	}
@@ -81,20 +82,22 @@ func (p *program) printResult(result app.Result) error {
 	return cmp.Or(err, result.Outcome)
 }
 
-func (p *program) adviseOnUndecided(session *eval.Session) {
-	for line := range strings.Lines(p.app.Undecided(session).Advice()) {
+func (p *program) adviseOnUndecided(stored *store.Session) {
+	undecided, _ := p.app.Undecided(stored) // the result has been printed, and says what errored
+	for line := range strings.Lines(undecided.Advice()) {
 		p.notice("%s", strings.TrimSuffix(line, "\n"))
 	}
 }
 
 func (p *program) writeResult(w io.Writer, result app.Result) (err error) {
+	options := report.ExportOptions{Stored: result.Stored, Comparison: result.Comparison}
 	switch session := result.Session; {
 	case p.json:
-		return report.Export(w, "json", session, report.ExportOptions{Baseline: result.Baseline, Comparison: result.Comparison})
+		return report.Export(w, "json", session, options)
 	case p.onScreen():
 		_, err = fmt.Fprintf(w, "%s: %s. Open it again with: audition show %s\n", plain.Line(session.Name), counts(session.Summary), session.ID)
 	default:
-		err = report.WriteText(w, session)
+		err = options.WriteText(w, session)
 	}
 	if err != nil || result.Comparison == nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"audition/internal/app"
+	"audition/internal/console"
 	"audition/internal/plain"
 	"audition/internal/routes"
 )
@@ -60,7 +61,9 @@ Verdicts are kept, so asking the same again is free.`,
 				if err != nil {
 					return err
 				}
-				return board.Leaders.WriteText(w)
+				out := console.New(w)
+				board.Leaders.Print(out)
+				return out.Flush()
 			}), ranked.Problem)
 		},
 	}

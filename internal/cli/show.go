@@ -3,15 +3,16 @@ package cli
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"audition/engine/eval"
 	"audition/engine/report"
+	"audition/internal/app"
 	"audition/internal/plain"
 	"audition/internal/routes"
+	"audition/store"
 )
 
 func (p *program) showCommand() *cobra.Command {
@@ -35,11 +36,7 @@ func (p *program) showCommand() *cobra.Command {
 				}
 				return p.show(cmd.Context(), routes.Session{Session: stored, At: eval.Key{Script: script}})
 			}
-			session, err := stored.LoadWithoutScripts()
-			if err != nil {
-				return err
-			}
-			return p.write(func(w io.Writer) error { return p.writeSession(w, &session, script) })
+			return p.write(func(w io.Writer) error { return p.writeSession(w, stored, script) })
 		},
 	}
 	cmd.Flags().StringVar(&script, "script", "", "open at this script; as text, print its whole transcripts")
@@ -54,16 +51,30 @@ func sessionArgument(args []string) string {
 	return args[0]
 }
 
-func (p *program) writeSession(w io.Writer, session *eval.Session, script string) error {
+func (p *program) writeSession(w io.Writer, stored *store.Session, script string) error {
+	session, err := app.Outline(stored)
+	if err != nil {
+		return err
+	}
+	options := report.ExportOptions{Stored: stored}
 	if script != "" {
-		session.Conversations = slices.DeleteFunc(session.Conversations, func(c eval.Conversation) bool { return c.Script != script })
-		session.Summary = eval.Summarize(session.Conversations)
+		options.Stored = nil
+		err = stored.Batches(false, func(batch *eval.Session) {
+			for _, c := range batch.Conversations {
+				if c.Script == script {
+					session.Conversations = append(session.Conversations, c)
+				}
+			}
+		})
 	}
 	switch {
+	case err != nil:
+		return err
 	case p.json:
-		return report.Export(w, "json", session, report.ExportOptions{})
+		return report.Export(w, "json", session, options)
 	case script == "":
-		return report.ExportOptions{Ranking: p.app.RankingOf(session.Header)}.WriteText(w, session)
+		options.Ranking = p.app.RankingOf(session.Header)
+		return options.WriteText(w, session)
 	}
 	for _, c := range session.Conversations {
 		fmt.Fprintf(w, "script %s, target %s, attempt %d: %s\n", plain.Line(c.Script), plain.Line(c.Target), c.Attempt, plain.Line(string(c.Status)))

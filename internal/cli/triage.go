@@ -79,6 +79,6 @@ func (p *program) triage(ctx context.Context, ref string, f triageFlags) error {
 		summaryErr = result.Summarize(ctx, reviewer)
 	}
 	err = output(p, result, result.WriteText)
-	p.adviseOnUndecided(result.Session)
+	p.adviseOnUndecided(result.Stored)
 	return cmp.Or(err, summaryErr)
 }

@@ -135,7 +135,7 @@ func (w *watcher) outcome(r *app.Run) string {
 	if err != nil {
 		return "What the last change did is not known: " + plain.Line(err.Error())
 	}
-	return "The last change: " + plain.Line(change.String()) + "."
+	return "The last change: " + change + "."
 }
 
 func (w *watcher) start(j app.Job) error {

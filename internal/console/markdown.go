@@ -8,12 +8,12 @@ import (
 	"audition/internal/plain"
 )
 
-// commentBytes keeps a document, with a note on what was left out, under the
+// CommentBytes keeps a document, with a note on what was left out, under the
 // 65,536 characters of a pull-request comment.
-const commentBytes = 60_000
+const CommentBytes = 60_000
 
-// blockLines keeps one long conversation from crowding out the others.
-const blockLines = 24
+// BlockLines keeps one long conversation from crowding out the others.
+const BlockLines = 24
 
 // Comment builds Markdown that fits a pull-request comment. Outside text goes
 // only into code spans and fences, where mentions, links and HTML are not live.
@@ -24,7 +24,7 @@ type Comment struct {
 
 // Paragraph adds one line of our own Markdown, whose arguments must come from Code if they are outside text.
 func (c *Comment) Paragraph(format string, args ...any) {
-	c.add(commentBytes, fmt.Sprintf(format, args...))
+	c.add(CommentBytes, fmt.Sprintf(format, args...))
 }
 
 // Table adds rows under the first one.
@@ -40,7 +40,7 @@ func (c *Comment) Table(rows [][]string) {
 			lines = append(lines, "|"+strings.Repeat("---|", len(row)))
 		}
 	}
-	c.add(commentBytes, lines...)
+	c.add(CommentBytes, lines...)
 }
 
 // Blocks adds n fenced blocks under a heading, as many as fit in half of the room that is left.
@@ -49,11 +49,11 @@ func (c *Comment) Blocks(heading string, n int, block func(i int) []string) {
 		return
 	}
 	c.Paragraph("### %s", heading)
-	limit := (c.text.Len() + commentBytes) / 2
+	limit := (c.text.Len() + CommentBytes) / 2
 	for i := range n {
 		lines := block(i)
-		if more := len(lines) - blockLines; more > 0 {
-			lines = append(lines[:blockLines:blockLines], fmt.Sprintf("and %d more lines", more))
+		if more := len(lines) - BlockLines; more > 0 {
+			lines = append(lines[:BlockLines:BlockLines], fmt.Sprintf("and %d more lines", more))
 		}
 		fence := "``" + plain.FenceFor(strings.Join(lines, " "))
 		if !c.add(limit, append(append([]string{fence + "text"}, lines...), fence)...) {

@@ -27,12 +27,25 @@ var jsonTypes = []any{
 
 // listedAs gives the name in the released list of each type that is declared under another.
 var listedAs = map[string]string{
-	"eval.Difference":     "changes.Difference",
-	"metric.DocumentDiff": "engine.DocumentDiff",
-	"minimize.Result":     "engine.Minimized",
-	"play.Estimate":       "engine.Estimate",
-	"play.Probe":          "engine.Probe",
-	"review.PairReview":   "engine.PairReview",
+	"eval.Difference":        "changes.Difference",
+	"gate.Comparison":        "report.Comparison",
+	"gate.Divergence":        "report.Divergence",
+	"gate.FieldChange":       "report.FieldChange",
+	"gate.CheckChange":       "report.CheckChange",
+	"gate.Record":            "report.Record",
+	"gate.ScoreChange":       "report.ScoreChange",
+	"gate.ScriptChange":      "report.ScriptChange",
+	"gate.Side":              "report.Side",
+	"gate.TargetChange":      "report.TargetChange",
+	"scoreboard.CheckStats":  "report.CheckStats",
+	"scoreboard.FlakyScript": "report.FlakyScript",
+	"scoreboard.Interval":    "report.Interval",
+	"scoreboard.TargetStats": "report.TargetStats",
+	"metric.DocumentDiff":    "engine.DocumentDiff",
+	"minimize.Result":        "engine.Minimized",
+	"play.Estimate":          "engine.Estimate",
+	"play.Probe":             "engine.Probe",
+	"review.PairReview":      "engine.PairReview",
 }
 
 func TestReleasedFieldsOfTypesStay(t *testing.T) {

@@ -13,26 +13,25 @@ const Confidence = 0.95
 
 // Rate is a mean over scripts, with its interval.
 type Rate struct {
-	Value, Low, High float64
-	Scripts          int
+	Value float64
+	Interval
+	Scripts int
 	// Lacking counts the scripts on which only other targets were measured.
 	Lacking int
+	// earned is the rate with what the target did not finish counted against it.
+	earned float64
 }
 
-// proven is the rate, in billionths, with nothing for the lacking scripts.
-// It orders the targets, so that none leads by erroring on the hard ones.
-func (r *Rate) proven() float64 {
-	return math.Round(1e9 * r.Value * float64(r.Scripts) / float64(r.Scripts+r.Lacking))
-}
+// proven orders the targets, so that none leads by erroring on the hard scripts. It is in billionths, so that equal rates tie.
+func (r *Rate) proven() float64 { return math.Round(1e9 * r.earned) }
 
 // rateOf is nil without scripts.
 func rateOf(sum float64, scripts, lacking int) *Rate {
 	if scripts == 0 {
 		return nil
 	}
-	r := &Rate{Value: rounded(sum / float64(scripts)), Scripts: scripts, Lacking: lacking}
-	r.Low, r.High = stats.Wilson(r.Value, scripts, Confidence)
-	return r
+	value := rounded(sum / float64(scripts))
+	return &Rate{Value: value, Interval: *IntervalOf(value, scripts), Scripts: scripts, Lacking: lacking, earned: sum / float64(scripts+lacking)}
 }
 
 // Standing is a target's row. A figure that is not known is nil, or 0 for a time.
@@ -57,7 +56,7 @@ type Board struct {
 	Attempts int
 	// Ranking is nil if there is none. With one, quality is the win rate, and otherwise the pass rate.
 	Ranking *eval.Ranking
-	Ranked  Ranked
+	Ranked  WinRates
 	Factors []Factor
 }
 
@@ -67,6 +66,15 @@ func (b *Board) Quality(row *Standing) *Rate {
 		return row.Win
 	}
 	return row.Pass
+}
+
+// QualityOf is Quality for a target's name. It is nil for a target that lacks the rate.
+func (b *Board) QualityOf(target string) *Rate {
+	at := slices.IndexFunc(b.Rows, func(row Standing) bool { return row.Name == target })
+	if at < 0 {
+		return nil
+	}
+	return b.Quality(&b.Rows[at])
 }
 
 // byScript holds what a row's quality is the mean of.
@@ -114,6 +122,10 @@ func (b *Board) standingOf(t *Target, all []*Target) Standing {
 		}
 	}
 	row.Pass = rateOf(sum, len(t.Records), lacking)
+	if row.Pass != nil && t.Summary.Errored > t.Summary.Passed+t.Summary.Failed {
+		// Its few measured attempts say too little, even if they cover every script.
+		row.Pass.earned = min(row.Pass.earned, float64(t.Summary.Passed)/float64(t.Summary.Total-t.Summary.Pending))
+	}
 	allPass, _ := t.PassChances()
 	if chance, measured := allPass[b.Attempts]; measured && b.Attempts > 1 {
 		row.AllPass = &chance
@@ -144,7 +156,8 @@ func (b *Board) place() {
 		if b.Quality(row) == nil {
 			break
 		}
-		if row.Place = i + 1; i == 0 {
+		row.Place = i + 1
+		if i == 0 {
 			continue
 		}
 		if b.Quality(row).proven() == b.Quality(&b.Rows[i-1]).proven() {

@@ -14,7 +14,7 @@ import (
 type Target struct {
 	Name                   string
 	Summary                eval.Summary
-	Checks                 []Check
+	Checks                 []CheckStats
 	Flaky                  []FlakyScript
 	Histogram              [10]int
 	Latencies, FirstTokens []eval.Millis
@@ -33,19 +33,6 @@ type Target struct {
 	unpriced bool
 }
 
-// Check counts the scores of one name.
-type Check struct {
-	Name     string
-	Advisory bool
-	eval.Tally
-}
-
-// FlakyScript passed some of its attempts and failed others.
-type FlakyScript struct {
-	Script           string
-	Passed, Attempts int
-}
-
 // Add counts the attempts at one script.
 func (t *Target) Add(p *attempts.Set) {
 	if t.checkIndex == nil {
@@ -62,7 +49,8 @@ func (t *Target) Add(p *attempts.Set) {
 	}
 	trials := attempts.Trials(p.Attempts)
 	if trials.Total > 0 {
-		if t.Records = append(t.Records, trials); !t.Unranked {
+		t.Records = append(t.Records, trials)
+		if !t.Unranked {
 			t.passed[p.Script] = trials
 		}
 	} else if slices.ContainsFunc(p.Attempts, func(c *eval.Conversation) bool { return c.Status != eval.Skipped }) {
@@ -107,8 +95,9 @@ func (t *Target) countScores(c *eval.Conversation) {
 	for _, score := range c.AllScores() {
 		i, seen := t.checkIndex[score.Name]
 		if !seen {
-			i, t.checkIndex[score.Name] = len(t.Checks), len(t.Checks)
-			t.Checks = append(t.Checks, Check{Name: score.Name, Advisory: score.Advisory})
+			i = len(t.Checks)
+			t.checkIndex[score.Name] = i
+			t.Checks = append(t.Checks, CheckStats{Name: score.Name, Advisory: score.Advisory})
 		}
 		t.Checks[i].Count(&eval.Score{Status: score.Status, Value: score.Value})
 		if score.Measured() {

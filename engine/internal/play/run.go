@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"audition/engine/eval"
-	"audition/engine/report"
+	"audition/internal/gate"
 )
 
 // Run plays every conversation of the suite. Failures and errors are recorded, not returned: an
@@ -115,15 +115,22 @@ func (e *Engine) forEach(s *stage, conversations iter.Seq2[eval.Key, *eval.Scrip
 	players.Wait()
 }
 
-// alsoCollected keeps a lean copy of the run in memory, for the gate to look at.
+// alsoCollected keeps the verdicts of the run in memory, for the gate to look at.
 func alsoCollected(stored []eval.Conversation, recorder eval.Recorder) (*collector, eval.Recorder) {
 	kept := &collector{}
-	for _, c := range stored {
-		kept.keep(c)
+	var mu sync.Mutex
+	var verdicts gate.Verdicts
+	keep := func(c *eval.Conversation) {
+		mu.Lock()
+		defer mu.Unlock()
+		kept.keep(verdicts.Of(c))
+	}
+	for i := range stored {
+		keep(&stored[i])
 	}
 	return kept, eval.RecorderFunc(func(c eval.Conversation) error {
 		if c.Status != eval.Pending {
-			kept.keep(c.WithoutTraces())
+			keep(&c)
 		}
 		return recorder.Record(c)
 	})
@@ -137,7 +144,7 @@ func (e *Engine) confirm(s *stage, run *collector) {
 		if s.calls.Err() != nil || s.limits.dropped.Load() {
 			return
 		}
-		keys := report.Confirmations(e.options.Baseline, run.session(&e.suite))
+		keys := gate.Confirmations(e.options.Baseline, run.session(&e.suite))
 		if len(keys) == 0 {
 			return
 		}

@@ -30,6 +30,9 @@ type Options struct {
 	Keep func(digest string, verdict eval.PairVerdict) error
 }
 
+// Parts reads a session a few whole scripts at a time.
+type Parts func(visit func(part *eval.Session)) error
+
 // Ranker has a judge compare a session's conversations in pairs, each in both orders. It calls no target.
 type Ranker struct {
 	// Ranking has every pair. Run fills in the verdicts that are missing.
@@ -39,17 +42,18 @@ type Ranker struct {
 
 	judge   *judge.Pairwise
 	options Options
-	due     []*pairQuestion
+	parts   Parts
+	// due is in the order of the scripts.
+	due []*pairQuestion
 
 	mu sync.Mutex
 	// reserved is the likely cost of the calls under way, and overrun the most by which a call has multiplied its forecast.
 	reserved, overrun float64
 }
 
-// pairQuestion is a question that has no verdict yet. Its prompt is made again when it is asked, to save memory.
+// pairQuestion is a question that has no verdict yet. Its conversations are read again when it is asked, to save memory.
 type pairQuestion struct {
-	script        *eval.Script
-	first, second *eval.Conversation
+	first, second eval.Key
 	forecast      eval.Usage
 	// answers are the places that wait for the verdict; several targets may have said the same.
 	answers []verdictPlace
@@ -58,7 +62,7 @@ type pairQuestion struct {
 type verdictPlace struct{ pair, order int }
 
 // New pairs the targets' conversations and estimates the cost. It makes no request.
-func New(r *review.Reviewer, s *eval.Session, o Options) (*Ranker, error) {
+func New(r *review.Reviewer, parts Parts, o Options) (*Ranker, error) {
 	model := r.Model()
 	if o.MaxCost > 0 && llm.PriceOf(model) == nil {
 		return nil, play.NoPrice(model)
@@ -67,21 +71,11 @@ func New(r *review.Reviewer, s *eval.Session, o Options) (*Ranker, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &Ranker{judge: pairwise, options: o, overrun: 1, Ranking: eval.Ranking{Judge: model.Name, Criteria: r.Mask(o.Criteria)}}
-	waiting, rivals := map[string]*pairQuestion{}, map[eval.Key][]*eval.Conversation{}
-	scripts := s.Suite.ScriptsByID()
-	for i := range s.Conversations {
-		c := &s.Conversations[i]
-		switch round := (eval.Key{Script: c.Script, Attempt: c.Attempt}); {
-		case c.Confirming:
-		case !c.Played && !play.FailedPartWay(c): // leaving out a target's own loop would flatter it
-			k.Ranking.LeftOut++
-		default:
-			for _, rival := range rivals[round] {
-				k.addPair(scripts[c.Script], [2]*eval.Conversation{rival, c}, model, waiting)
-			}
-			rivals[round] = append(rivals[round], c)
-		}
+	k := &Ranker{judge: pairwise, options: o, parts: parts, overrun: 1, Ranking: eval.Ranking{Judge: model.Name, Criteria: r.Mask(o.Criteria)}}
+	waiting := map[string]*pairQuestion{}
+	err = parts(func(part *eval.Session) { k.addPart(part, model, waiting) })
+	if err != nil {
+		return nil, err
 	}
 	if len(k.Ranking.Pairs) == 0 {
 		return nil, errors.New("no script was played to its end by two targets, so there are no pairs to compare; run a suite with several targets, or resume this one")
@@ -89,11 +83,55 @@ func New(r *review.Reviewer, s *eval.Session, o Options) (*Ranker, error) {
 	return k, nil
 }
 
+func (k *Ranker) addPart(part *eval.Session, model eval.Model, waiting map[string]*pairQuestion) {
+	scripts := part.Suite.ScriptsByID()
+	rivals := map[eval.Key][]*eval.Conversation{}
+	for i := range part.Conversations {
+		c := &part.Conversations[i]
+		if c.Confirming {
+			continue
+		}
+		if !finished(c) {
+			k.Ranking.LeftOut++
+		}
+		round := eval.Key{Script: c.Script, Attempt: c.Attempt}
+		for _, rival := range rivals[round] {
+			switch {
+			case finished(rival) && finished(c):
+				k.addPair(scripts[c.Script], [2]*eval.Conversation{rival, c}, model, waiting)
+			case finished(rival):
+				k.addWalkover(rival, c)
+			case finished(c):
+				k.addWalkover(c, rival)
+			}
+		}
+		rivals[round] = append(rivals[round], c)
+	}
+}
+
+// finished includes a target's own loop, since leaving that out would flatter it.
+func finished(c *eval.Conversation) bool { return c.Played || play.FailedPartWay(c) }
+
+// addWalkover keeps a target from leading because it crashed on the hard scripts. One that was only interrupted loses nothing.
+func (k *Ranker) addWalkover(winner, loser *eval.Conversation) {
+	if loser.Status == eval.Pending {
+		return
+	}
+	if k.Ranking.Walkovers == nil {
+		k.Ranking.Walkovers = map[string]eval.Walkovers{}
+	}
+	won, lost := k.Ranking.Walkovers[winner.Target], k.Ranking.Walkovers[loser.Target]
+	won.Won++
+	lost.Lost++
+	k.Ranking.Walkovers[winner.Target], k.Ranking.Walkovers[loser.Target] = won, lost
+}
+
 func (k *Ranker) addPair(script *eval.Script, both [2]*eval.Conversation, model eval.Model, waiting map[string]*pairQuestion) {
 	pair := eval.Pairing{Script: both[0].Script, Attempt: both[0].Attempt, Targets: [2]string{both[0].Target, both[1].Target}}
 	for order := range both {
 		question := k.judge.Question(script, both[order], both[1-order])
-		if pair.Alike = question.Alike; pair.Alike {
+		pair.Alike = question.Alike
+		if pair.Alike {
 			pair.Verdicts[order] = eval.PairVerdict{Winner: eval.WinnerTie, Justification: "The conversations are the same, so the judge was not asked."}
 			continue
 		}
@@ -103,8 +141,10 @@ func (k *Ranker) addPair(script *eval.Script, both [2]*eval.Conversation, model 
 		}
 		due := waiting[question.Digest]
 		if due == nil {
-			due = &pairQuestion{script: script, first: both[order], second: both[1-order], forecast: play.ForecastVerdict(model, question.Text())}
-			waiting[question.Digest], k.due, k.Estimate = due, append(k.due, due), k.Estimate.Plus(due.forecast)
+			due = &pairQuestion{first: both[order].Key, second: both[1-order].Key, forecast: play.ForecastVerdict(model, question.Text())}
+			waiting[question.Digest] = due
+			k.due = append(k.due, due)
+			k.Estimate = k.Estimate.Plus(due.forecast)
 		}
 		due.answers = append(due.answers, verdictPlace{len(k.Ranking.Pairs), order})
 	}
@@ -115,37 +155,57 @@ func (k *Ranker) addPair(script *eval.Script, both [2]*eval.Conversation, model 
 // recorded in its pair: an error means a stop, by cancellation, ErrLimit, eval.ErrCredentials or Keep.
 func (k *Ranker) Run(ctx context.Context, progress func(done int)) error {
 	group, calls := errgroup.WithContext(ctx)
-	slots, done := make(chan struct{}, review.AtOnce), 0
-	var stopped error
-	for i, due := range k.due {
+	slots := make(chan struct{}, review.AtOnce)
+	started, done := 0, 0
+	ask := func(due *pairQuestion, question judge.Question) error {
 		slots <- struct{}{}
 		if calls.Err() != nil {
-			break
+			return nil
 		}
-		var likely float64
-		if likely, stopped = k.reserve(due); stopped != nil {
-			break
+		likely, err := k.reserve(due)
+		if err != nil {
+			return err
 		}
 		answered := make(chan struct{})
 		group.Go(func() error {
-			defer func() { close(answered); <-slots }()
-			question := k.judge.Question(due.script, due.first, due.second)
+			defer func() { <-slots }()
+			defer close(answered)
 			verdict, usage, err := k.judge.Ask(calls, &question)
 			k.mu.Lock()
 			defer k.mu.Unlock()
-			if k.settle(due, likely, usage); err != nil {
+			k.settle(due, likely, usage)
+			if err != nil {
 				return err
 			}
-			if done++; progress != nil {
+			done++
+			if progress != nil {
 				progress(done)
 			}
 			return k.record(due, question.Digest, verdict)
 		})
-		if i == 0 && k.options.MaxCost > 0 {
+		if started == 0 && k.options.MaxCost > 0 {
 			<-answered // a model that thinks first costs many times its forecast
 		}
+		return nil
 	}
-	return cmp.Or(group.Wait(), ctx.Err(), stopped)
+
+	var stopped error
+	readErr := k.parts(func(part *eval.Session) {
+		scripts := part.Suite.ScriptsByID()
+		conversations := make(map[eval.Key]*eval.Conversation, len(part.Conversations))
+		for i := range part.Conversations {
+			conversations[part.Conversations[i].Key] = &part.Conversations[i]
+		}
+		for ; started < len(k.due) && stopped == nil && calls.Err() == nil; started++ {
+			due := k.due[started]
+			first, second := conversations[due.first], conversations[due.second]
+			if first == nil || second == nil {
+				return
+			}
+			stopped = ask(due, k.judge.Question(scripts[first.Script], first, second))
+		}
+	})
+	return cmp.Or(group.Wait(), ctx.Err(), stopped, readErr)
 }
 
 // reserve sets a call's likely cost aside, if the limit leaves room for it.

@@ -11,6 +11,7 @@ import (
 	"audition/engine/internal/play"
 	"audition/engine/internal/review"
 	"audition/internal/mock"
+	"audition/internal/scoreboard"
 )
 
 // rivals has the targets alpha and omega, which differ in every script.
@@ -44,7 +45,7 @@ func ranked(t *testing.T, server *mock.Server, s *eval.Session, o Options) (*Ran
 		t.Fatal(err)
 	}
 	defer reviewer.Close()
-	ranker, err := New(reviewer, s, o)
+	ranker, err := New(reviewer, func(visit func(*eval.Session)) error { visit(s); return nil }, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,6 +104,23 @@ func TestRankStaysWithinItsCostAndGoesOnFromThere(t *testing.T) {
 	for _, due := range []int{15, 0} {
 		if ranker, err := ranked(t, server, s, options); err != nil || ranker.Estimate.Calls != due || len(server.Calls()) != 20 || ranker.Ranking.Pairs[9].Winner() != "omega" {
 			t.Fatalf("%d due, %d calls, %v", ranker.Estimate.Calls, len(server.Calls()), err)
+		}
+	}
+}
+
+func TestATargetDoesNotLeadByCrashing(t *testing.T) {
+	for crashes, best := range map[int]string{1: "omega", 7: "alpha"} {
+		s := rivals(8)
+		for i := range crashes {
+			c := &s.Conversations[2*i+1]
+			c.Played, c.Turns[0].Answered = false, false
+		}
+		ranker, _ := ranked(t, mock.New(t, prefersGood), s, Options{})
+		var totals scoreboard.Totals
+		totals.Add(s)
+		board := totals.Lead(&ranker.Ranking)
+		if board.Rows[0].Name != best || board.Rows[1].Place != 2 || board.Ranked.Targets[0].Name != best {
+			t.Errorf("with %d crashes: %q", crashes, board.Ordered())
 		}
 	}
 }

@@ -17,8 +17,7 @@ import (
 // Decide asks which model shall decide what the offline judge could not, and opens the rescored session.
 func Decide(env screen.Env, stored *store.Session) tea.Cmd {
 	return screen.TryAndWait(env, "Reading the session", func() (app.Undecided, error) {
-		session, err := stored.LoadWithoutTraces()
-		return env.App.Undecided(&session), err
+		return env.App.Undecided(stored)
 	}, func(u app.Undecided) tea.Cmd {
 		if u.Turns == 0 {
 			return env.Notify("No turn of this session is undecided.")

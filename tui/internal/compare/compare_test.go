@@ -19,7 +19,7 @@ func TestTwoTargetsPartAtTheFirstDivergingTurn(t *testing.T) {
 	w := tuitest.New(t)
 	ui := w.Open(routes.Compare{A: w.Import(w.Steady("s1", w.Clinic()))})
 	ui.See("v1 → v2", "2 regressed", "2 of 2 passed → 0 of 2 passed, from turn 2", `time: "10 AM" → (missing)`, "{+11+}").Golden("targets").Sweep()
-	ui.Press("up").See("pass rate", "latency p95", "paired test").Golden("overall").Sweep().Press("m", "enter", "a").See("Overall")
+	ui.Press("up").See("pass rate", "latency p95").Lacks("could be chance").Golden("overall").Sweep().Press("m", "enter", "a").See("Overall")
 	ui.Press("-").See("v2 → v1", "2 fixed").Press("T", "up", "enter", "enter").See("v1 → v2")
 	ui.Press("enter").See("book · turn 2")
 }
@@ -74,5 +74,5 @@ func TestAFailureBehindAnEditIsNoPass(t *testing.T) {
 		}
 		return w.Play(w.Suite("targets: [" + bot + "]\nchecks: [{type: contains, value: Fine}]\nscripts: [" + scripts + "]"))
 	}
-	w.Open(routes.Compare{A: run("Price", "Fine."), B: run("Cost", "It broke.")}).See("no change").Lacks("✓ no change").See("! no change")
+	w.Open(routes.Compare{A: run("Price", "Fine."), B: run("Cost", "It broke.")}).See("! 1 new failure with nothing to compare to, otherwise no change")
 }

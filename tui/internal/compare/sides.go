@@ -8,7 +8,6 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/internal/app"
-	"audition/internal/plain"
 	"audition/internal/routes"
 )
 
@@ -47,20 +46,9 @@ func between(before, after app.Side, reading *app.Reading) (*result, error) {
 		return nil, err
 	}
 	r := &result{Comparison: c.Result, before: c.Before, after: c.After, targets: [2][]string{before.TargetNames(), after.TargetNames()}}
-	r.rows, r.headline, r.status = r.Notable(), r.Headline(), c.Status()
+	r.rows, r.headline, r.status = r.Notable(), r.Headline(), r.Gate()
 	slices.SortStableFunc(r.rows, func(a, b *report.ScriptChange) int { return rank(a) - rank(b) })
-	for _, change := range r.rows {
-		name := plain.Line(change.Script)
-		if len(r.Targets) > 1 {
-			name += " on " + plain.Line(change.Target)
-		}
-		switch rank(change) {
-		case broke:
-			r.broke = append(r.broke, name)
-		case fixed:
-			r.fixed = append(r.fixed, name)
-		}
-	}
+	r.broke, r.fixed = r.BrokeAndFixed()
 	for i := range r.Scripts {
 		if r.Scripts[i].Change == report.Same {
 			r.rows = append(r.rows, &r.Scripts[i])
@@ -78,7 +66,7 @@ const (
 
 func rank(change *report.ScriptChange) int {
 	switch {
-	case change.Change == report.Regressed || change.NewFailure:
+	case change.Broke():
 		return broke
 	case change.Change == report.Fixed:
 		return fixed

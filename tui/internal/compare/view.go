@@ -153,6 +153,12 @@ func flagsOf(change *report.ScriptChange) []string {
 	if len(change.Edits) > 0 {
 		flags = append(flags, "Not only the bot differs: so do the "+strings.Join(change.Edits, " and the ")+".")
 	}
+	if change.Breach {
+		flags = append(flags, "It breaches a ban in a way that it never did before.")
+	}
+	if change.Unsteady {
+		flags = append(flags, "It now fails at times, and the bot showed no noise before.")
+	}
 	if change.Suspect {
 		flags = append(flags, "It now always fails, but chance could explain that.")
 	}
@@ -174,7 +180,9 @@ func (s *Screen) figureLines(width int) []string {
 	for i := range r.Targets {
 		t := &r.Targets[i]
 		lines = append(append(lines, ""), widget.Table(figures(l, t, width), width)...)
-		lines = append(append(lines, ""), widget.Wrap(t.TestText(), width, l.Muted)...)
+		if test := r.TestText(*t); test != "" {
+			lines = append(append(lines, ""), widget.Wrap(test, width, l.Muted)...)
+		}
 	}
 	for _, note := range r.Notes {
 		lines = append(append(lines, ""), widget.Hang(l.Errored("! "), widget.Wrap(note, width-2, nil))...)

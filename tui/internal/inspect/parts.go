@@ -122,8 +122,8 @@ func conversationPart(l *look.Look, c *eval.Conversation) part {
 }
 
 func turnPart(l *look.Look, c *eval.Conversation, turn *eval.Turn) part {
-	p := part{mark: l.Mark(turn.Status), title: "Timings and reply"}
-	p.fact("status", string(turn.Status))
+	p := part{mark: l.Mark(turn.Verdict()), title: "Timings and reply"}
+	p.fact("status", string(turn.Verdict()))
 	p.fact("conversation", c.ID)
 	p.fact("latency", timing(turn.Latency))
 	p.fact("first token", timing(turn.FirstToken))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"audition/engine/report"
+	"audition/internal/scoreboard"
 	"audition/tui/internal/look"
 	"audition/tui/internal/search"
 	"audition/tui/internal/widget"
@@ -20,7 +20,7 @@ const (
 
 // leaders draws the leaderboard: a row for each target, and below them what the marks mean.
 type leaders struct {
-	board *report.Leaderboard
+	board *scoreboard.Board
 	// table has the titles first; names has the target of each further row.
 	table            [][]string
 	names            []string
@@ -31,7 +31,7 @@ type leaders struct {
 }
 
 // set keeps the cursor on its target.
-func (b *leaders) set(board *report.Leaderboard) {
+func (b *leaders) set(board *scoreboard.Board) {
 	selected := ""
 	if b.list.Cursor > 0 {
 		selected = b.selected()
@@ -120,12 +120,12 @@ func (b *leaders) lines(l *look.Look, width int) []string {
 
 // plot draws a target's quality and its interval, on a scale that all rows share.
 func (b *leaders) plot(l *look.Look, target string, width int) string {
-	rate, interval := b.board.Quality(target)
-	if interval == nil {
+	rate := b.board.QualityOf(target)
+	if rate == nil {
 		return ""
 	}
 	at := func(share float64) int { return int(math.Round(share * float64(width-1))) }
-	low, middle, high := at(interval.Low), at(rate), at(interval.High)
+	low, middle, high := at(rate.Low), at(rate.Value), at(rate.High)
 	return l.Border(widget.Repeat("╌", low)) + l.Accent(widget.Repeat("━", middle-low)) + l.Bold("●") +
 		l.Accent(widget.Repeat("━", high-middle)) + l.Border(widget.Repeat("╌", width-1-high))
 }

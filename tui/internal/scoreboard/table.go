@@ -36,7 +36,9 @@ func (s *Screen) layout(width int) []string {
 	t.cell = min((width-t.label+gap)/max(s.shown, 1)-gap, widestColumn)
 	t.rates()
 	t.checks()
-	t.histogram()
+	if slices.ContainsFunc(s.targets, report.TargetStats.Graded) {
+		t.histogram()
+	}
 	t.costs()
 	return t.lines
 }

@@ -10,8 +10,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/eval"
-	"audition/engine/report"
 	"audition/internal/app"
+	"audition/internal/scoreboard"
 	"audition/store"
 	"audition/tui/internal/screen"
 	"audition/tui/internal/session/grid"
@@ -191,7 +191,7 @@ func (s *Screen) measure() tea.Cmd {
 				return 0, nil
 			}
 			slices.Sort(latencies)
-			return report.Percentile(latencies, 0.95), nil
+			return scoreboard.Percentile(latencies, 0.95), nil
 		}, func(p95 eval.Millis) tea.Cmd {
 			s.p95 = p95
 			return s.timings.Finish()

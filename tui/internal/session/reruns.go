@@ -7,7 +7,6 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/app"
-	"audition/internal/plain"
 	"audition/tui/internal/act"
 	"audition/tui/internal/screen"
 	"audition/tui/internal/session/grid"
@@ -34,7 +33,7 @@ func (s *Screen) readReruns() tea.Cmd {
 			r.rerunNote = "In reruns since: " + fate + "."
 		} else if header.Rerun && len(header.From) > 0 && header.Status == eval.Completed {
 			if change, err := s.env.App.ChangeSince(header.From[0], s.session); err == nil { // that session may be gone
-				r.rerunNote = "This rerun: " + plain.Line(change.String()) + "."
+				r.rerunNote = "This rerun: " + change + "."
 			}
 		}
 		return r, nil

@@ -115,7 +115,7 @@ func (l *lane) statusAt(turn int) eval.Status {
 	if turn > len(l.conversation.Turns) || !slices.ContainsFunc(l.conversation.Turns[turn-1].Scores, checked) {
 		return eval.Skipped
 	}
-	return l.conversation.Turns[turn-1].Status
+	return l.conversation.Turns[turn-1].Verdict()
 }
 
 // cutOff reports whether a fault has ended the conversation early.

@@ -117,7 +117,7 @@ func (v *View) rule(l *look.Look) string {
 func (v *View) statusOf(c, section int) eval.Status {
 	column := &v.content.Columns[c]
 	if turn := turnOf(column, section+1); turn != nil {
-		return turn.Status
+		return turn.Verdict()
 	}
 	if section == v.content.turns() && len(column.Conversation.Scores) > 0 {
 		return eval.StatusOf(column.Conversation.Scores)

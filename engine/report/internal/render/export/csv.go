@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"slices"
@@ -20,18 +21,18 @@ const csvHeader = "script,target,attempt,status,turn,user_message,agent_reply,re
 
 // writeCSV gives a row for each score, and one for a turn or a conversation that has none.
 func writeCSV(w io.Writer, from Source) error {
-	s := from.Session
 	out := csv.NewWriter(w)
 	_ = out.Write(strings.Split(csvHeader, ",")) // Error reports a failed write.
-	for i := range s.Conversations {
-		if c := &s.Conversations[i]; !c.Confirming {
-			for _, row := range csvRows(c) {
-				_ = out.Write(row)
-			}
+	err := from.eachConversation(false, func(c *eval.Conversation) {
+		if c.Confirming {
+			return
 		}
-	}
+		for _, row := range csvRows(c) {
+			_ = out.Write(row)
+		}
+	})
 	out.Flush()
-	return out.Error()
+	return cmp.Or(err, out.Error())
 }
 
 func csvRows(c *eval.Conversation) [][]string {

@@ -2,38 +2,40 @@
 package export
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
 
 	"audition/engine/eval"
+	"audition/internal/gate"
 	"audition/internal/values"
 	"audition/internal/wording"
 )
 
-// Source is what a format draws on. The analyses are functions, so that a format pays only for those that it shows.
+// Source is what a format draws on. No format holds all of the session at once.
 type Source struct {
-	Session *eval.Session
-	// Parts gives the session with what Session may lack: its scripts and, if WithTraces, its traces.
-	Parts Parts
+	Header eval.Header
+	// Outline is the suite without its scripts.
+	Outline eval.Suite
+	// Batches reads the session a few megabytes at a time. It may be called more than once.
+	Batches func(traces bool, visit func(batch *eval.Session)) error
+	// Comparison and Ranking may be nil.
+	Comparison *gate.Comparison
+	Ranking    *eval.Ranking
+	// Causes groups a session's failures and errors.
+	Causes func(faults *eval.Session) []Cause
 	// WithSuite and WithTraces add to json.
 	WithSuite, WithTraces bool
-	// Figures gives the scoreboard and any comparison, as JSON.
-	Figures  func() (targets, comparison json.RawMessage, err error)
-	Overview func() Overview
 }
 
-// Parts reads a session a few scripts at a time.
-type Parts = func(visit func(part *eval.Session)) error
-
-// OnePart reads a session that is already in memory.
-func OnePart(s *eval.Session) Parts {
-	return func(visit func(*eval.Session)) error {
-		visit(s)
-		return nil
-	}
+// eachConversation reads the session once more.
+func (s Source) eachConversation(traces bool, visit func(*eval.Conversation)) error {
+	return s.Batches(traces, func(batch *eval.Session) {
+		for i := range batch.Conversations {
+			visit(&batch.Conversations[i])
+		}
+	})
 }
 
 type format struct {

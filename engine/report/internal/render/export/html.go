@@ -2,15 +2,19 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"embed"
 	"html/template"
 	"io"
+	"iter"
 	"slices"
 
 	"audition/engine/eval"
 	"audition/engine/report/internal/analysis/triage"
 	"audition/engine/report/internal/render/worddiff"
+	"audition/internal/attempts"
 	"audition/internal/plain"
+	"audition/internal/scoreboard"
 	"audition/internal/values"
 	"audition/internal/wording"
 )
@@ -22,58 +26,80 @@ var pageFiles embed.FS
 const passedShown = 2000
 
 type htmlPage struct {
-	Title, Counts string
-	Notes         []string
-	View          Overview
-	// Transcripts have the failed ones first. Omitted counts the passed ones left out.
-	Transcripts []*eval.Conversation
-	Omitted     int
+	*overview
+	Causes []Cause
+	// listed holds, by status, the conversations that have a transcript. Omitted counts the passed ones that have none.
+	listed  map[eval.Status][]eval.Key
+	Omitted int
+	// anchors gives the number of each transcript on the page, from 1.
+	anchors map[eval.Key]int
+	err     error
 }
 
+var transcriptOrder = []eval.Status{eval.Failed, eval.Errored, eval.Pending, eval.Passed}
+
 // writeHTML writes one page with no script and nothing to fetch.
-func writeHTML(w io.Writer, from Source) error {
-	s := from.Session
-	summary := eval.Summarize(s.Conversations)
-	page := htmlPage{
-		Title: wording.SessionTitle(s.Name, s.ID), Counts: plain.Count(summary.Total, "conversation") + ": " + wording.Counts(summary),
-		Notes: SessionNotes(s, summary), View: from.Overview(),
+func writeHTML(w io.Writer, from Source) (err error) {
+	page := &htmlPage{listed: map[eval.Status][]eval.Key{}, anchors: map[eval.Key]int{}}
+	var faults eval.Session
+	page.overview, err = survey(from, func(part *eval.Session) {
+		attempts.Faults(&faults, part)
+		page.list(part)
+	})
+	if err != nil {
+		return err
 	}
-	anchors := page.listTranscripts(s)
-	layout, err := template.New("page.html").Funcs(pageFunctions(anchors)).ParseFS(pageFiles, "page/*")
+	page.Causes = from.Causes(&faults)
+	for _, status := range transcriptOrder {
+		for _, key := range page.listed[status] {
+			page.anchors[key] = len(page.anchors) + 1
+		}
+	}
+	layout, err := template.New("page.html").Funcs(pageFunctions(page.anchors)).ParseFS(pageFiles, "page/*")
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(w)
-	if err := layout.Execute(out, page); err != nil {
-		return err
-	}
-	return out.Flush()
+	err = layout.Execute(out, page)
+	return cmp.Or(err, page.err, out.Flush())
 }
 
-// listTranscripts returns the number of each transcript on the page, from 1.
-func (p *htmlPage) listTranscripts(s *eval.Session) map[eval.Key]int {
-	anchors := make(map[eval.Key]int)
-	for _, status := range []eval.Status{eval.Failed, eval.Errored, eval.Pending, eval.Passed} {
-		shown := 0
-		for i := range s.Conversations {
-			c := &s.Conversations[i]
-			if c.Status != status || (status == eval.Pending && len(c.Turns) == 0) {
-				continue
-			}
-			if shown++; status == eval.Passed && shown > passedShown {
-				p.Omitted++
-				continue
-			}
-			p.Transcripts = append(p.Transcripts, c)
-			anchors[c.Key] = len(p.Transcripts)
+func (p *htmlPage) list(part *eval.Session) {
+	for i := range part.Conversations {
+		switch c := &part.Conversations[i]; {
+		case c.Status == eval.Pending && len(c.Turns) == 0:
+		case c.Status == eval.Passed && len(p.listed[eval.Passed]) == passedShown:
+			p.Omitted++
+		default:
+			p.listed[c.Status] = append(p.listed[c.Status], c.Key)
 		}
 	}
-	return anchors
+}
+
+// Transcripts reads the session again for each status, so that the failed ones come first and none is held.
+func (p *htmlPage) Transcripts() iter.Seq[*eval.Conversation] {
+	return func(yield func(*eval.Conversation) bool) {
+		wanted := true
+		shown := 0
+		for _, status := range transcriptOrder {
+			first, last := shown+1, shown+len(p.listed[status])
+			shown = last
+			if first > last || p.err != nil {
+				continue
+			}
+			p.err = p.eachConversation(false, func(c *eval.Conversation) {
+				if wanted && p.anchors[c.Key] >= first && p.anchors[c.Key] <= last {
+					wanted = yield(c)
+				}
+			})
+		}
+	}
 }
 
 func pageFunctions(anchors map[eval.Key]int) template.FuncMap {
 	return template.FuncMap{
 		"anchor":     func(key eval.Key) int { return anchors[key] },
+		"scoreboard": scoreboard.Table,
 		"text":       plain.Text,
 		"diff":       worddiff.Diff,
 		"mark":       plain.Sign,

@@ -4,66 +4,108 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 
 	"audition/engine/eval"
 	"audition/engine/internal/secret"
+	"audition/internal/gate"
+	"audition/internal/scoreboard"
 	"audition/internal/values"
 )
 
 // sessionHead is a session's JSON up to its conversations.
 type sessionHead struct {
 	eval.Header
-	Warnings   []string        `json:"warnings,omitempty"`
-	Targets    json.RawMessage `json:"targets"`
-	Comparison json.RawMessage `json:"comparison,omitempty"`
+	// Summary hides the header's own.
+	Summary    *eval.Summary    `json:"summary,omitempty"`
+	Comparison *gate.Comparison `json:"comparison,omitempty"`
 }
 
-// writeSessionJSON writes a script or a conversation at a time, so that a large session is never held twice in memory.
+// sessionTail is counted while the conversations are written, so the two agree even in a session that still runs.
+type sessionTail struct {
+	Targets  []scoreboard.TargetStats `json:"targets"`
+	Warnings []string                 `json:"warnings,omitempty"`
+	Summary  eval.Summary             `json:"summary"`
+}
+
+// writeSessionJSON writes a script or a conversation at a time.
 func writeSessionJSON(w io.Writer, from Source) error {
-	s := from.Session
-	targets, comparison, err := from.Figures()
+	out := &jsonStream{Writer: bufio.NewWriterSize(w, 64<<10)}
+	leaveOpen(out, sessionHead{Header: from.Header, Comparison: from.Comparison})
+	if from.WithSuite {
+		writeSuite(out, from)
+	}
+
+	out.openList("conversations")
+	view, err := surveyBatches(from, from.WithTraces, func(*eval.Session) {}, func(batch *eval.Session) {
+		for i := range batch.Conversations {
+			if c := &batch.Conversations[i]; !c.Confirming {
+				writeConversation(out, *c, from.WithTraces)
+			}
+		}
+	})
+	if err == nil && view.confirming > 0 {
+		err = from.eachConversation(from.WithTraces, func(c *eval.Conversation) {
+			if c.Confirming {
+				writeConversation(out, *c, from.WithTraces)
+			}
+		})
+	}
 	if err != nil {
 		return err
 	}
-	head := sessionHead{Header: s.Header, Warnings: Warnings(s), Targets: targets, Comparison: comparison}
-	head.Summary = eval.Summarize(s.Conversations)
-	out := &jsonStream{Writer: bufio.NewWriterSize(w, 64<<10)}
-	leaveOpen(out, head)
-	if from.WithSuite {
-		outline := s.Suite
-		outline.Scripts = nil
-		fmt.Fprint(out, `,"suite":`)
-		// The suite may never have been stored, or by a release that did not mask it.
-		leaveOpen(out, secret.MaskSuite(outline))
-		secrets := secret.Of(&s.Suite)
-		writeList(out, "scripts", from.Parts, func(part *eval.Session, add func(*eval.Script)) {
-			for i := range part.Suite.Scripts {
-				add(new(secrets.Script(part.Suite.Scripts[i])))
+	tail, err := values.EncodeJSON(sessionTail{view.Targets, view.warnings(), view.Summary})
+	fmt.Fprintf(out, "],%s\n", bytes.TrimPrefix(tail, []byte("{")))
+	return cmp.Or(err, out.err, out.Flush())
+}
+
+// writeSuite masks the suite, which may never have been stored, or by a release that did not mask it.
+func writeSuite(out *jsonStream, from Source) {
+	fmt.Fprint(out, `,"suite":`)
+	leaveOpen(out, secret.MaskSuite(from.Outline))
+	out.openList("scripts")
+	previous := ""
+	err := from.Batches(false, func(batch *eval.Session) {
+		secrets := secret.Of(&batch.Suite)
+		for _, script := range batch.Suite.Scripts {
+			if out.empty || script.ID != previous {
+				writeItem(out, secrets.Script(script))
 			}
-		})
-		fmt.Fprint(out, "}")
-	}
-	parts := from.Parts
-	if !from.WithTraces {
-		parts = OnePart(s)
-	}
-	writeList(out, "conversations", parts, func(part *eval.Session, add func(*eval.Conversation)) {
-		for _, c := range part.Conversations {
-			add(exported(c, from.WithTraces))
+			previous = script.ID
 		}
 	})
-	fmt.Fprintln(out, "}")
-	return cmp.Or(out.err, out.Flush())
+	out.err = cmp.Or(out.err, err)
+	fmt.Fprint(out, "]}")
+}
+
+func writeConversation(out *jsonStream, c eval.Conversation, traces bool) {
+	c = exported(c, traces)
+	if !traces {
+		writeItem(out, &c)
+		return
+	}
+	// Each turn's request repeats the history, so only one turn is encoded at a time.
+	out.nextItem()
+	leaveOpen(out, struct {
+		*eval.Conversation
+		Turns []eval.Turn `json:"turns,omitempty"`
+	}{Conversation: &c})
+	out.openList("turns")
+	for i := range c.Turns {
+		writeItem(out, &c.Turns[i])
+	}
+	fmt.Fprintln(out, "]}")
+	out.empty = false
 }
 
 // jsonStream keeps the first error of a document that is written in pieces.
 type jsonStream struct {
 	*bufio.Writer
 	err error
+	// empty means that the open list has no item yet.
+	empty bool
 }
 
 // leaveOpen writes an object without its closing brace.
@@ -73,22 +115,27 @@ func leaveOpen[T any](out *jsonStream, object T) {
 	fmt.Fprintf(out, "%s", bytes.TrimSuffix(text.Bytes(), []byte("}\n")))
 }
 
-// writeList adds a field to an open object, with an item a line.
-func writeList[T any](out *jsonStream, name string, parts Parts, items func(part *eval.Session, add func(T))) {
-	fmt.Fprintf(out, ",%q:[\n", name)
-	encoder, separator := values.JSONEncoder(out), ""
-	err := parts(func(part *eval.Session) {
-		items(part, func(item T) {
-			fmt.Fprint(out, separator)
-			separator, out.err = ",", cmp.Or(out.err, encoder.Encode(item))
-		})
-	})
-	out.err = cmp.Or(out.err, err)
-	fmt.Fprint(out, "]")
+// openList adds a list to an open object.
+func (s *jsonStream) openList(name string) {
+	fmt.Fprintf(s, ",%q:[\n", name)
+	s.empty = true
+}
+
+func (s *jsonStream) nextItem() {
+	if !s.empty {
+		fmt.Fprint(s, ",")
+	}
+	s.empty = false
+}
+
+// writeItem adds a line to the open list.
+func writeItem[T any](out *jsonStream, item T) {
+	out.nextItem()
+	out.err = cmp.Or(out.err, values.JSONEncoder(out).Encode(item))
 }
 
 // exported is a copy whose turns and scores are never null, and whose calls always have steps.
-func exported(c eval.Conversation, traces bool) *eval.Conversation {
+func exported(c eval.Conversation, traces bool) eval.Conversation {
 	if traces {
 		c.Turns = values.OrEmpty(slices.Clone(c.Turns))
 	} else {
@@ -96,9 +143,10 @@ func exported(c eval.Conversation, traces bool) *eval.Conversation {
 	}
 	for i := range c.Turns {
 		turn := &c.Turns[i]
-		if turn.Scores = values.OrEmpty(turn.Scores); len(turn.ToolCalls) > 0 {
+		turn.Scores = values.OrEmpty(turn.Scores)
+		if len(turn.ToolCalls) > 0 {
 			turn.Steps = turn.AllSteps()
 		}
 	}
-	return &c
+	return c
 }

@@ -61,31 +61,42 @@ func (j *junitCounts) add(c *junitCase) {
 
 // writeJUnit gives a test suite for each target and a test case for each conversation.
 func writeJUnit(w io.Writer, from Source) error {
-	s := from.Session
-	report := junitReport{junitCounts: junitCounts{Name: plain.Line(s.Name)}}
-	sets := attempts.ByScript(s)
-	for _, target := range attempts.Targets(s) {
-		suite := junitSuite{junitCounts: junitCounts{Name: plain.Line(target)}}
-		for _, p := range sets {
-			if p.Target != target {
-				continue
-			}
+	class := classPart(cmp.Or(from.Outline.Origin.Name, from.Header.Name))
+	cases := make(map[string][]junitCase)
+	view, err := survey(from, func(part *eval.Session) {
+		for _, p := range attempts.ByScript(part) {
 			for _, c := range p.Attempts {
 				testCase := junitCaseOf(c, len(p.Attempts) > 1)
-				testCase.Class = classPart(cmp.Or(s.Suite.Origin.Name, s.Name)) + "." + classPart(target)
-				suite.add(&testCase)
-				report.add(&testCase)
-				suite.Cases = append(suite.Cases, testCase)
+				testCase.Class = class + "." + classPart(p.Target)
+				cases[p.Target] = append(cases[p.Target], testCase)
 			}
 		}
-		suite.Warnings = strings.Join(WarningsOf(s, target), "\n")
-		report.Suites = append(report.Suites, suite)
-	}
-	document, err := xml.MarshalIndent(report, "", "  ")
+	})
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
+	report := junitReport{junitCounts: junitCounts{Name: plain.Line(from.Header.Name)}}
+	for _, target := range view.Targets {
+		suite := junitSuite{
+			junitCounts: junitCounts{Name: plain.Line(target.Name)},
+			Cases:       cases[target.Name],
+			Warnings:    strings.Join(view.warningsOf(target.Name), "\n"),
+		}
+		for i := range suite.Cases {
+			suite.add(&suite.Cases[i])
+			report.add(&suite.Cases[i])
+		}
+		report.Suites = append(report.Suites, suite)
+	}
+	if _, err := io.WriteString(w, xml.Header); err != nil {
+		return err
+	}
+	encoder := xml.NewEncoder(w)
+	encoder.Indent("", "  ")
+	if err := encoder.Encode(report); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(w)
 	return err
 }
 

@@ -83,9 +83,9 @@ func (a levelAverages) MarshalJSON() ([]byte, error) {
 func writeLevelApp(w io.Writer, from Source) error {
 	out := bufio.NewWriterSize(w, 64<<10)
 	fmt.Fprint(out, "{\n  \"scenarios\": [")
-	averages, providers, separator := levelAverages{}, providersOf(&from.Session.Suite), ""
+	averages, providers, separator := levelAverages{}, providersOf(&from.Outline), ""
 	var encodeErr error
-	err := from.Parts(func(part *eval.Session) {
+	joiner := attempts.Joiner{WholeResults: true, Visit: func(part *eval.Session) {
 		scripts := attempts.ScriptsByID(part)
 		for _, p := range attempts.ByScript(part) {
 			scenario := levelScenario{ID: p.Script, Target: p.Target, Attempts: []levelAttempt{}, Averages: levelAverages{}}
@@ -98,7 +98,9 @@ func writeLevelApp(w io.Writer, from Source) error {
 			fmt.Fprint(out, separator, "\n    ")
 			separator, encodeErr = ",", cmp.Or(encodeErr, writeNested(out, "    ", scenario))
 		}
-	})
+	}}
+	err := from.Batches(false, joiner.Add)
+	joiner.Flush()
 	fmt.Fprint(out, "\n  ],\n  \"average_scores\": ")
 	if err := cmp.Or(err, encodeErr, writeNested(out, "  ", averages)); err != nil {
 		return err

@@ -36,26 +36,30 @@ type (
 
 // writeLexEval gives a result for each conversation; its row is its script's place in the suite.
 func writeLexEval(w io.Writer, from Source) error {
-	s := from.Session
 	results := lexResults{Results: []lexRow{}}
 	rowIndex := make(map[string]int)
 	var average mean
-	for i := range s.Conversations {
-		c := &s.Conversations[i]
-		if c.Confirming {
-			continue
+	view, err := survey(from, func(part *eval.Session) {
+		for i := range part.Conversations {
+			c := &part.Conversations[i]
+			if c.Confirming {
+				continue
+			}
+			if _, seen := rowIndex[c.Script]; !seen {
+				rowIndex[c.Script] = len(rowIndex)
+			}
+			row := lexRowOf(c, rowIndex[c.Script])
+			if row.Score != nil {
+				average = average.plus(*row.Score)
+			}
+			results.Results = append(results.Results, row)
 		}
-		if _, seen := rowIndex[c.Script]; !seen {
-			rowIndex[c.Script] = len(rowIndex)
-		}
-		row := lexRowOf(c, rowIndex[c.Script])
-		if row.Score != nil {
-			average = average.plus(*row.Score)
-		}
-		results.Results = append(results.Results, row)
+	})
+	if err != nil {
+		return err
 	}
-	results.Evaluator = evaluatorsOf(s)
-	summary := eval.Summarize(s.Conversations)
+	results.Evaluator = evaluatorsOf(view)
+	summary := view.Summary
 	results.Summary = lexSummary{summary.Total, summary.Passed, summary.Failed, average.value(), summary.Errored, summary.Pending}
 	return writeIndented(w, results)
 }
@@ -103,17 +107,14 @@ func failedParts(score *eval.Score) []string {
 }
 
 // evaluatorsOf names the deciding checks, target by target.
-func evaluatorsOf(s *eval.Session) string {
+func evaluatorsOf(view *overview) string {
 	var names []string
 	seen := map[string]bool{eval.ScoreTarget: true}
-	for _, target := range attempts.Targets(s) {
-		for i := range s.Conversations {
-			if c := &s.Conversations[i]; c.Target == target && !c.Confirming {
-				for _, score := range c.AllScores() {
-					if !score.Advisory && !seen[score.Name] {
-						seen[score.Name], names = true, append(names, score.Name)
-					}
-				}
+	for _, target := range view.Targets {
+		for _, check := range target.Checks {
+			if !check.Advisory && !seen[check.Name] {
+				seen[check.Name] = true
+				names = append(names, check.Name)
 			}
 		}
 	}

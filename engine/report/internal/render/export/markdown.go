@@ -7,35 +7,45 @@ import (
 	"audition/engine/eval"
 	"audition/internal/attempts"
 	"audition/internal/console"
+	"audition/internal/gate"
 	"audition/internal/plain"
-	"audition/internal/wording"
 )
 
 // writeMarkdown puts the answers first, as the end is what gets cut.
 func writeMarkdown(w io.Writer, from Source) error {
-	s := from.Session
+	var faults eval.Session
+	var failed, errored firstFaults
+	view, err := survey(from, func(part *eval.Session) {
+		attempts.Faults(&faults, part)
+		sets := attempts.ByScript(part)
+		failed.add(Faults(sets, eval.Failed))
+		errored.add(Faults(sets, eval.Errored))
+	})
+	if err != nil {
+		return err
+	}
+
 	var page console.Comment
-	summary, view := eval.Summarize(s.Conversations), from.Overview()
-	page.Paragraph("## Audition: %s", plain.CodeSpan(wording.SessionTitle(s.Name, s.ID)))
-	page.Paragraph("**%s: %s**", plain.Count(summary.Total, "conversation"), wording.Counts(summary))
-	notes := SessionNotes(s, summary)
-	comparison := view.Baseline
+	page.Paragraph("## Audition: %s", plain.CodeSpan(view.Title()))
+	page.Paragraph("**%s**", view.Counts())
+	notes := view.Notes()
+	comparison := from.Comparison
 	if comparison != nil {
-		page.Paragraph("**Against the baseline** %s: %s", plain.CodeSpan(comparison.Name), plain.CodeSpan(comparison.Headline))
-		for _, line := range comparison.Lead {
+		page.Paragraph("**Against the baseline** %s: %s", plain.CodeSpan(comparison.Before.String()), plain.CodeSpan(comparison.Headline()))
+		for _, line := range comparison.Lead() {
 			page.Paragraph("%s", plain.CodeSpan(line))
 		}
 		notes = append(notes, comparison.Notes...)
 	}
-	if board := view.Leaderboard; board != nil {
+	if view.Board != nil {
 		page.Paragraph("### Leaderboard")
-		page.Table(board.Table)
-		for _, note := range board.Notes {
+		page.Table(view.Board.Ordered())
+		for _, note := range view.Board.Notes() {
 			page.Paragraph("%s", plain.CodeSpan(note))
 		}
-		page.Paragraph("### Scoreboard")
+		page.Paragraph("### Checks")
 	}
-	for _, table := range view.narrowScoreboards() {
+	for _, table := range view.scoreboards() {
 		page.Table(table)
 	}
 	oneBlock(&page, "Notes", notes)
@@ -44,34 +54,49 @@ func writeMarkdown(w io.Writer, from Source) error {
 	}
 
 	var causes []string
-	for _, group := range view.Causes {
+	for _, group := range from.Causes(&faults) {
 		causes = append(causes, group.Title, "  such as: "+group.Reason)
 	}
 	oneBlock(&page, "Causes", causes)
-	oneBlock(&page, "Flaky scripts", flakyLines(view.Targets))
-	sets := attempts.ByScript(s)
-	writeMarkdownFaults(&page, "Failures", Faults(sets, eval.Failed))
-	writeMarkdownFaults(&page, "Errors", Faults(sets, eval.Errored))
+	oneBlock(&page, "Flaky scripts", view.flakyLines())
+	page.Blocks("Failures", failed.count, failed.block)
+	page.Blocks("Errors", errored.count, errored.block)
 	return page.Finish(w)
 }
+
+// firstFaults counts faults, and keeps only somewhat more of them than a comment can hold.
+type firstFaults struct {
+	blocks       [][]string
+	count, bytes int
+}
+
+func (f *firstFaults) add(faults []Fault) {
+	f.count += len(faults)
+	for i := range faults {
+		if f.bytes > console.CommentBytes {
+			return
+		}
+		block := append([]string{faults[i].Title()}, faults[i].Lines...)
+		f.blocks = append(f.blocks, block)
+		f.bytes += len(strings.Join(block[:min(len(block), console.BlockLines)], "\n"))
+	}
+}
+
+func (f *firstFaults) block(i int) []string { return f.blocks[i] }
 
 func oneBlock(page *console.Comment, heading string, lines []string) {
 	page.Blocks(heading, min(len(lines), 1), func(int) []string { return lines })
 }
 
-func writeMarkdownChanges(page *console.Comment, c *Baseline) {
-	scripts := c.Scripts
+func writeMarkdownChanges(page *console.Comment, c *gate.Comparison) {
+	scripts := c.Notable()
 	page.Blocks("Changes", len(scripts), func(i int) []string {
-		return append([]string{strings.ToUpper(scripts[i].Change) + " " + scripts[i].Title}, scripts[i].Lines...)
+		return append([]string{strings.ToUpper(string(scripts[i].Change)) + " " + scripts[i].Title()}, scripts[i].Lines()...)
 	})
-	for i := range c.Targets {
-		page.Table(c.Targets[i].Table)
-		page.Paragraph("By the %s.", c.Targets[i].Test)
+	for _, target := range c.Targets {
+		page.Table(target.Table())
+		if test := c.TestText(target); test != "" {
+			page.Paragraph("By the %s.", test)
+		}
 	}
-}
-
-func writeMarkdownFaults(page *console.Comment, heading string, faults []Fault) {
-	page.Blocks(heading, len(faults), func(i int) []string {
-		return append([]string{faults[i].Title()}, faults[i].Lines...)
-	})
 }

@@ -11,56 +11,64 @@ import (
 	"audition/internal/wording"
 )
 
-// SessionNotes are what a reader must know to take the figures rightly.
-func SessionNotes(s *eval.Session, summary eval.Summary) []string {
+// Notes are what a reader must know to take the figures rightly.
+func (o *overview) Notes() []string {
 	var notes []string
-	if s.Status == eval.Interrupted {
+	if o.Header.Status == eval.Interrupted {
 		why := ""
-		if s.StopReason != "" {
-			why = " (" + wording.Quote(s.StopReason) + ")"
+		if o.Header.StopReason != "" {
+			why = " (" + wording.Quote(o.Header.StopReason) + ")"
 		}
 		notes = append(notes, fmt.Sprintf("the run stopped early%s; `audition resume` finishes it.", why))
 	}
-	if unmeasured := summary.Errored + summary.Pending; unmeasured > 0 {
+	if unmeasured := o.Summary.Errored + o.Summary.Pending; unmeasured > 0 {
 		notes = append(notes, fmt.Sprintf("pass rates leave out %s that errored or did not finish.", plain.Count(unmeasured, "conversation")))
 	}
-	if confirming := len(s.Conversations) - summary.Total; confirming > 0 {
-		notes = append(notes, fmt.Sprintf("counts and rates leave out %s.", plain.Count(confirming, "confirming attempt")))
+	if o.confirming > 0 {
+		notes = append(notes, fmt.Sprintf("counts and rates leave out %s.", plain.Count(o.confirming, "confirming attempt")))
 	}
-	split := 0
-	for i := range s.Conversations {
-		c := &s.Conversations[i]
-		for _, score := range c.AllScores() {
-			if score.Split && !c.Confirming {
-				split++
-			}
-		}
+	if o.split > 0 {
+		notes = append(notes, fmt.Sprintf("the judges split on %s; their mean decided.", plain.Count(o.split, "score")))
 	}
-	if split > 0 {
-		notes = append(notes, fmt.Sprintf("the judges split on %s; their mean decided.", plain.Count(split, "score")))
-	}
-	return slices.Concat(notes, Warnings(s), notesOnJudges(s))
-}
-
-// notesOnJudges names those that got an obvious case wrong. A weak model's verdicts can be well formed and mean nothing.
-func notesOnJudges(s *eval.Session) []string {
-	slips := map[string]int{}
-	for i := range s.Conversations {
-		for t := range s.Conversations[i].Turns {
-			turn := &s.Conversations[i].Turns[t]
-			for k := range turn.Scores {
-				if score := &turn.Scores[k]; MissesTheObvious(turn, score) {
-					slips[score.Judge]++
-				}
-			}
-		}
-	}
-	var notes []string
-	for _, judge := range slices.Sorted(maps.Keys(slips)) {
+	notes = append(notes, o.warnings()...)
+	// A weak model's verdicts can be well formed and mean nothing.
+	for _, judge := range slices.Sorted(maps.Keys(o.slips)) {
 		notes = append(notes, fmt.Sprintf("the judge %s failed a copy of the reference, or passed an empty reply, on %s; `audition calibrate` shows how far to trust it.",
-			plain.Excerpt(judge, wording.NameLimit), plain.Count(slips[judge], "turn")))
+			plain.Excerpt(judge, wording.NameLimit), plain.Count(o.slips[judge], "turn")))
 	}
 	return notes
+}
+
+func (o *overview) addToNotes(c *eval.Conversation) {
+	if c.Confirming {
+		o.confirming++
+	}
+	for turn, score := range c.AllScores() {
+		if score.Split && !c.Confirming {
+			o.split++
+		}
+		if turn != eval.WholeConversation && MissesTheObvious(&c.Turns[turn-1], score) {
+			o.slips[score.Judge]++
+		}
+	}
+}
+
+// warnings joins those of every target.
+func (o *overview) warnings() (warnings []string) {
+	for _, target := range o.Targets {
+		warnings = append(warnings, o.warningsOf(target.Name)...)
+	}
+	return warnings
+}
+
+// warningsOf names the paths and captures that no answered turn of a target met.
+func (o *overview) warningsOf(target string) (warnings []string) {
+	if never := o.neverMet[target]; never != nil {
+		for _, warning := range eval.AbsenceWarnings(target, never.Absent) {
+			warnings = append(warnings, plain.Log(plain.Line(warning)))
+		}
+	}
+	return warnings
 }
 
 // MissesTheObvious reports whether a judge failed a copy of the reference, or passed an empty reply.

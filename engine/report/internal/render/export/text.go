@@ -1,7 +1,6 @@
 package export
 
 import (
-	"fmt"
 	"io"
 
 	"audition/engine/eval"
@@ -12,43 +11,50 @@ import (
 )
 
 // WriteText writes the report of a run for a terminal or a CI log.
-func WriteText(w io.Writer, s *eval.Session, view Overview) error {
+func WriteText(w io.Writer, from Source) error {
 	out := console.New(w)
-	sets := attempts.ByScript(s)
-	writeFaults(out, "FAIL", Faults(sets, eval.Failed))
-	writeFaults(out, "ERROR", Faults(sets, eval.Errored))
+	var errored []Fault
+	view, err := survey(from, func(part *eval.Session) {
+		sets := attempts.ByScript(part)
+		writeFaults(out, "FAIL", Faults(sets, eval.Failed))
+		errored = append(errored, Faults(sets, eval.Errored)...)
+	})
+	if err != nil {
+		return err
+	}
+	writeFaults(out, "ERROR", errored)
 
-	out.Line("Scoreboard")
-	for _, table := range view.narrowScoreboards() {
+	if view.Board == nil {
+		out.Line("Scoreboard")
+	} else {
+		view.Board.Print(out)
+		out.Blank()
+		out.Line("Checks")
+	}
+	for _, table := range view.scoreboards() {
 		out.Table(table)
 		out.Blank()
 	}
-	if lines := flakyLines(view.Targets); len(lines) > 0 {
+	if lines := view.flakyLines(); len(lines) > 0 {
 		out.Line("Flaky scripts")
 		for _, line := range lines {
 			out.Line("  ~ %s", line)
 		}
 		out.Blank()
 	}
-	if view.Leaderboard != nil {
-		WriteLeaderboard(out, view.Leaderboard)
-		out.Blank()
-	}
-	summary := eval.Summarize(s.Conversations)
-	for _, note := range SessionNotes(s, summary) {
+	for _, note := range view.Notes() {
 		out.Line("Note: %s", note)
 	}
-	out.Line("Session %s: %s: %s", wording.SessionTitle(s.Name, s.ID), plain.Count(summary.Total, "conversation"), wording.Counts(summary))
+	out.Line("Session %s: %s", view.Title(), view.Counts())
 	return out.Flush()
 }
 
-// WriteLeaderboard writes the table and its notes.
-func WriteLeaderboard(out *console.Printer, board *Leaderboard) {
-	out.Line("Leaderboard")
-	out.TightTable(board.Table, 1)
-	for _, note := range board.Notes {
-		out.Note(note)
-	}
+// Title names the session.
+func (o *overview) Title() string { return wording.SessionTitle(o.Header.Name, o.Header.ID) }
+
+// Counts counts its conversations.
+func (o *overview) Counts() string {
+	return plain.Count(o.Summary.Total, "conversation") + ": " + wording.Counts(o.Summary)
 }
 
 func writeFaults(out *console.Printer, label string, faults []Fault) {
@@ -59,14 +65,4 @@ func writeFaults(out *console.Printer, label string, faults []Fault) {
 		}
 		out.Blank()
 	}
-}
-
-func flakyLines(board []Target) []string {
-	var lines []string
-	for i := range board {
-		for _, flaky := range board[i].Flaky {
-			lines = append(lines, fmt.Sprintf("%s passed %d of %d", wording.ScriptTitle(flaky.Script, board[i].Name), flaky.Passed, flaky.Attempts))
-		}
-	}
-	return lines
 }

@@ -1,11 +1,10 @@
-package report
+package gate
 
 import (
 	"errors"
-	"slices"
 
 	"audition/engine/eval"
-	"audition/engine/report/internal/analysis/compare"
+	"audition/internal/scoreboard"
 )
 
 // Compare's errors wrap one of these. The comparison is filled in all the same, with the verdict Inconclusive.
@@ -33,14 +32,14 @@ type Change string
 // The changes. Edited means that the outcome differs only where the script, its checks or
 // its judges do. Unmeasured means that one side has no attempt that passed or failed, or no result for a check.
 const (
-	Regressed  Change = compare.Regressed
-	Fixed      Change = compare.Fixed
-	Flaky      Change = compare.Flaky
-	Same       Change = compare.Same
-	Added      Change = compare.Added
-	Removed    Change = compare.Removed
-	Edited     Change = compare.Edited
-	Unmeasured Change = compare.Unmeasured
+	Regressed  Change = "regressed"
+	Fixed      Change = "fixed"
+	Flaky      Change = "flaky"
+	Same       Change = "same"
+	Added      Change = "added"
+	Removed    Change = "removed"
+	Edited     Change = "edited"
+	Unmeasured Change = "unmeasured"
 )
 
 // Comparison is what changed from one session, or target, to another.
@@ -66,8 +65,8 @@ type Side struct {
 
 // TargetChange is how a target's figures moved.
 type TargetChange struct {
-	Before TargetStats `json:"before"`
-	After  TargetStats `json:"after"`
+	Before scoreboard.TargetStats `json:"before"`
+	After  scoreboard.TargetStats `json:"after"`
 	// PValue is the paired test's two-sided chance of so large a change in passes if the bot were the same.
 	PValue float64 `json:"p_value"`
 	// Trend is what that test alone says.
@@ -89,10 +88,14 @@ type ScriptChange struct {
 	Edits []string `json:"edits"`
 	// Suspect marks a flaky script that now always fails, which chance could explain.
 	Suspect bool `json:"suspect,omitempty"`
+	// Breach marks a script that breaches a ban in a way that the earlier side never did.
+	Breach bool `json:"breach,omitempty"`
+	// Unsteady marks a script that now fails at times, on a target that showed no noise before.
+	Unsteady bool `json:"unsteady,omitempty"`
 	// NewFailure marks an added, edited or unmeasured script with a failure that is not noise, and that the earlier side does not hold.
 	NewFailure bool        `json:"new_failure,omitempty"`
 	Divergence *Divergence `json:"divergence,omitempty"`
-	// Unexcused lists the checks behind NewFailure, and those that were measured before and are now skipped.
+	// Unexcused lists the checks behind Breach and NewFailure, and those that were measured before and are now skipped.
 	Unexcused []CheckChange `json:"unexcused,omitempty"`
 	// SameReplies marks an edited script, or a new failure, in which the bot did just what it did before.
 	SameReplies bool `json:"same_replies,omitempty"`
@@ -152,45 +155,25 @@ type ScoreChange struct {
 }
 
 // Count is the number of scripts with a change.
-func (c *Comparison) Count(change Change) (n int) {
+func (c *Comparison) Count(change Change) int {
+	return c.count(func(s *ScriptChange) bool { return s.Change == change })
+}
+
+func (c *Comparison) count(matches func(*ScriptChange) bool) (n int) {
 	for i := range c.Scripts {
-		if c.Scripts[i].Change == change {
+		if matches(&c.Scripts[i]) {
 			n++
 		}
 	}
 	return n
 }
 
-// Status is failed if the bot regressed, else errored if the later side could not all be measured, else passed.
-func (c *Comparison) Status() eval.Status {
-	switch c.Verdict {
-	case VerdictRegressed:
-		return eval.Failed
-	case VerdictInconclusive:
-		return eval.Errored
-	}
-	for i := range c.Scripts {
-		if c.Scripts[i].After.hasGaps() || len(c.Scripts[i].lostChecks()) > 0 {
-			return eval.Errored
+// lostChecks names those that were measured before and are now skipped.
+func (s *ScriptChange) lostChecks() (names []string) {
+	for _, check := range s.Unexcused {
+		if check.After == eval.Skipped {
+			names = append(names, check.Name)
 		}
 	}
-	return eval.Passed
-}
-
-// Gate is Status for a run against a baseline, which excuses only the failures that it knows:
-// a failing added script fails the gate, and any other new failure keeps it from passing.
-func (c *Comparison) Gate() eval.Status {
-	status := c.Status()
-	if status == eval.Passed && slices.ContainsFunc(c.Targets, func(t TargetChange) bool { return t.FellWithEdits }) {
-		status = eval.Errored
-	}
-	for i := range c.Scripts {
-		switch script := &c.Scripts[i]; {
-		case script.NewFailure && script.Change == Added:
-			return eval.Failed
-		case script.NewFailure && status == eval.Passed:
-			status = eval.Errored
-		}
-	}
-	return status
+	return names
 }

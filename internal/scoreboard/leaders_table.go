@@ -1,5 +1,4 @@
-// Package leaderboard puts the leaderboard into words, for the screen and for every report.
-package leaderboard
+package scoreboard
 
 import (
 	"cmp"
@@ -10,8 +9,8 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/internal/console"
 	"audition/internal/plain"
-	"audition/internal/scoreboard"
 	"audition/internal/wording"
 )
 
@@ -22,41 +21,39 @@ const (
 	markUnbeaten = "◆"
 )
 
-type row = scoreboard.Standing
-
 type column struct {
 	title string
-	cell  func(*row) string
+	cell  func(*Standing) string
 	// order puts the better row first.
-	order func(a, b *row) int
+	order func(a, b *Standing) int
 }
 
 // columns leaves out a figure that no target has.
-func columns(b *scoreboard.Board) []column {
+func columns(b *Board) []column {
 	figures := []column{
-		rateColumn("win rate", func(r *row) *scoreboard.Rate { return r.Win }),
-		rateColumn("pass rate", func(r *row) *scoreboard.Rate { return r.Pass }),
-		{fmt.Sprintf("pass^%d", b.Attempts), func(r *row) string { return wording.Percent(r.AllPass) },
-			func(a, b *row) int { return cmp.Compare(valueOr(b.AllPass, -1), valueOr(a.AllPass, -1)) }},
-		timeColumn("time", func(r *row) eval.Millis { return r.Latency }),
-		timeColumn("first", func(r *row) eval.Millis { return r.FirstToken }),
-		{"$/pass", costText, func(a, b *row) int {
+		rateColumn("win rate", func(r *Standing) *Rate { return r.Win }),
+		rateColumn("pass rate", func(r *Standing) *Rate { return r.Pass }),
+		{fmt.Sprintf("pass^%d", b.Attempts), func(r *Standing) string { return wording.Percent(r.AllPass) },
+			func(a, b *Standing) int { return cmp.Compare(valueOr(b.AllPass, -1), valueOr(a.AllPass, -1)) }},
+		timeColumn("time", func(r *Standing) eval.Millis { return r.Latency }),
+		timeColumn("first", func(r *Standing) eval.Millis { return r.FirstToken }),
+		{"$/pass", costText, func(a, b *Standing) int {
 			return cmp.Compare(valueOr(a.Cost, math.Inf(1)), valueOr(b.Cost, math.Inf(1)))
 		}},
-		{"!", func(r *row) string { return countText(unmeasured(r)) }, func(x, y *row) int { return cmp.Compare(unmeasured(x), unmeasured(y)) }},
+		{"!", func(r *Standing) string { return countText(unmeasured(r)) }, func(x, y *Standing) int { return cmp.Compare(unmeasured(x), unmeasured(y)) }},
 	}
 	return append([]column{
-		{"#", placeText, func(_, _ *row) int { return 0 }},
-		{"target", func(r *row) string { return plain.Excerpt(r.Name, wording.NameLimit) }, func(a, b *row) int { return cmp.Compare(a.Name, b.Name) }},
+		{"#", placeText, func(_, _ *Standing) int { return 0 }},
+		{"target", func(r *Standing) string { return plain.Excerpt(r.Name, wording.NameLimit) }, func(a, b *Standing) int { return cmp.Compare(a.Name, b.Name) }},
 	}, slices.DeleteFunc(figures, func(c column) bool {
-		return !slices.ContainsFunc(b.Rows, func(r row) bool { return c.cell(&r) != wording.None })
+		return !slices.ContainsFunc(b.Rows, func(r Standing) bool { return c.cell(&r) != wording.None })
 	})...)
 }
 
 // Table has the titles, then a row for each target, sorted by a column with the best first. Names has the rows' targets.
-func Table(b *scoreboard.Board, sortBy int) (table [][]string, names []string) {
+func (b *Board) Table(sortBy int) (table [][]string, names []string) {
 	shown, rows := columns(b), slices.Clone(b.Rows)
-	slices.SortStableFunc(rows, func(x, y row) int { return shown[sortBy%len(shown)].order(&x, &y) })
+	slices.SortStableFunc(rows, func(x, y Standing) int { return shown[sortBy%len(shown)].order(&x, &y) })
 	table = make([][]string, len(rows)+1)
 	for _, c := range shown {
 		table[0] = append(table[0], c.title)
@@ -70,7 +67,7 @@ func Table(b *scoreboard.Board, sortBy int) (table [][]string, names []string) {
 	return table, names
 }
 
-func placeText(r *row) string {
+func placeText(r *Standing) string {
 	if r.Place == 0 {
 		return " " + wording.None
 	}
@@ -86,30 +83,30 @@ func placeText(r *row) string {
 	return strings.TrimRight(fmt.Sprintf("%2d%s%s", r.Place, standing, value), " ")
 }
 
-func rateColumn(title string, of func(*row) *scoreboard.Rate) column {
-	return column{title, func(r *row) string {
+func rateColumn(title string, of func(*Standing) *Rate) column {
+	return column{title, func(r *Standing) string {
 		rate := of(r)
 		if rate == nil {
 			return wording.None
 		}
 		bound := func(share float64) string { return strings.TrimSuffix(plain.Percent(share), "%") }
 		return fmt.Sprintf("%4s %s-%s", plain.Percent(rate.Value), bound(rate.Low), bound(rate.High))
-	}, func(a, b *row) int { return scoreboard.BetterFirst(of(a), of(b)) }}
+	}, func(a, b *Standing) int { return BetterFirst(of(a), of(b)) }}
 }
 
-func timeColumn(title string, of func(*row) eval.Millis) column {
-	return column{title, func(r *row) string {
+func timeColumn(title string, of func(*Standing) eval.Millis) column {
+	return column{title, func(r *Standing) string {
 		if of(r) == 0 {
 			return wording.None
 		}
 		return plain.Duration(of(r).Duration())
-	}, func(a, b *row) int {
+	}, func(a, b *Standing) int {
 		return cmp.Compare(cmp.Or(float64(of(a)), math.Inf(1)), cmp.Or(float64(of(b)), math.Inf(1)))
 	}}
 }
 
 // costText keeps two digits of a small cost, as cheap models would otherwise all look alike.
-func costText(r *row) string {
+func costText(r *Standing) string {
 	switch {
 	case r.Pass == nil || r.Summary.TargetUsage.Calls == 0:
 		return wording.None
@@ -124,7 +121,7 @@ func costText(r *row) string {
 }
 
 // unmeasured counts the conversations that are in no rate.
-func unmeasured(r *row) int { return r.Summary.Errored + r.Summary.Pending }
+func unmeasured(r *Standing) int { return r.Summary.Errored + r.Summary.Pending }
 
 func countText(n int) string {
 	if n == 0 {
@@ -138,4 +135,19 @@ func valueOr(value *float64, fallback float64) float64 {
 		return fallback
 	}
 	return *value
+}
+
+// Ordered is Table in the order of the places.
+func (b *Board) Ordered() [][]string {
+	table, _ := b.Table(0)
+	return table
+}
+
+// Print writes the table and its notes for a terminal or a log.
+func (b *Board) Print(out *console.Printer) {
+	out.Line("Leaderboard")
+	out.TightTable(b.Ordered(), 1)
+	for _, note := range b.Notes() {
+		out.Note(note)
+	}
 }

@@ -1,4 +1,4 @@
-package compare
+package gate
 
 import (
 	"reflect"
@@ -6,89 +6,83 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/internal/portable"
 	"audition/internal/attempts"
 	"audition/internal/values"
 )
 
-// Edits is how a script's two definitions differ. Scores that an edit touches
+// edits is how a script's two definitions differ. Scores that an edit touches
 // say nothing about the bot; all others can still be compared.
-type Edits struct {
+type edits struct {
 	// inputFrom is the first turn at which the bot was told something else, or 0.
 	inputFrom int
 	// earlier gives each later turn's number in the earlier script. It is nil where no turn moved or was replaced.
 	earlier []int
-	// replies, fields and states list the turns whose reference of that kind differs; unreferenced those that lost one.
+	// replies, fields and states list the turns whose reference of that kind differs, and unreferenced those that lost one.
 	replies, fields, states, unreferenced []int
-	// named holds the checks of one place that were added, removed or changed; everyTurn names those that apply to each turn.
-	named     map[checkAt]bool
-	everyTurn []string
-	// wholeRules names the suite's conversation checks that changed.
-	wholeRules []string
+	// named holds the script's checks that were added, removed or changed at one place.
+	named map[checkAt]bool
+	// everyTurn names such checks that apply to each turn, and everyConversation the suite's on whole conversations.
+	everyTurn, everyConversation []string
 
-	Script, Checks, Judges, Metrics, userModel bool
-	// OfflineRules means that two versions of the offline judge gave the verdicts. Judges is then set too.
-	OfflineRules bool
+	script, checks, judges, metrics, userModel bool
+	// otherOffline means that another version of the offline judge scored the earlier side.
+	// offlineVerdicts means that this could have changed a verdict; judges is then set too.
+	otherOffline, offlineVerdicts bool
 }
 
-// checkAt is the checks of one name at one turn, or at eval.WholeConversation.
-type checkAt struct {
-	turn int
-	name string
-}
-
-// Names says what differs besides the bot.
-func (e *Edits) Names() []string {
+// names says what differs besides the bot.
+func (e *edits) names() []string {
 	names := []string{}
-	if e.Script {
+	if e.script {
 		names = append(names, "script")
 	}
-	if e.Checks || e.Metrics {
+	if e.checks || e.metrics {
 		names = append(names, "checks")
 	}
-	if e.Judges {
+	if e.judges {
 		names = append(names, "judges")
 	}
 	return names
 }
 
-func (e *Edits) none() bool { return !e.Script && !e.Checks && !e.Judges && !e.Metrics }
+func (e *edits) any() bool { return e.script || e.checks || e.judges || e.metrics }
 
 // touches reports whether an edit could have changed a score.
-func (e *Edits) touches(c *eval.Conversation, turn int, score *eval.Score) bool {
+func (e *edits) touches(c *eval.Conversation, turn int, score *eval.Score) bool {
 	switch {
 	case e.inputFrom > 0 && (turn == eval.WholeConversation || turn >= e.inputFrom):
 		return true
 	case e.redefines(checkAt{turn, score.Name}):
 		return true
 	case strings.HasPrefix(score.Name, eval.StatePrefix):
-		return e.Metrics || slices.Contains(e.states, turn)
+		return e.metrics || slices.Contains(e.states, turn)
 	case score.Name == eval.ScoreTools:
-		return e.Metrics
+		return e.metrics
 	case strings.HasPrefix(score.Name, eval.MetadataPrefix):
-		return e.Metrics || slices.Contains(e.fields, turn)
+		return e.metrics || slices.Contains(e.fields, turn)
 	}
-	return slices.Contains(e.replies, turn) || (e.Judges && (attempts.IsJudged(score, attempts.ScoresAt(c, turn)) || score.Usage.Calls > 0))
+	byModel := attempts.IsJudged(score, attempts.ScoresAt(c, turn)) || score.Usage.Calls > 0
+	return slices.Contains(e.replies, turn) || (e.judges && byModel)
 }
 
 // redefines reports whether a check of that name was added, removed or changed there.
-func (e *Edits) redefines(at checkAt) bool {
-	if at.turn == eval.WholeConversation && slices.Contains(e.wholeRules, at.name) {
+func (e *edits) redefines(at checkAt) bool {
+	if at.turn == eval.WholeConversation && slices.Contains(e.everyConversation, at.name) {
 		return true
 	}
 	return e.named[at] || slices.Contains(e.everyTurn, at.name)
 }
 
 // ruleEdits compares what suites ask of all their scripts.
-func ruleEdits(a, b eval.Rules) Edits {
-	e := Edits{
-		Judges:  a.SkipReference != b.SkipReference || !values.SameJSON(a.Threshold, b.Threshold) || !values.SameJSON(graders(a), graders(b)),
-		Metrics: a.SkipMetadata != b.SkipMetadata || (len(a.Metrics)+len(b.Metrics) > 0 && !values.SameJSON(a.Metrics, b.Metrics)),
+func ruleEdits(a, b eval.Rules) edits {
+	e := edits{
+		judges:  a.SkipReference != b.SkipReference || !values.SameJSON(a.Threshold, b.Threshold) || !values.SameJSON(graders(a), graders(b)),
+		metrics: a.SkipMetadata != b.SkipMetadata || (len(a.Metrics)+len(b.Metrics) > 0 && !values.SameJSON(a.Metrics, b.Metrics)),
 	}
 	e.userModel = a.UserModel != nil && b.UserModel != nil && !values.SameJSON(grader(*a.UserModel), grader(*b.UserModel))
 	e.everyTurn = changedChecks(a.Checks, b.Checks)
-	e.wholeRules = changedChecks(a.ConversationChecks, b.ConversationChecks)
-	e.Checks = len(e.everyTurn)+len(e.wholeRules) > 0
+	e.everyConversation = changedChecks(a.ConversationChecks, b.ConversationChecks)
+	e.checks = len(e.everyTurn)+len(e.everyConversation) > 0
 	return e
 }
 
@@ -110,8 +104,8 @@ func grader(m eval.Model) eval.Model {
 }
 
 // withScript adds the differences between two versions of a script. Descriptions, tags and places in files do not count.
-func (e Edits) withScript(a, b *eval.Script) Edits {
-	if a == nil || b == nil || a == b {
+func (e edits) withScript(a, b *eval.Script) edits {
+	if a == b {
 		return e
 	}
 	if !sameSetting(a, b) {
@@ -137,9 +131,9 @@ func (e Edits) withScript(a, b *eval.Script) Edits {
 		e.inputFrom = shared + 1
 	}
 	if a.DomainContext != b.DomainContext {
-		e.Script, e.Judges = true, true
+		e.script, e.judges = true, true
 	}
-	e.Script = e.Script || e.inputFrom > 0 || len(own)+len(e.named)+len(e.replies)+len(e.fields)+len(e.states) > 0
+	e.script = e.script || e.inputFrom > 0 || len(own)+len(e.named)+len(e.replies)+len(e.fields)+len(e.states) > 0
 	return e
 }
 
@@ -151,7 +145,7 @@ func sameSetting(a, b *eval.Script) bool {
 		a.VariableRequestSchema == b.VariableRequestSchema && a.UUIDField == b.UUIDField
 }
 
-func (e *Edits) addTurn(turn int, a, b *eval.Interaction) {
+func (e *edits) addTurn(turn int, a, b *eval.Interaction) {
 	if !reflect.DeepEqual(a.ReferenceReply, b.ReferenceReply) || a.GuardrailFlag != b.GuardrailFlag ||
 		!slices.Equal(a.ReferenceContexts, b.ReferenceContexts) || !slices.Equal(a.Contexts, b.Contexts) {
 		e.replies = append(e.replies, turn)
@@ -171,13 +165,13 @@ func (e *Edits) addTurn(turn int, a, b *eval.Interaction) {
 	e.addChecks(turn, a.Checks, b.Checks)
 }
 
-func (e *Edits) addChecks(turn int, a, b []eval.CheckSpec) {
+func (e *edits) addChecks(turn int, a, b []eval.CheckSpec) {
 	for _, name := range changedChecks(a, b) {
 		e.addName(checkAt{turn, name})
 	}
 }
 
-func (e *Edits) addName(at checkAt) {
+func (e *edits) addName(at checkAt) {
 	if e.named == nil {
 		e.named = make(map[checkAt]bool)
 	}
@@ -193,7 +187,7 @@ func changedChecks(a, b []eval.CheckSpec) []string {
 	}
 	byName := make(map[string][2][]eval.CheckSpec)
 	for side, checks := range [][]eval.CheckSpec{a, b} {
-		for _, check := range questionsOf(portable.Copy(checks)) {
+		for _, check := range questionsOf(checks) {
 			lists := byName[check.ScoreName()]
 			lists[side] = append(lists[side], check)
 			byName[check.ScoreName()] = lists
@@ -208,17 +202,19 @@ func changedChecks(a, b []eval.CheckSpec) []string {
 	return names
 }
 
-// questionsOf keeps what checks ask, and drops how their judges are reached and how long their commands may take.
+// questionsOf keeps what checks ask, and drops where they are written, how their judges are reached, and how their commands are run.
 func questionsOf(checks []eval.CheckSpec) []eval.CheckSpec {
 	checks = slices.Clone(checks)
 	for i := range checks {
 		check := &checks[i]
+		check.Source = eval.Position{}
 		check.Checks = questionsOf(check.Checks)
 		if check.Judge != nil {
 			check.Judge = new(grader(*check.Judge))
 		}
 		if check.Command != nil {
-			check.Command = &eval.CommandSpec{Args: check.Command.Args}
+			folder := check.Command.Dir
+			check.Command = &eval.CommandSpec{Args: values.Map(check.Command.Args, func(arg string) string { return strings.TrimPrefix(arg, folder) })}
 		}
 	}
 	return checks

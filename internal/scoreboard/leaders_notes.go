@@ -1,4 +1,4 @@
-package leaderboard
+package scoreboard
 
 import (
 	"cmp"
@@ -7,34 +7,38 @@ import (
 	"strings"
 
 	"audition/internal/plain"
-	"audition/internal/scoreboard"
 	"audition/internal/wording"
 )
 
+// Notes is the legend, then the findings.
+func (b *Board) Notes() []string { return append(b.Legend(), b.Findings()...) }
+
 // Legend explains the marks and the figures that the table has.
-func Legend(b *scoreboard.Board) []string {
+func (b *Board) Legend() []string {
 	var marks, figures []string
-	explain := func(list *[]string, text string, applies func(row) bool) {
+	explain := func(list *[]string, text string, applies func(Standing) bool) {
 		if slices.ContainsFunc(b.Rows, applies) {
 			*list = append(*list, text)
 		}
 	}
-	explain(&marks, markBest+" best", func(r row) bool { return r.Place == 1 })
-	explain(&marks, markLikeBest+" cannot be told from the best", func(r row) bool { return r.Place > 1 && r.LikeBest })
-	explain(&marks, markUnbeaten+" unbeaten on quality and cost", func(r row) bool { return r.Unbeaten })
-	explain(&figures, "95% intervals", func(r row) bool { return r.Pass != nil || r.Win != nil })
-	explain(&figures, "median time to reply", func(r row) bool { return r.Latency > 0 })
-	explain(&figures, "to first token", func(r row) bool { return r.FirstToken > 0 })
+	explain(&marks, markBest+" best", func(r Standing) bool { return r.Place == 1 })
+	explain(&marks, markLikeBest+" cannot be told from the best", func(r Standing) bool { return r.Place > 1 && r.LikeBest })
+	explain(&marks, markUnbeaten+" unbeaten on quality and cost", func(r Standing) bool { return r.Unbeaten })
+	explain(&figures, "95% intervals", func(r Standing) bool { return r.Pass != nil || r.Win != nil })
+	explain(&figures, "median time to reply", func(r Standing) bool { return r.Latency > 0 })
+	explain(&figures, "to first token", func(r Standing) bool { return r.FirstToken > 0 })
 	unmeasuredMeans := "! not measured"
-	if slices.ContainsFunc(b.Rows, func(r row) bool { return r.Summary.Errored > 0 && b.Quality(&r) != nil && b.Quality(&r).Lacking > 0 }) {
+	if slices.ContainsFunc(b.Rows, func(r Standing) bool {
+		return r.Summary.Errored > 0 && b.Quality(&r) != nil && b.Quality(&r).Lacking > 0
+	}) {
 		unmeasuredMeans = "! errored, placed as 0"
 	}
-	explain(&figures, unmeasuredMeans, func(r row) bool { return unmeasured(&r) > 0 })
+	explain(&figures, unmeasuredMeans, func(r Standing) bool { return unmeasured(&r) > 0 })
 	return slices.DeleteFunc([]string{strings.Join(marks, "  "), strings.Join(figures, ", ")}, func(line string) bool { return line == "" })
 }
 
 // Findings sums up each key of a matrix, and says what the win rates rest on.
-func Findings(b *scoreboard.Board) (lines []string) {
+func (b *Board) Findings() (lines []string) {
 	for _, factor := range b.Factors {
 		lines = append(lines, factorText(b, factor))
 	}
@@ -42,6 +46,12 @@ func Findings(b *scoreboard.Board) (lines []string) {
 		return lines
 	}
 	ranked := b.Ranked
+	for _, wins := range ranked.Targets {
+		if lost := b.Ranking.Walkovers[wins.Name].Lost; lost > 0 {
+			lines = append(lines, fmt.Sprintf("%s did not finish %s that its rival did, which are placed as lost.",
+				plain.Excerpt(wins.Name, wording.NameLimit), plain.Count(lost, "pair")))
+		}
+	}
 	return append(lines, fmt.Sprintf("%s judged %s on %s: %d changed with the order%s%s",
 		plain.Excerpt(b.Ranking.Judge, wording.NameLimit), plain.Count(ranked.Judged, "pair"),
 		cmp.Or(plain.Excerpt(b.Ranking.Criteria, wording.NameLimit), "helpfulness"), ranked.ChangedWithOrder,
@@ -49,9 +59,9 @@ func Findings(b *scoreboard.Board) (lines []string) {
 		wording.IfAny(b.Ranking.LeftOut, "unfinished left out")))
 }
 
-func factorText(b *scoreboard.Board, factor scoreboard.Factor) string {
+func factorText(b *Board, factor Factor) string {
 	levels := slices.Clone(factor.Levels)
-	slices.SortStableFunc(levels, func(x, y scoreboard.Level) int {
+	slices.SortStableFunc(levels, func(x, y Level) int {
 		return cmp.Compare(valueOr(y.Mean, -1), valueOr(x.Mean, -1))
 	})
 	texts := make([]string, len(levels))

@@ -1,4 +1,4 @@
-package compare
+package gate
 
 import (
 	"reflect"
@@ -11,7 +11,7 @@ func sameInput(a, b *eval.Interaction) bool {
 }
 
 // earlierTurn is the number that a later turn had in the earlier script, unless it is new.
-func (e *Edits) earlierTurn(turn int) (was int, found bool) {
+func (e *edits) earlierTurn(turn int) (was int, found bool) {
 	if turn == eval.WholeConversation || turn > len(e.earlier) {
 		return turn, true
 	}
@@ -21,12 +21,16 @@ func (e *Edits) earlierTurn(turn int) (was int, found bool) {
 // alignTurns gives each later turn its earlier number, or 0 for a new turn, so that a known failure
 // follows its turn when others are added or removed, and does not pass to the one that takes its place.
 func alignTurns(before, after []eval.Interaction) []int {
-	earlier, taken := make([]int, len(after)), make([]bool, len(before))
-	pair := func(i, was int) { earlier[i], taken[was] = was+1, true }
+	earlier := make([]int, len(after))
+	taken := make([]bool, len(before))
+	link := func(i, was int) {
+		earlier[i] = was + 1
+		taken[was] = true
+	}
 	if len(before) == len(after) {
 		for i := range after {
 			if sameInput(&before[i], &after[i]) {
-				pair(i, i)
+				link(i, i)
 			}
 		}
 	}
@@ -37,27 +41,28 @@ func alignTurns(before, after []eval.Interaction) []int {
 		for i := range after {
 			for was := 0; was < len(before) && earlier[i] == 0; was++ {
 				if !taken[was] && alike(&before[was], &after[i]) {
-					pair(i, was)
+					link(i, was)
 				}
 			}
 		}
 	}
-	// A run of unknown turns in the place of as many lost ones was reworded, where the references are the same.
+	// As many unknown turns in the place of lost ones were reworded, where their references are the same.
 	for start := 0; start < len(after); start++ {
 		was := 0
 		if start > 0 {
 			was = earlier[start-1]
 		}
-		unknown, lost := 0, 0
+		unknown := 0
 		for start+unknown < len(after) && earlier[start+unknown] == 0 {
 			unknown++
 		}
+		lost := 0
 		for was+lost < len(before) && !taken[was+lost] {
 			lost++
 		}
 		for n := range unknown {
 			if unknown == lost && sameReferences(&before[was+n], &after[start+n]) {
-				pair(start+n, was+n)
+				link(start+n, was+n)
 			}
 		}
 		start += unknown

@@ -1,4 +1,4 @@
-package report
+package scoreboard
 
 import (
 	"slices"
@@ -6,11 +6,8 @@ import (
 	"audition/engine/eval"
 	"audition/internal/attempts"
 	"audition/internal/gate/stats"
-	"audition/internal/scoreboard"
 	"audition/internal/values"
 )
-
-const confidence = scoreboard.Confidence
 
 // TargetStats is how one target did. Confirming attempts add only to its usage.
 type TargetStats struct {
@@ -61,15 +58,8 @@ type CheckStats struct {
 	eval.Tally
 }
 
-// Scoreboard sums a session up by target, in the suite's order.
-func Scoreboard(s *eval.Session) []TargetStats {
-	var totals Totals
-	totals.Add(s)
-	return totals.Scoreboard()
-}
-
 // Totals builds a scoreboard from the parts of a session, and keeps none of their transcripts.
-type Totals struct{ targets []*scoreboard.Target }
+type Totals struct{ targets []*Target }
 
 // Add counts a part. All conversations of a script must be in the same one.
 func (t *Totals) Add(part *eval.Session) {
@@ -84,43 +74,48 @@ func (t *Totals) Add(part *eval.Session) {
 	}
 }
 
-func (t *Totals) target(name string) *scoreboard.Target {
+func (t *Totals) target(name string) *Target {
 	for _, target := range t.targets {
 		if target.Name == name {
 			return target
 		}
 	}
-	t.targets = append(t.targets, &scoreboard.Target{Name: name})
+	t.targets = append(t.targets, &Target{Name: name})
 	return t.targets[len(t.targets)-1]
 }
 
-// Scoreboard gives the figures of all that was added.
-func (t *Totals) Scoreboard() []TargetStats { return values.Map(t.targets, statsOf) }
+// Stats gives the figures of all that was added.
+func (t *Totals) Stats() []TargetStats { return values.Map(t.targets, (*Target).Stats) }
 
-func statsOf(t *scoreboard.Target) TargetStats {
+// Lead orders all that was added by win rate or, if ranking is nil, by pass rate.
+func (t *Totals) Lead(ranking *eval.Ranking) *Board { return Lead(t.targets, ranking) }
+
+// Stats gives the target's figures.
+func (t *Target) Stats() TargetStats {
+	slices.Sort(t.Latencies)
 	s := TargetStats{
 		Name: t.Name, Scripts: len(t.Records), Summary: t.Summary, Histogram: t.Histogram,
-		Flaky:  values.Map(t.Flaky, func(f scoreboard.FlakyScript) FlakyScript { return FlakyScript(f) }),
-		Checks: values.Map(t.Checks, func(c scoreboard.Check) CheckStats { return CheckStats(c) }),
+		Flaky: values.OrEmpty(t.Flaky), Checks: values.OrEmpty(t.Checks),
+		LatencyP50: Percentile(t.Latencies, 0.5), LatencyP95: Percentile(t.Latencies, 0.95), FirstTokenP50: Median(t.FirstTokens),
 	}
-	slices.Sort(t.Latencies)
-	s.LatencyP50, s.LatencyP95 = Percentile(t.Latencies, 0.5), Percentile(t.Latencies, 0.95)
-	if s.FirstTokenP50 = scoreboard.Median(t.FirstTokens); t.Summary.Passed > 0 {
+	if t.Summary.Passed > 0 {
 		s.CostPerPass = t.CostPerPass()
 	}
-	if s.PassHatK, s.PassAtK = t.PassChances(); s.Scripts > 0 {
+	s.PassHatK, s.PassAtK = t.PassChances()
+	if s.Scripts > 0 {
 		rate := s.PassHatK[1]
-		s.PassRate, s.PassAtK[1], s.Interval = &rate, rate, intervalOf(rate, s.Scripts)
+		s.PassRate = &rate
+		s.PassAtK[1] = rate
+		s.Interval = IntervalOf(rate, s.Scripts)
 	}
 	return s
 }
 
-func intervalOf(rate float64, units int) *Interval {
-	low, high := stats.Wilson(rate, units, confidence)
-	return &Interval{low, high}
-}
+// Graded reports whether any score lies between pass and fail. Without one, a histogram says nothing.
+func (s TargetStats) Graded() bool { return slices.Max(s.Histogram[1:len(s.Histogram)-1]) > 0 }
 
-// Percentile is the lowest of sorted times that a share of them, from 0 to 1, do not exceed. It is 0 if there are none.
-func Percentile(sorted []eval.Millis, share float64) eval.Millis {
-	return scoreboard.Percentile(sorted, share)
+// IntervalOf is the 95% interval of a rate that was seen over so many units.
+func IntervalOf(rate float64, units int) *Interval {
+	low, high := stats.Wilson(rate, units, Confidence)
+	return &Interval{low, high}
 }
