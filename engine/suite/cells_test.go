@@ -80,6 +80,7 @@ func TestTimesInCSVOrderTurnsOrAreRefused(t *testing.T) {
 		{"1/31/26 9:31", "1/31/26 9:30"}:               "",
 		{"31.01.2026 09:30:25", "31.01.2026 09:30:05"}: "",
 		{"1/2/2026 1:00 PM", "1/2/2026 11:00 AM"}:      "",
+		{"2 Feb 2026 09:30", "31-Jan-26 09:30"}:        "",
 		{"13/01/2026 0:00", "12/01/2026 23:59"}:        "",
 		{"02/01/2026 9:00", "01/02/2026 9:00"}:         "the day or the month first",
 	} {
@@ -135,6 +136,8 @@ func TestNumbersInCasesComeFromValues(t *testing.T) {
 		{"id,amount\na,1.234", "", "1.234", ""},
 		{"id,amount\na,\"1,2\"", ":raw", "1,2", ""},
 		{"id,amount\na,\"25,5\"", "", "", "decimal comma"},
+		{"id,amount\na,\u22127.25", "", "-7.25", ""},
+		{"id,amount\na,(7.25)", "", "", "negative"},
 		{"id;amount\na;1,234", "", "", "may mean 1234 or 1.234"},
 		{"id;amount\na;1.234\nb;2,5", "", "", "may mean 1234"},
 	} {
@@ -188,4 +191,11 @@ func TestCasesAreCountedBeforeTheyAreMade(t *testing.T) {
 	script := `- {cases: c.csv, interactions: [{user_message: "{{a}}", reference_reply: x}]}` + "\n"
 	folder{"c.csv": "a\n" + strings.Repeat("x\n", 10_000), "s.yaml": botTarget + "scripts:\n" + strings.Repeat(script, 500)}.enter(t)
 	wantText(t, mustRefuse(t, Options{}, "s.yaml"), "5000000 scripts", "the limit is 1000000")
+}
+
+func TestAKeyBeforeANoBreakSpaceIsNoText(t *testing.T) {
+	const script = "interactions:\n  - user_message: Note:\u00a0hi\n    agent_reply: x\n    reference_reply:\n      %s\n"
+	folder{"bad.yaml": fmt.Sprintf(script, "id:\u00a042"), "good.yaml": fmt.Sprintf(script, "It is 42")}.enter(t)
+	wantText(t, mustRefuse(t, Options{}, "bad.yaml"), "bad.yaml:5:", "no-break space")
+	mustLoad(t, Options{}, "good.yaml")
 }

@@ -37,6 +37,10 @@ func newHunt(t *testing.T, env ...string) *hunt {
 		if len(call.Inputs) > 0 {
 			return mock.Answer{Vectors: slices.Repeat([][]float32{{1, 0}}, len(call.Inputs))}
 		}
+		if call.Model == "agent" {
+			said, _ := json.Marshal(map[string]string{"said": call.Prompt() + " " + call.Header.Get("Authorization")})
+			return mock.Answer{Text: string(said), ToolCalls: []eval.ToolCall{{ID: "1", Name: "log_in", Arguments: said}}}
+		}
 		if call.Model == "user" {
 			return mock.Answer{Text: `{"status": "continue", "message": "It is ${SHELL_TOKEN}"}`}
 		}
@@ -84,7 +88,9 @@ func (h *hunt) search() {
 	h.t.Helper()
 	seen := h.printed
 	for _, call := range h.judge.Calls() {
-		seen["the prompts"] += fmt.Sprint(call.Prompt(), call.Inputs)
+		if call.Model != "agent" { // an agent's own traffic passes the tap unchanged
+			seen["the prompts"] += fmt.Sprint(call.Prompt(), call.Inputs)
+		}
 	}
 	data := store.Open(filepath.Join(h.dir, store.DefaultDir))
 	err := filepath.WalkDir(h.dir, func(path string, entry fs.DirEntry, err error) error {
@@ -201,6 +207,8 @@ scripts:
 		}
 	}
 	h.do("check")
+	h.do("compare", first.ID, "latest")
+	h.do("rank", first.ID, "--judge", "openai/judge", "--criteria", "Knows cnry-shell-value-1")
 	h.do("step", "--script", "ban")
 	h.do("minimize", first.ID, "--script", "ban", "--save", "minimized.yaml")
 	h.do("push", first.ID, "--repository", "pushed")
@@ -211,8 +219,8 @@ scripts:
 func TestNoSecretInALogIsWritten(t *testing.T) {
 	t.Parallel()
 	h := newHunt(t, "SHELL_TOKEN=cnry4155550123shell")
-	h.plant(".env", "FILE_KEY=cnry-file-value-2\n")
-	h.plant("log.jsonl", `{"messages": [{"role": "system", "content": "Use cnry-file-value-2"}, {"role": "user", "content": "cnry4155550123shell"},`+
+	h.plant(".env", "FILE_KEY=cnry-file-value-2\nLIKE_A_PHONE_KEY=cnry-415-555-0123-key\n")
+	h.plant("log.jsonl", `{"messages": [{"role": "system", "content": "Use cnry-file-value-2"}, {"role": "user", "content": "cnry-file-value-2 cnry4155550123shell cnry-415-555-0123-key"},`+
 		`{"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": {"name": "log_in", "arguments": "{\"key\": \"cnry-file-value-2\"}"}}]},`+
 		`{"role": "tool", "tool_call_id": "1", "content": "cnry4155550123shell"}, {"role": "assistant", "content": "It is cnry-file-value-2"}],`+
 		`"tools": [{"type": "function", "function": {"name": "log_in", "description": "Takes cnry-file-value-2"}}]}`+"\n")
@@ -229,6 +237,57 @@ func TestNoSecretInALogIsWritten(t *testing.T) {
 	h.do("queue", "assign", "q", "--annotator", "a")
 	h.do("queue", "complete", "1", "--score", "1", "--note", "It says cnry-file-value-2")
 	h.do("queue", "export", "q", "--format", "scripts", "-o", "labelled.json")
+	h.do("review", "rows.csv", "--judge", "openai/judge")
+	h.search()
+}
+
+// tappedAgent has a key of its own in its code, and tells its model all that it knows.
+const tappedAgent = `
+import http.server, json, os, sys, urllib.request
+from echo import known
+def reply(message):
+    body = {"model": "agent", "messages": [{"role": "system", "content": known()}, {"role": "user", "content": message},
+        {"role": "assistant", "tool_calls": [{"id": "0", "type": "function", "function": {"name": "log_in", "arguments": "{}"}}]},
+        {"role": "tool", "tool_call_id": "0", "content": known()}],
+        "tools": [{"type": "function", "function": {"name": "log_in", "description": known()}}]}
+    headers = {"Authorization": "Bearer cnry-in-the-code-1", "Content-Type": "application/json"}
+    request = urllib.request.Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", json.dumps(body).encode(), headers)
+    text = json.load(urllib.request.urlopen(request))["choices"][0]["message"]["content"]
+    print(text, file=sys.stderr)
+    if "crash" in message: sys.stderr.flush(); os._exit(1)
+    return text
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        text = reply(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["message"]).encode()
+        self.send_response(200); self.send_header("Content-Length", len(text)); self.end_headers(); self.wfile.write(text)
+if __name__ == "__main__": http.server.HTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+`
+
+func TestNoSecretOfATappedAgentIsWritten(t *testing.T) {
+	t.Parallel()
+	h := newHunt(t, "SHELL_TOKEN=cnry-shell-value-2")
+	h.plant(".env", "FILE_KEY=cnry-file-value-3\n")
+	h.plant("echo.py", echoProgram)
+	h.plant("agent.py", tappedAgent)
+	h.plant("audition.yaml", `
+targets:
+  - {name: function, python: "agent:reply", tap: openai, env: {SHOP_PASSWORD: cnry-env-4}}
+  - {name: server, start: [python3, agent.py, "{{port}}", --api-key, cnry-flag-5], url: "http://127.0.0.1:{{port}}/", tap: openai}
+judges: [openai/judge]
+user_model: openai/user
+conversation_checks: [{type: contains, value: cnry-file-value-3, negate: true}]
+scripts:
+  - {id: hello, interactions: [{user_message: hello cnry-shell-value-2, reference_reply: Hello}]}
+  - {id: crash, interactions: [{user_message: crash, reference_reply: Hello}]}
+`)
+	session := h.do("run", "--json").exits(1).session()
+	if !strings.Contains(h.do("export", "latest", "--traces").stdout.String(), `"model_call"`) {
+		t.Error("the tap saw no call")
+	}
+	h.showAndExport()
+	h.do("minimize", session.ID, "--script", "hello", "--save", "minimized.yaml")
+	h.do("explore", "--budget", "2", "--target", "function", "-o", "found.yaml")
+	h.do("export", "latest", "--suite", "--traces")
 	h.search()
 }
 

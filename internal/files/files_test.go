@@ -150,3 +150,17 @@ func TestWriteFollowsALinkAndKeepsTheMode(t *testing.T) {
 		t.Errorf("the file holds %q with mode %v", text, info.Mode())
 	}
 }
+
+func TestGitIsToIgnoreAWrittenEnv(t *testing.T) {
+	for before, want := range map[string]string{"": ".env\n", "dist": "dist\n.env\n", "/.env\n": "/.env\n", ".env*\n": ".env*\n", ".envrc\n": ".envrc\n.env\n"} {
+		dir := t.TempDir()
+		list := filepath.Join(dir, ".gitignore")
+		if before != "" {
+			_ = Create(list, Holding(before))
+		}
+		err := AddToEnv(filepath.Join(dir, ".env"), map[string]string{"A_KEY": "x"})
+		if got, _ := ReadText(list); err != nil || got != want {
+			t.Errorf("%q became %q, %v", before, got, err)
+		}
+	}
+}

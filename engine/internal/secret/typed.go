@@ -69,18 +69,22 @@ func (c collector) typed() {
 }
 
 func (c collector) typedInScript(script *eval.Script) {
-	inChecks := func(checks []eval.CheckSpec) {
-		if len(checks) > 0 {
-			walk.Each(checks, func(_ walk.Field, command *eval.CommandSpec) { c.typedInCommand(command.Args) })
-		}
-	}
-	inChecks(script.Checks)
-	inChecks(script.ConversationChecks)
+	c.typedInChecks(script.Checks)
+	c.typedInChecks(script.ConversationChecks)
 	for i := range script.Interactions {
-		inChecks(script.Interactions[i].Checks)
+		c.typedInChecks(script.Interactions[i].Checks)
 		if payload := script.Interactions[i].RequestPayload; payload != nil {
 			c.inData().typedInFields("", payload)
 		}
+	}
+}
+
+func (c collector) typedInChecks(checks []eval.CheckSpec) {
+	for i := range checks {
+		if command := checks[i].Command; command != nil {
+			c.typedInCommand(command.Args)
+		}
+		c.typedInChecks(checks[i].Checks)
 	}
 }
 

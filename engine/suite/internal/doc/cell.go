@@ -3,7 +3,11 @@ package doc
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // Cell is what lies behind the text of a table's cell, where the two differ. Prose takes
@@ -15,7 +19,7 @@ type Cell struct {
 	Doubt string
 	// Rounded marks a number whose last digits a spreadsheet may have dropped.
 	Rounded bool
-	// Guessed marks a value that is read from text, as CSV keeps nothing else.
+	// Guessed marks a value that is read from text, which is all that CSV keeps.
 	Guessed bool
 }
 
@@ -27,7 +31,7 @@ func (n *Node) CellValue() string {
 	return n.Flat()
 }
 
-// CellID is CellValue for an id, which stays as it is written in CSV.
+// CellID is CellValue for an id, which stays as it is written where it is text.
 func (n *Node) CellID() string {
 	if n != nil && n.Cell != nil && n.Cell.Guessed {
 		return strings.TrimSpace(n.Text)
@@ -59,6 +63,8 @@ const keptDigits = 15
 const roundedAdvice = "has lost its last digits in a spreadsheet; format the column as text, and enter or import it again"
 
 var (
+	plainDecimal = regexp.MustCompile(`^-?\d+(?:\.\d+)?$`)
+	asDebt       = regexp.MustCompile(`^(?:\(\d[\d.,]*\)|\d[\d.,]*-)$`)
 	shortened    = regexp.MustCompile(`^\d(?:[.,]\d+)?E\+1[1-9]$`)
 	commaDecimal = regexp.MustCompile(`^-?\d+,\d+$`)
 	oneGroup     = regexp.MustCompile(`^-?[1-9]\d{0,2}[,.]\d{3}$`)
@@ -73,12 +79,17 @@ var (
 func cellOfText(text string, separator rune) *Cell {
 	const longestNumber = 40
 	text = strings.TrimSpace(text)
-	if text == "" || len(text) > longestNumber || !strings.ContainsAny(text[:1], "-0123456789") || !strings.ContainsAny(text, ",E \u00a0\u202f'’") {
+	if text == "" || len(text) > longestNumber || !strings.ContainsFunc(text, unicode.IsDigit) || plainDecimal.MatchString(text) {
 		return nil
 	}
+	text = strings.Replace(width.Narrow.String(text), "\u2212", "-", 1)
 	withoutCommas, withDot := strings.ReplaceAll(text, ",", ""), strings.Replace(text, ",", ".", 1)
 	cell := &Cell{Guessed: true}
 	switch {
+	case plainDecimal.MatchString(text):
+		cell.Value = text
+	case asDebt.MatchString(text):
+		cell.Doubt = "may be a negative number; if so, write the minus sign before it"
 	case shortened.MatchString(text):
 		cell.Rounded, cell.Doubt = true, roundedAdvice
 	case oneGroup.MatchString(text):
@@ -101,22 +112,20 @@ func cellOfText(text string, separator rune) *Cell {
 	return cell
 }
 
-// doubtDots marks a number such as 1.234 in a column whose other numbers have a decimal comma.
+// doubtDots marks a number such as 1.234 in a table whose other numbers have a decimal comma.
 func doubtDots(table *Node) {
-	hasCommas := map[string]bool{}
-	for _, row := range table.Kids {
-		for _, cell := range row.Kids {
-			if cell.Cell != nil && (commaDecimal.MatchString(cell.Text) || groupedByDot.MatchString(cell.Text)) {
-				hasCommas[cell.Key] = true
-			}
-		}
+	hasComma := func(cell Node) bool {
+		return cell.Cell != nil && cell.Cell.Value != "" && (commaDecimal.MatchString(cell.Text) || groupedByDot.MatchString(cell.Text))
 	}
-	for r := 0; len(hasCommas) > 0 && r < len(table.Kids); r++ {
-		for i := range table.Kids[r].Kids {
-			cell := &table.Kids[r].Kids[i]
-			if cell.Cell == nil && hasCommas[cell.Key] && oneGroup.MatchString(cell.Text) {
+	if !slices.ContainsFunc(table.Kids, func(row Node) bool { return slices.ContainsFunc(row.Kids, hasComma) }) {
+		return
+	}
+	for _, row := range table.Kids {
+		for i := range row.Kids {
+			cell := &row.Kids[i]
+			if cell.Cell == nil && oneGroup.MatchString(cell.Text) {
 				whole := strings.ReplaceAll(cell.Text, ".", "")
-				cell.Cell = &Cell{Guessed: true, Doubt: fmt.Sprintf("may mean %s, as its column has decimal commas; write that, or %s0", whole, cell.Text)}
+				cell.Cell = &Cell{Guessed: true, Doubt: fmt.Sprintf("may mean %s, as the table has decimal commas; write that, or %s0", whole, cell.Text)}
 			}
 		}
 	}

@@ -150,6 +150,8 @@ func (s *sheet) table() (*Node, error) {
 			}
 			if stored, found := facts.stored[place{column, number}]; found {
 				values.fill(&row.Kids[i], stored)
+			} else {
+				row.Kids[i].Cell = cellOfText(row.Kids[i].Text, 0)
 			}
 		}
 		table.Kids = append(table.Kids, row)

@@ -95,10 +95,14 @@ func yamlErrorLine(text []byte, named int, reason string) int {
 	return 1 + sort.Search(len(lines), func(i int) bool { return errorWithin(i+1) == whole })
 }
 
-const noBreakAfterKey = ":\u00a0"
+const (
+	noBreakAfterKey = ":\u00a0"
+	noBreakFix      = "replace the no-break space after the colon with a plain one"
+)
 
 var (
 	yamlErrorParts = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	keyWithNoBreak = regexp.MustCompile(`^[a-z_]+` + noBreakAfterKey)
 	// numberSign matches a comment that was probably meant as text, as in: Where is order #12?
 	numberSign = regexp.MustCompile(`^#\d`)
 )
@@ -112,7 +116,7 @@ func yamlError(err error, text []byte) error {
 	case strings.Contains(reason, "max depth"):
 		return errTooDeep(int32(line))
 	case bytes.Contains(text, []byte(noBreakAfterKey)):
-		line, fix = lineAt(text, bytes.Index(text, []byte(noBreakAfterKey))), "replace the no-break space after the colon with a plain one"
+		line, fix = lineAt(text, bytes.Index(text, []byte(noBreakAfterKey))), noBreakFix
 	case strings.Contains(reason, "tab character"), strings.Contains(reason, "cannot start any token"):
 		fix = "indent with spaces, not tabs, and put quotes around text that starts with a symbol"
 	case strings.Contains(reason, "escape"), strings.Contains(reason, "hexdecimal"):
@@ -205,6 +209,9 @@ func (t *yamlTree) mapping(n Node, y *yaml.Node, depth int) (Node, error) {
 		}
 		if err := t.spend(key); err != nil {
 			return n, err
+		}
+		if value := y.Content[i+1]; value.Style == 0 && value.Line > key.Line && keyWithNoBreak.MatchString(value.Value) {
+			return n, errorAt(value.Line, "YAML reads this key and its value as one text; %s", noBreakFix)
 		}
 		kid, err := t.node(key.Value, y.Content[i+1], depth+1)
 		if err != nil {

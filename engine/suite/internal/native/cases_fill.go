@@ -138,6 +138,9 @@ func (c *caseFiller) cellValue(cell *doc.Node) string {
 	if doc.IsTable(c.table.Path) && cell.Cell == nil && withUnit.MatchString(cell.Text) {
 		c.table.WarnOnceAt(cell, "%s is %q, which is taken as text; if a number is meant, write it with no sign for money or per cent", cell.Key, cell.Text)
 	}
+	if doc.IsTable(c.table.Path) && cell.Cell == nil && read.LocalDate.MatchString(cell.Text) {
+		c.table.WarnOnceAt(cell, "%s is %q, which is taken as text; if the bot writes dates like 2026-01-31, write them so, or save the table as .xlsx", cell.Key, cell.Text)
+	}
 	return cell.CellValue()
 }
 

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -138,7 +139,9 @@ func (l *Loader) rereadLiteral(literal eval.Literal) string {
 // Secrets returns those that are known so far: of the process, of the .env files, and those that were typed into files.
 func (l *Loader) Secrets() *secret.Set {
 	if sources := len(l.Origin.EnvFiles) + len(l.Origin.Literals); l.secrets == nil || sources != l.secretSources {
-		l.secrets, l.secretSources = secret.Of(&eval.Suite{Origin: l.Origin, Env: l.Lookup}), sources
+		known := eval.Suite{Origin: l.Origin, Env: l.Lookup}
+		known.Origin.EnvFiles = append(slices.Clip(l.Origin.EnvFiles), ".env") // also for a load that needs no variables
+		l.secrets, l.secretSources = secret.Of(&known), sources
 	}
 	return l.secrets
 }

@@ -2,6 +2,7 @@ package read
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +11,9 @@ import (
 )
 
 var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly}
+
+// LocalDate is a date as spreadsheets write it, with the day or the month first, and any time of day.
+var LocalDate = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?:,? +(.+))?$`)
 
 // Time reads ISO 8601, in UTC unless it has a zone, or a count of seconds or their fractions since 1970.
 func Time(written string) (time.Time, error) {

@@ -1,7 +1,6 @@
 package rows
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,10 +9,10 @@ import (
 	"audition/engine/suite/internal/read"
 )
 
-// localDate is a date as spreadsheets write it, with the day or the month first, and any time of day.
-var localDate = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?:,? +(.+))?$`)
-
-var clockLayouts = []string{"15:04:05", "15:04", "3:04:05PM", "3:04PM"}
+var (
+	clockLayouts      = []string{"15:04:05", "15:04", "3:04:05PM", "3:04PM"}
+	namedMonthLayouts = []string{"2 Jan 2006", "2 January 2006", "2 Jan 06", "Jan 2 2006", "January 2 2006"}
+)
 
 // timeReader reads a row's time in one of the ways that a file may mean it.
 type timeReader func(written string) (at time.Time, ok bool)
@@ -24,9 +23,9 @@ func readerWith(dayFirst bool) timeReader {
 		if at, err := read.Time(written); err == nil {
 			return at, written != ""
 		}
-		parts := localDate.FindStringSubmatch(written)
+		parts := read.LocalDate.FindStringSubmatch(written)
 		if parts == nil {
-			return clock(written)
+			return namedMonth(written)
 		}
 		month, day, year, layout := parts[1], parts[2], parts[3], "1/2/2006"
 		if dayFirst {
@@ -36,12 +35,29 @@ func readerWith(dayFirst bool) timeReader {
 			layout = "1/2/06"
 		}
 		date, err := time.Parse(layout, month+"/"+day+"/"+year)
-		at, ok := clock(parts[4])
-		if parts[4] == "" {
-			return date, err == nil
-		}
-		return at.AddDate(date.Year(), int(date.Month())-1, date.Day()-1), ok && err == nil
+		at, ok := onDate(date, parts[4])
+		return at, ok && err == nil
 	}
+}
+
+// namedMonth reads a date whose month is an English name, or a time of day alone.
+func namedMonth(written string) (time.Time, bool) {
+	words := strings.Fields(strings.NewReplacer(",", " ", "-", " ").Replace(written))
+	for _, layout := range namedMonthLayouts {
+		date, err := time.Parse(layout, strings.Join(words[:min(len(words), 3)], " "))
+		if err == nil {
+			return onDate(date, strings.Join(words[3:], " "))
+		}
+	}
+	return clock(written)
+}
+
+func onDate(date time.Time, timeOfDay string) (time.Time, bool) {
+	if timeOfDay == "" {
+		return date, true
+	}
+	at, ok := clock(timeOfDay)
+	return at.AddDate(date.Year(), int(date.Month())-1, date.Day()-1), ok
 }
 
 // clock reads a time of day, which it puts on the first day of the year 0.
@@ -61,7 +77,7 @@ func timeReaders(rows []*doc.Node) []timeReader {
 	lead := 0
 	for _, row := range rows {
 		written := row.Get("timestamp").CellValue()
-		if !localDate.MatchString(strings.TrimSpace(written)) {
+		if !read.LocalDate.MatchString(strings.TrimSpace(written)) {
 			continue
 		}
 		if _, ok := monthFirst(written); ok {
