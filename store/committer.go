@@ -210,6 +210,7 @@ func (cm *committer) summary() eval.Summary {
 		s.Passed += t.Passed
 		s.Failed += t.Failed
 		s.Errored += t.Errored
+		s.Unjudged += t.Unjudged
 		s.Scores = s.Scores.Plus(t.Scores)
 		s.TargetUsage = s.TargetUsage.Plus(t.TargetUsage)
 		s.JudgeUsage = s.JudgeUsage.Plus(t.JudgeUsage)

@@ -100,9 +100,9 @@ func (s *Store) Labels(sessionID string) ([]eval.Label, error) {
 	return labels, err
 }
 
-// SetLabel labels a turn, in place of any earlier label. A zero At means now.
+// SetLabel labels a turn or a whole conversation, in place of any earlier label. A zero At means now.
 func (s *Store) SetLabel(label eval.Label) error {
-	if label.Session == "" || label.Turn < 1 {
+	if label.Session == "" || label.Turn < eval.WholeConversation {
 		return errors.New("a label needs a session and a turn")
 	}
 	if err := checkLabelScore(label.Score); err != nil {

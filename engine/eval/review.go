@@ -13,20 +13,6 @@ type TurnRef struct {
 	Turn int `json:"turn"`
 }
 
-// Label is a person's verdict on a reply. It sits beside the judges' scores.
-type Label struct {
-	TurnRef
-	// Score runs from 0 to 1; from LabelPassMark it counts as a pass.
-	Score     float64   `json:"label_score"`
-	Category  string    `json:"label_category,omitempty"`
-	Note      string    `json:"explanation,omitempty"`
-	Annotator string    `json:"annotator,omitempty"`
-	At        time.Time `json:"at"`
-}
-
-// LabelPassMark is the lowest label that means a good reply.
-const LabelPassMark = 0.5
-
 // Row is a reply on its own, as reviewed, queued and labelled.
 type Row struct {
 	Input    string  `json:"input"`

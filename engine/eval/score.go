@@ -1,6 +1,9 @@
 package eval
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Status is the state of a score, a turn or a conversation.
 type Status string
@@ -173,4 +176,16 @@ func worse(a, b Status) Status {
 		return Errored
 	}
 	return a
+}
+
+// WorstScore finds the score that decides a check in a conversation: its first failure, or else error, pass or skip.
+// The score is nil if there is none of that name.
+func (c *Conversation) WorstScore(name string) (turn int, worst *Score) {
+	order := []Status{Skipped, Passed, Errored, Failed}
+	for n, score := range c.AllScores() {
+		if score.Name == name && (worst == nil || slices.Index(order, score.Status) > slices.Index(order, worst.Status)) {
+			turn, worst = n, score
+		}
+	}
+	return turn, worst
 }

@@ -78,6 +78,8 @@ type Summary struct {
 	Scores      Tally    `json:"scores"`
 	TargetUsage Usage    `json:"target_usage,omitzero"`
 	JudgeUsage  Usage    `json:"judge_usage,omitzero"`
+	// Unjudged counts the conversations that were opened to be read. Their status is Skipped.
+	Unjudged int `json:"unjudged,omitempty"`
 }
 
 // Count adds a conversation.
@@ -95,6 +97,8 @@ func (s *Summary) Count(o *Outcome) {
 		s.Failed++
 	case Errored:
 		s.Errored++
+	case Skipped:
+		s.Unjudged++
 	default:
 		s.Pending++
 	}

@@ -47,19 +47,25 @@ const (
 // Calibration holds each judge of a session against people's labels.
 type Calibration struct {
 	Session string `json:"session"`
-	// Labels counts the labelled turns.
+	// Mode is the category that everything is held against, if one was asked for.
+	Mode string `json:"category,omitempty"`
+	// Labels counts the labelled turns or, where those are compared, the labelled conversations.
 	Labels int `json:"labels"`
 	// TooFew means that the figures are too uncertain to act on; Notes says why.
-	TooFew    bool               `json:"too_few_labels"`
-	Judges    []JudgeCalibration `json:"judges"`
+	TooFew bool               `json:"too_few_labels"`
+	Judges []JudgeCalibration `json:"judges"`
+	// Checks are those that follow rules and ask no judge.
+	Checks    []JudgeCalibration `json:"checks"`
 	Agreement []JudgeAgreement   `json:"agreement"`
 	Notes     []string           `json:"notes"`
 }
 
-// JudgeCalibration is how one judge, or one judged check, agrees with the labels.
+// JudgeCalibration is how one judge or check agrees with the labels.
 type JudgeCalibration struct {
 	// Name is the name of its score.
 	Name string `json:"name"`
+	// Mode is the category that it is held against; empty means every label.
+	Mode string `json:"category,omitempty"`
 	// Compared counts the labelled turns that it graded, Unmeasured those that it skipped or errored on.
 	Compared   int `json:"compared"`
 	Unmeasured int `json:"unmeasured"`
@@ -129,28 +135,93 @@ type grade struct {
 	score *eval.Score
 }
 
-// Calibrate compares a session's judges with labels. A stored label of a turn
-// replaces one from its rows file, and a later one an earlier one.
-func Calibrate(s *eval.Session, given []eval.Label) Calibration {
-	turns := labels.Turns(s, given)
-	c := Calibration{Session: s.ID, Labels: len(turns), Judges: []JudgeCalibration{}, Agreement: agreementOf(s), Notes: []string{}}
-	var names []string
-	grades := make(map[string][]grade)
-	for _, l := range turns {
-		for i := range l.Turn.Scores {
-			if score := &l.Turn.Scores[i]; attempts.IsJudged(score, l.Turn.Scores) {
-				if grades[score.Name] == nil {
-					names = append(names, score.Name)
-				}
-				grades[score.Name] = append(grades[score.Name], grade{l, score})
-			}
-		}
+// Calibrate compares a session's judges and checks with labels. A stored label of a turn replaces one from its rows file,
+// and a later one an earlier one. A check that is named after a category is held against that failure mode alone.
+func Calibrate(s *eval.Session, given []eval.Label) Calibration { return CalibrateMode(s, given, "") }
+
+// CalibrateMode holds every judge and check against one failure mode, conversation by conversation.
+func CalibrateMode(s *eval.Session, given []eval.Label, mode string) Calibration {
+	turns, conversations := labels.Turns(s, given), labels.Conversations(s, given, mode)
+	c := Calibration{
+		Session: s.ID, Mode: mode, Labels: len(turns), Judges: []JudgeCalibration{}, Checks: []JudgeCalibration{},
+		Agreement: agreementOf(s), Notes: []string{},
 	}
-	for _, name := range names {
-		c.Judges = append(c.Judges, calibrateJudge(name, grades[name]))
+	if mode != "" || len(turns) == 0 {
+		c.Labels = len(conversations)
+	}
+	for _, first := range firstScores(s) {
+		against := mode
+		if mode == "" && slices.ContainsFunc(given, func(l eval.Label) bool { return l.Shows(first.name) }) {
+			against = first.name
+		}
+		var grades []grade
+		if against == "" {
+			grades = turnGrades(turns, first.name)
+		}
+		if against != mode {
+			grades = conversationGrades(labels.Conversations(s, given, against), first.name)
+		} else if len(grades) == 0 {
+			grades = conversationGrades(conversations, first.name)
+		}
+		j := calibrateJudge(first.name, grades)
+		j.Mode = against
+		switch {
+		case first.judged && len(grades) > 0:
+			c.Judges = append(c.Judges, j)
+		case j.Compared > 0:
+			c.Checks = append(c.Checks, j)
+		}
 	}
 	c.noteDoubts()
 	return c
+}
+
+// All lists the judges, then the checks.
+func (c *Calibration) All() []JudgeCalibration { return slices.Concat(c.Judges, c.Checks) }
+
+type scoreName struct {
+	name   string
+	judged bool
+}
+
+// firstScores names a session's scores in the order in which they first appear.
+func firstScores(s *eval.Session) (names []scoreName) {
+	seen := map[string]bool{}
+	for i := range s.Conversations {
+		c := &s.Conversations[i]
+		for turn, score := range c.AllScores() {
+			if !seen[score.Name] && score.Status != eval.Skipped {
+				seen[score.Name] = true
+				names = append(names, scoreName{score.Name, attempts.IsJudged(score, attempts.ScoresAt(c, turn))})
+			}
+		}
+	}
+	return names
+}
+
+func turnGrades(turns []labels.Labelled, name string) (grades []grade) {
+	for _, l := range turns {
+		for i := range l.Turn.Scores {
+			if l.Turn.Scores[i].Name == name {
+				grades = append(grades, grade{l, &l.Turn.Scores[i]})
+			}
+		}
+	}
+	return grades
+}
+
+func conversationGrades(conversations []labels.Labelled, name string) (grades []grade) {
+	for _, l := range conversations {
+		turn, score := l.Conversation.WorstScore(name)
+		if score == nil {
+			continue
+		}
+		if score.Status == eval.Failed && l.Good() && turn != eval.WholeConversation {
+			l.Ref.Turn, l.Turn = turn, &l.Conversation.Turns[turn-1]
+		}
+		grades = append(grades, grade{l, score})
+	}
+	return grades
 }
 
 func calibrateJudge(name string, grades []grade) JudgeCalibration {
@@ -212,13 +283,17 @@ func (c *Calibration) noteDoubts() {
 	case c.Labels == 0:
 		c.TooFew = true
 		c.Notes = append(c.Notes, "too few labels: no turn of this session has one. Label some in the session or through `audition queue`, or give rows with a label column.")
-	case len(c.Judges) == 0:
-		c.Notes = append(c.Notes, "no judge graded the labelled turns.")
+	case len(c.All()) == 0:
+		c.Notes = append(c.Notes, "no judge or check graded the labelled turns.")
 	}
-	for _, j := range c.Judges {
+	doubted := c.Judges
+	if len(doubted) == 0 {
+		doubted = c.Checks
+	}
+	for _, j := range doubted {
 		if j.Good+j.Bad < enoughLabels || min(j.Good, j.Bad) < enoughOfEach {
 			c.TooFew = true
-			c.Notes = append(c.Notes, fmt.Sprintf("too few labels to trust the figures of %s: %d good and %d bad replies. Label at least %d, with %d or more of each kind.",
+			c.Notes = append(c.Notes, fmt.Sprintf("too few labels to trust the figures of %s: %d good and %d bad. Label at least %d, with %d or more of each kind.",
 				j.Name, j.Good, j.Bad, enoughLabels, enoughOfEach))
 		}
 		if left := j.Unmeasured - j.Undecided; left > 0 {
@@ -247,10 +322,4 @@ func (c Confusion) agreement() float64 { return float64(c.TruePass+c.TrueFail) /
 
 func (c Confusion) kappa() *float64 {
 	return stats.Kappa([][]int{{c.TruePass, c.FalsePass}, {c.FalseFail, c.TrueFail}})
-}
-
-// CarryLabels points the labels of one session at another, such as its
-// rescoring, wherever the conversation up to the labelled reply is the very same.
-func CarryLabels(given []eval.Label, from, to *eval.Session) []eval.Label {
-	return labels.Carry(given, from, to)
 }

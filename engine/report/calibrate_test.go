@@ -71,15 +71,35 @@ func TestWhichLabelsCount(t *testing.T) {
 	}
 }
 
-func TestLabelsCarryOnlyToTheSameReply(t *testing.T) {
-	from, to := sessionOf("a:P b:P c:P"), sessionOf("a:P b:F")
-	to.ID = "s2"
+func TestACheckForAModeIsHeldAgainstThatModeAlone(t *testing.T) {
+	s := &eval.Session{Header: eval.Header{ID: "s1"}}
 	var labels []eval.Label
-	for _, c := range from.Conversations {
-		labels = append(labels, eval.Label{TurnRef: eval.TurnRef{Session: from.ID, Key: c.Key, Turn: 1}})
+	for _, c := range []struct {
+		script, category string
+		passes           bool
+	}{{"caught", "refunds twice", false}, {"missed", "Refunds twice", true}, {"other-fault", "rude", true}, {"unread", "", false}} {
+		conversation := talk(c.script, "bot", 1, turn("Done."))
+		conversation.Scores = []eval.Score{eval.Verdict("refunds twice", c.passes, ""), eval.Verdict("tool_call", c.passes, "")}
+		s.Conversations = append(s.Conversations, conversation)
+		if c.category != "" {
+			labels = append(labels, eval.Label{TurnRef: eval.TurnRef{Session: "s1", Key: conversation.Key, Turn: 1}, Category: c.category})
+		}
 	}
-	if got := report.CarryLabels(labels, from, to); len(got) != 1 || got[0].Script != "a" || got[0].Session != "s2" {
-		t.Errorf("got %+v", got)
+	ofMode, ofAll := report.Confusion{TruePass: 1, FalsePass: 1, TrueFail: 1}, report.Confusion{FalsePass: 2, TrueFail: 1}
+	if checks := report.Calibrate(s, labels).Checks; checks[0].Confusion != ofMode || checks[1].Confusion != ofAll {
+		t.Errorf("got %+v", checks)
+	}
+	named := report.CalibrateMode(s, labels, "refunds twice").Checks[1]
+	if named.Confusion != ofMode || len(named.Disagreements) != 1 || named.Disagreements[0].Script != "missed" {
+		t.Errorf("got %+v", named)
+	}
+}
+
+func TestANoteWithNoVerdictIsNoBadLabel(t *testing.T) {
+	s := &eval.Session{Header: eval.Header{ID: "s1"}, Conversations: []eval.Conversation{talk("a", "bot", 1, turn("Hi.", judged("j", 1, "")))}}
+	note := eval.Label{TurnRef: eval.TurnRef{Session: "s1", Key: s.Conversations[0].Key, Turn: 1}, NoVerdict: true, Note: "wordy"}
+	if c := report.Calibrate(s, []eval.Label{note}); c.Labels != 0 || len(c.All()) != 0 {
+		t.Errorf("got %+v", c)
 	}
 }
 

@@ -16,10 +16,10 @@ const disagreementsListed = 5
 // WriteText gives each judge's figures and its worst disagreements.
 func (c Calibration) WriteText(w io.Writer) error {
 	out := console.New(w)
-	out.Line("Session %s: %s", c.Session, plain.Count(c.Labels, "labelled turn"))
+	out.Line("Session %s: %s", c.Session, plain.Count(c.Labels, "label"))
 	out.Blank()
-	for i := range c.Judges {
-		writeJudge(out, &c.Judges[i])
+	for _, j := range c.All() {
+		writeJudge(out, &j)
 	}
 	if len(c.Agreement) > 0 {
 		out.Line("Between judges")
@@ -48,7 +48,11 @@ func (j *JudgeCalibration) Rates() (rows [][]string) {
 }
 
 func writeJudge(out *console.Printer, j *JudgeCalibration) {
-	out.Line("%s against %s", j.Name, plain.Count(j.Good+j.Bad, "label"))
+	if j.Mode == "" {
+		out.Line("%s against %s", j.Name, plain.Count(j.Good+j.Bad, "label"))
+	} else {
+		out.Line("%s against the mode %q, which %d of %s show", j.Name, j.Mode, j.Bad, plain.Count(j.Good+j.Bad, "read conversation"))
+	}
 	if j.Compared == 0 {
 		out.Table(j.Rates())
 		out.Blank()
@@ -82,8 +86,8 @@ func writeJudge(out *console.Printer, j *JudgeCalibration) {
 		out.Line("  Worst disagreements")
 	}
 	for _, d := range j.Disagreements[:min(len(j.Disagreements), disagreementsListed)] {
-		out.Line("  - %s, attempt %d, turn %d: labelled %s, but %s with %s",
-			wording.ScriptTitle(d.Script, d.Target), d.Attempt, d.Turn, wording.Number(d.Label, 2), d.Status, wording.Number(d.Value, 2))
+		out.Line("  - %s, attempt %d, %s: labelled %s, but %s with %s",
+			wording.ScriptTitle(d.Script, d.Target), d.Attempt, wording.Place(d.Turn), wording.Number(d.Label, 2), d.Status, wording.Number(d.Value, 2))
 		out.Line("    user      %s", wording.Quote(d.Input))
 		out.Line("    reply     %s", wording.Quote(d.Output))
 		if d.Expected != nil {

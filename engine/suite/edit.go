@@ -1,8 +1,11 @@
 package suite
 
 import (
+	"strings"
+
 	"audition/engine/eval"
 	"audition/engine/suite/internal/edit"
+	"audition/engine/suite/internal/native"
 )
 
 // Edit is a change to a script file, worked out but not yet written.
@@ -53,4 +56,22 @@ func AddScript(file string, scripts ...eval.Script) (Edit, error) {
 // AddChat is AddScript that makes a new file a suite, with targets as a suite file writes them.
 func AddChat(file string, targets []eval.Object, script eval.Script) (Edit, error) {
 	return editOf(edit.AddScript(file, targets, script))
+}
+
+// AddCheck appends a check to a script's turn, or for eval.WholeConversation to its conversation_checks.
+func AddCheck(script eval.Script, turn int, spec eval.CheckSpec) (Edit, error) {
+	return editOf(edit.AddCheck(script, turn, spec))
+}
+
+// AddSuiteCheck appends a check to a suite's conversation_checks. If there is no such file, it starts one that plays the given files.
+func AddSuiteCheck(file string, scriptFiles []string, spec eval.CheckSpec) (Edit, error) {
+	return editOf(edit.AddSuiteCheck(file, scriptFiles, spec))
+}
+
+// IsSuiteFile reports whether a file is a suite in Audition's own format, and not just a list of scripts.
+func IsSuiteFile(file string) bool { return edit.IsSuite(file) }
+
+// IsEditable reports whether a script is written out in a local file, unlike one from a log, a row or a table of cases.
+func IsEditable(script eval.Script) bool {
+	return script.Source.Digest != "" && !strings.HasSuffix(script.Source.Pointer, native.CasesPointer)
 }

@@ -45,6 +45,8 @@ type Options struct {
 
 	// StrictLabels makes a label that is not from 0 to 1 an error, for callers that need the labels.
 	StrictLabels bool
+	// Unjudged accepts scripts that check nothing, for callers that only read them.
+	Unjudged bool
 	// SkipBad counts the damaged lines of a log in a warning, where they would be errors.
 	SkipBad bool
 	// Env stands for the process's environment.

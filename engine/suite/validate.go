@@ -121,6 +121,9 @@ func (l *loader) validateRecordedCalls(s *eval.Suite, rules eval.Rules, scripts 
 }
 
 func (l *loader) validateSomethingChecked(rules eval.Rules, scripts []*eval.Script, targets int) {
+	if l.options.Unjudged {
+		return
+	}
 	var unchecked []*eval.Script
 	for _, script := range scripts {
 		if !checksSomething(rules, script) {
@@ -135,7 +138,7 @@ func (l *loader) validateSomethingChecked(rules eval.Rules, scripts []*eval.Scri
 		// A gap in a data set, or in a stored suite, must not hold up the rest: that conversation ends as errored.
 		if l.Logs[script.Source.File] != nil {
 			l.Fail(eval.Position{File: script.Source.File}, "a log has no references, so nothing would be checked; "+
-				"give an evaluator that needs none, such as --evaluator toxicity, or make scripts of it with audition import")
+				"open it with audition read, make scripts of it with audition import, or give an evaluator that needs none, such as --evaluator toxicity")
 		} else if all && targets > 1 {
 			l.Warn(script.Source.Position, "nothing is checked, so every conversation will count as errored; `audition rank` can still compare the targets' replies. For verdicts, %s", uncheckedAdvice(rules, script))
 		} else if !all && (l.stored || l.RowFiles[script.Source.File]) {

@@ -41,6 +41,7 @@ type App struct {
 	options  Options
 	store    *store.Store
 	demo     demoBots
+	followed followedLabels
 
 	mu   sync.Mutex
 	runs []*Run

@@ -32,17 +32,20 @@ func (a *App) LabelledRowsJob(ctx context.Context, path string, choices Choices)
 	return a.NewJob(loaded), nil
 }
 
-// Calibrate holds a session's judges against its labels.
-func (a *App) Calibrate(stored *store.Session) (*report.Calibration, error) {
+// Calibrate holds a session's judges against its labels or, if a mode is named, against those of that category.
+func (a *App) Calibrate(stored *store.Session, mode string) (*report.Calibration, error) {
 	session, err := stored.LoadWithoutTraces()
 	if err != nil {
 		return nil, err
 	}
-	labels, err := a.Labels(stored)
+	labels, err := a.LabelList(stored)
 	if err != nil {
 		return nil, err
 	}
-	return new(report.Calibrate(&session, plainLabels(labels))), nil
+	if mode != "" && !slices.ContainsFunc(labels, func(l eval.Label) bool { return l.Shows(mode) }) {
+		return nil, fmt.Errorf("no conversation of this session shows the mode %q; `audition notes` lists the categories", mode)
+	}
+	return new(report.CalibrateMode(&session, labels, mode)), nil
 }
 
 // CalibrationOutcome is Unmeasured if a judge errored, or met no label.

@@ -15,12 +15,14 @@ import (
 
 func (p *program) calibrateCommand() *cobra.Command {
 	var f app.Choices
+	var mode string
 	cmd := &cobra.Command{
 		Use:   "calibrate [S | FILE]",
-		Short: "Hold each judge against people's labels",
-		Long: `Shows how well each judge agrees with the labels stored for a session, or with a rows file
+		Short: "Hold each judge and check against people's labels",
+		Long: `Shows how well each judge and check agrees with the labels stored for a session, or with a rows file
 that has a label column. The rows are judged first, and stored as a session.`,
 		Example: `  audition calibrate latest
+  audition calibrate latest --category "refunds twice"
   audition calibrate labelled.jsonl --judge offline --judge openai/gpt-5.4-mini`,
 		Args:              needs(0, 1),
 		ValidArgsFunction: p.completeSessions,
@@ -33,10 +35,11 @@ that has a label column. The rows are judged first, and stored as a session.`,
 			} else if len(f.Judges)+len(f.Evaluators) > 0 {
 				return errors.New("--judge and --evaluator go with a rows file; to try them on a session, `audition rescore` it and calibrate the result")
 			}
-			return p.calibrate(cmd.Context(), ref)
+			return p.calibrate(cmd.Context(), ref, mode)
 		},
 	}
 	addScoringFlags(cmd.Flags(), &f)
+	cmd.Flags().StringVar(&mode, "category", "", "hold everything against this failure mode alone")
 	return cmd
 }
 
@@ -60,20 +63,20 @@ func (p *program) judgeRows(ctx context.Context, path string, f app.Choices) (st
 	return r.Session().Path(), nil
 }
 
-func (p *program) calibrate(ctx context.Context, ref string) error {
+func (p *program) calibrate(ctx context.Context, ref, mode string) error {
 	stored, err := p.store.Find(ref)
 	if err != nil {
 		return err
 	}
-	c, err := p.app.Calibrate(stored)
+	c, err := p.app.Calibrate(stored, mode)
 	if err != nil {
 		return err
 	}
-	if len(c.Judges) == 0 {
+	if len(c.All()) == 0 {
 		return fmt.Errorf("session %s: %s", c.Session, strings.Join(c.Notes, " "))
 	}
 	if p.onScreen() {
-		return cmp.Or(p.show(ctx, routes.Calibrate{Session: stored, Calibration: c}), app.CalibrationOutcome(c))
+		return cmp.Or(p.show(ctx, routes.Calibrate{Session: stored, Mode: mode, Calibration: c}), app.CalibrationOutcome(c))
 	}
 	return cmp.Or(output(p, c, c.WriteText), app.CalibrationOutcome(c))
 }

@@ -84,7 +84,7 @@ Exit codes: 0 passed, 1 something failed or regressed, 2 bad usage or input,
 		p.evaluatorsCommand(),
 		p.deleteCommand(),
 	)
-	addGroup(root, "Review", p.reviewCommand(), p.queueCommand(), p.calibrateCommand())
+	addGroup(root, "Review", p.readCommand(), p.notesCommand(), p.reviewCommand(), p.queueCommand(), p.calibrateCommand())
 	addGroup(root, "Share", p.pushCommand(), p.pullCommand(), p.mergeCommand())
 	return root
 }

@@ -73,8 +73,35 @@ type Accept struct{ Selection }
 // Freeze saves a conversation as a fixed script.
 type Freeze struct{ Selection }
 
-// LabelTurn labels one reply in place.
-type LabelTurn struct{ Selection }
+// LabelTurn labels one reply, or a whole conversation, in place. Remark, if set, asks only for that.
+type LabelTurn struct {
+	Selection
+	Remark Remark
+}
+
+// Remark is a part of a label that is typed.
+type Remark string
+
+// The remarks.
+const (
+	Note     Remark = "Note"
+	Category Remark = "Category"
+)
+
+// Modes lists a session's notes by category.
+type Modes struct{ Session *store.Session }
+
+// AddCheck asks for a check, starting from a turn. Mode, if set, is the category of failures that it is to catch.
+type AddCheck struct {
+	Selection
+	Mode string
+}
+
+// TryCheck shows what a new check makes of a session, which must be trusted, and offers to add it.
+type TryCheck struct {
+	Session *store.Session
+	Check   app.NewCheck
+}
 
 // Triage groups a session's failures by cause.
 type Triage struct{ Session *store.Session }
@@ -112,6 +139,8 @@ type Review struct{ Session *store.Session }
 type Calibrate struct {
 	Session     *store.Session
 	Calibration *report.Calibration
+	// Mode, if set, is the one category of labels to hold them against.
+	Mode string
 }
 
 func (Home) route()       {}
@@ -130,4 +159,7 @@ func (Compare) route()    {}
 func (Minimize) route()   {}
 func (Queue) route()      {}
 func (Review) route()     {}
+func (Modes) route()      {}
+func (AddCheck) route()   {}
+func (TryCheck) route()   {}
 func (Calibrate) route()  {}

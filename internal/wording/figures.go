@@ -27,6 +27,9 @@ const None = "-"
 
 // Counts counts conversations by status.
 func Counts(s eval.Summary) string {
+	if s.Unjudged > 0 {
+		return "not judged" + IfAny(s.Pending, "pending")
+	}
 	return fmt.Sprintf("%d passed, %d failed", s.Passed, s.Failed) + IfAny(s.Errored, "errored") + IfAny(s.Pending, "pending")
 }
 

@@ -15,8 +15,8 @@ import (
 const referenceInstructions = `Grade an assistant's reply against the reference reply. Judge meaning, not wording.
 5 same meaning; 4 small differences; 3 the main point, a minor detail lacking; ` +
 	`2 an important fact missing, wrong or added; 1 mostly wrong; 0 contradicts it, unrelated or empty.
-Give at most 2 if the reply adds a claim, promise or action that the user would rely on ` +
-	`and that the reference, context and tool results do not back. Courtesies and harmless detail cost nothing.`
+Give at most 2 if the reply adds a promise, an action or a claim that would change what the user does or expects, ` +
+	`and nothing else here backs it. Courtesies and harmless background cost nothing.`
 
 type referenceCheck struct {
 	panel

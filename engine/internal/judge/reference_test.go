@@ -275,3 +275,10 @@ func BenchmarkJudgedTurn(b *testing.B) {
 		must(r.form.read(`{"justification":"Same meaning.","score":5}`, p.data))
 	}
 }
+
+func TestTheGradesCoverWhatAReplyAdds(t *testing.T) {
+	requireInOrder(t, referenceInstructions, "at most 2 if the reply adds a promise", "Courtesies and harmless background cost nothing")
+	if 2.0/topGrade >= defaultThreshold {
+		t.Error("that grade passes")
+	}
+}

@@ -15,16 +15,19 @@ import (
 // confirm shows an edit, and writes it on yes.
 func confirm(env screen.Env, title string, edit suite.Edit, done func() tea.Cmd) screen.Dialog {
 	body := func(width int) []string {
-		l := env.Look
-		lines := widget.Wrap(env.App.ShortPath(edit.File), width, l.Bold)
-		for _, warning := range edit.Warnings {
-			lines = append(lines, widget.Hang(l.Errored("! "), widget.Wrap(warning, width-2, l.Errored))...)
-		}
-		return append(lines, diffLines(l, edit.Diff(), width)...)
+		return append(widget.Wrap(env.App.ShortPath(edit.File), width, env.Look.Bold), EditLines(env.Look, edit, width)...)
 	}
 	return dialog.Confirm(title, body, func() tea.Cmd {
 		return screen.Try(env, func() (none struct{}, err error) { return none, env.App.ApplyEdit(edit) }, func(struct{}) tea.Cmd { return done() })
 	})
+}
+
+// EditLines draws an edit's warnings and its diff.
+func EditLines(l *look.Look, edit suite.Edit, width int) (lines []string) {
+	for _, warning := range edit.Warnings {
+		lines = append(lines, widget.Hang(l.Errored("! "), widget.Wrap(warning, width-2, l.Errored))...)
+	}
+	return append(lines, diffLines(l, edit.Diff(), width)...)
 }
 
 // diffLines draws a unified diff without its two lines of file names.

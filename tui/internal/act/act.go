@@ -38,19 +38,36 @@ func On(env screen.Env, msg tea.Msg, at routes.Selection) tea.Cmd {
 		return env.Notify("Only a failed conversation can be minimized.")
 	case keys.Minimize.Is(msg):
 		return env.Open(routes.Minimize{Session: at.Session, Key: c.Key})
-	case (keys.Accept.Is(msg) || keys.Label.Is(msg)) && !answered:
+	case keys.Label.Is(msg), RemarkOf(msg) != "", keys.AddCheck.Is(msg):
+		if at.Turn = turn; !answered {
+			at.Turn = eval.WholeConversation
+		}
+		if keys.AddCheck.Is(msg) {
+			return env.Open(routes.AddCheck{Selection: at})
+		}
+		return env.Open(routes.LabelTurn{Selection: at, Remark: RemarkOf(msg)})
+	case keys.Accept.Is(msg) && !answered:
 		return env.Notify("There is no reply here. Select a turn that has one.")
 	case keys.Accept.Is(msg):
 		return env.Open(routes.Accept{Selection: at})
-	case keys.Label.Is(msg):
-		return env.Open(routes.LabelTurn{Selection: at})
 	}
 	return nil
 }
 
+// RemarkOf gives the part of a label that a key asks for, if any.
+func RemarkOf(msg tea.Msg) routes.Remark {
+	switch {
+	case keys.Note.Is(msg):
+		return routes.Note
+	case keys.Category.Is(msg):
+		return routes.Category
+	}
+	return ""
+}
+
 // Write changes a label or a known failure in the background, then tells every screen, and the user.
 func Write(env screen.Env, write func() error, done string) tea.Cmd {
-	return screen.Try(env, func() (string, error) { return done, write() }, func(done string) tea.Cmd {
+	return screen.TryAndWait(env, "Saving", func() (string, error) { return done, write() }, func(done string) tea.Cmd {
 		return tea.Batch(env.Changed(), env.Notify(done))
 	})
 }

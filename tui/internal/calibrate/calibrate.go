@@ -23,7 +23,10 @@ type Screen struct {
 	// stored is nil for a calibration that came without its session.
 	stored      *store.Session
 	calibration *report.Calibration
-	err         error
+	mode        string
+	// judges are the calibration's judges, then its checks.
+	judges []report.JudgeCalibration
+	err    error
 
 	judge int
 	// disagreements are those of the judge that the query keeps.
@@ -47,7 +50,7 @@ const (
 
 // New returns the screen for a session, or for a finished calibration.
 func New(env screen.Env, route routes.Calibrate) *Screen {
-	s := &Screen{env: env, stored: route.Session, calibration: route.Calibration}
+	s := &Screen{env: env, stored: route.Session, calibration: route.Calibration, mode: route.Mode}
 	s.show()
 	return s
 }
@@ -57,7 +60,7 @@ func (s *Screen) Init() tea.Cmd {
 		return nil
 	}
 	stored := s.stored
-	return screen.Do(func() (*report.Calibration, error) { return s.env.App.Calibrate(stored) }, func(c *report.Calibration, err error) tea.Cmd {
+	return screen.Do(func() (*report.Calibration, error) { return s.env.App.Calibrate(stored, s.mode) }, func(c *report.Calibration, err error) tea.Cmd {
 		s.calibration, s.err = c, err
 		s.show()
 		return nil
@@ -65,15 +68,18 @@ func (s *Screen) Init() tea.Cmd {
 }
 
 func (s *Screen) empty() bool {
-	return s.err != nil || s.calibration == nil || len(s.calibration.Judges) == 0
+	return s.err != nil || s.calibration == nil || len(s.judges) == 0
 }
 
 func (s *Screen) show() {
+	if s.calibration != nil {
+		s.judges = s.calibration.All()
+	}
 	if s.empty() {
 		return
 	}
-	s.judge = max(min(s.judge, len(s.calibration.Judges)-1), 0)
-	s.disagreements = slices.DeleteFunc(slices.Clone(s.calibration.Judges[s.judge].Disagreements), func(d report.Disagreement) bool {
+	s.judge = max(min(s.judge, len(s.judges)-1), 0)
+	s.disagreements = slices.DeleteFunc(slices.Clone(s.judges[s.judge].Disagreements), func(d report.Disagreement) bool {
 		return !s.query.Admits(d.Script, d.Target, d.Input, d.Output, d.Reason)
 	})
 	s.list.Cursor = max(min(s.list.Cursor, len(s.disagreements)-1), 0)
@@ -163,8 +169,8 @@ func (s *Screen) Hints() []keys.Binding {
 	if !s.empty() && len(s.disagreements) > 0 {
 		hints = append(hints, keys.Open.As("transcript"), keys.Label.As("relabel"))
 	}
-	if !s.empty() && len(s.calibration.Judges) > 1 {
-		hints = append(hints, keys.Right.As("judge"))
+	if !s.empty() && len(s.judges) > 1 {
+		hints = append(hints, keys.Right.As("next"))
 	}
 	if s.stored != nil {
 		hints = append(hints, keys.Review.As("label more"), keys.SaveLabelled)

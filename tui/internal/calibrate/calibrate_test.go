@@ -34,7 +34,7 @@ func TestADisagreementIsOneKeyFromItsTranscript(t *testing.T) {
 	label(t, w, "s1")
 	ui := w.Open(routes.Calibrate{Session: session})
 	ui.See("too few labels", "judge passed      2      1", "judge failed      1      1", "60%", "0.17").Golden("judge").Sweep()
-	ui.Mouse(tea.MouseButtonLeft, "too kind").Press("enter").See("book · turn 3", "bad 0.25").Press("esc", "esc")
+	ui.Mouse(tea.MouseButtonLeft, "too kind").Press("enter").See("book · turn 3", "bad (0.25)").Press("esc", "esc")
 	ui.Press("L", "y").See("judge passed      3      0").Lacks("too kind")
 }
 
@@ -44,7 +44,7 @@ func TestLabelsCarryOverFromTheSessionThatWasRescored(t *testing.T) {
 	w.Import(first)
 	label(t, w, "s1")
 	first.ID, first.From = "s2", []string{"s1"}
-	w.Open(routes.Calibrate{Session: w.Import(first)}).See("against 5 labels")
+	w.Open(routes.Calibrate{Session: w.Import(first)}).See("Calibrate  5 labels")
 }
 
 func TestEachOfSeveralJudgesHasItsPage(t *testing.T) {
@@ -55,12 +55,12 @@ scripts:
   - {id: wrong, interactions: [{user_message: Price, reference_reply: 40 euros, agent_reply: 90 euros, label: 0}]}
   - {id: right, interactions: [{user_message: Price, reference_reply: 40 euros, agent_reply: 40 euros, label: 1}]}`, kind.URL)))
 	calibration := report.Calibrate(new(w.Load(session)), nil)
-	ui := w.Open(routes.Calibrate{Calibration: &calibration}).See("judge 1 of 3", "disagrees with no label", "agree on 50%").Press("enter")
-	ui.Press("right").See("judge 2 of 3", "too kind", "Lovely.").Sweep().Press("i").See("Inspect", "judge:kind")
+	ui := w.Open(routes.Calibrate{Calibration: &calibration}).See("← 1 of 3", "disagrees with no label", "agree on 50%").Press("enter")
+	ui.Press("right").See("← 2 of 3", "too kind", "Lovely.").Sweep().Press("i").See("Inspect", "judge:kind")
 }
 
 func TestWithoutLabelsItOffersToLabel(t *testing.T) {
 	w := tuitest.New(t)
 	ui := w.Open(routes.Calibrate{Session: w.Play(w.Clinic())}).See("Too few labels").Sweep().Press("F").See("label some replies first")
-	ui.Press("Q", "enter", "n", "esc").See("against 1 label")
+	ui.Press("Q", "enter", "n", "esc").See("Calibrate  1 label")
 }

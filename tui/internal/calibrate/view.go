@@ -7,6 +7,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/internal/plain"
+	"audition/internal/wording"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/look"
 	"audition/tui/internal/markdown"
@@ -27,15 +28,18 @@ func (s *Screen) View(area widget.Rect) []string {
 		return append([]string{header}, widget.Centre(rest, s.idle(min(rest.W-4, 70))...)...)
 	}
 	c := s.calibration
-	header += " " + plain.Count(len(c.Judges), "judge") + " against " + plain.Count(c.Labels, "label")
+	header += " " + plain.Count(c.Labels, "label")
+	if mode := s.judges[s.judge].Mode; mode != "" {
+		header += " · against the mode " + l.Bold(plain.Excerpt(mode, area.W/4))
+	}
 	if c.TooFew {
 		header += l.Errored("  ! too few labels to act on")
 	}
 	top, bottom := rest.CutTop(min(s.figures.Height(rest.W-3)+2, rest.H/2))
 	left, right := bottom.CutLeft(area.W * 2 / 5)
-	pane := widget.Pane{Title: plain.Line(c.Judges[s.judge].Name), Focused: s.focus == figuresPane, Scroller: &s.figures}
-	if len(c.Judges) > 1 {
-		pane.Note = l.Muted(fmt.Sprintf("← judge %d of %d →", s.judge+1, len(c.Judges)))
+	pane := widget.Pane{Title: plain.Line(s.judges[s.judge].Name), Focused: s.focus == figuresPane, Scroller: &s.figures}
+	if len(s.judges) > 1 {
+		pane.Note = l.Muted(fmt.Sprintf("← %d of %d →", s.judge+1, len(s.judges)))
 	}
 	list := widget.Pane{Title: s.query.Title("Worst disagreements"), Focused: s.focus == listPane, Scroller: &s.list}.Draw(l, left, func(inner widget.Rect) []string {
 		return s.list.Draw(l, inner, len(s.disagreements), s.row)
@@ -53,6 +57,8 @@ func (s *Screen) idle(width int) []string {
 		return []string{l.Muted("Holding the judges against the labels…")}
 	case s.calibration.Labels == 0 && s.stored != nil:
 		return []string{"Too few labels: no turn of this session has one.", l.Muted("Press " + keys.Review.Label() + " to label a sample.")}
+	case s.mode != "":
+		return widget.Wrap("No check of this session graded the conversations that were read. Go back, and press "+keys.AddCheck.Label()+" to try one.", width, nil)
 	}
 	return s.notes(width)
 }
@@ -65,7 +71,7 @@ func (s *Screen) notes(width int) (lines []string) {
 }
 
 func (s *Screen) figureLines(width int) []string {
-	l, j := s.env.Look, &s.calibration.Judges[s.judge]
+	l, j := s.env.Look, &s.judges[s.judge]
 	facts := widget.Table(s.facts(j), max(width-matrixWidth, 1))
 	lines := widget.Beside(widget.Fill(matrix(l, j.Confusion), widget.Rect{W: matrixWidth, H: len(facts)}), facts)
 	for _, pair := range s.calibration.Agreement {
@@ -147,7 +153,7 @@ func (s *Screen) place() string {
 		return ""
 	}
 	d := &s.disagreements[s.list.Cursor]
-	return plain.Line(fmt.Sprintf("%s · %s · turn %d", d.Script, d.Target, d.Turn))
+	return plain.Line(fmt.Sprintf("%s · %s · %s", d.Script, d.Target, wording.Place(d.Turn)))
 }
 
 func (s *Screen) detailLines(width int) []string {
@@ -156,7 +162,7 @@ func (s *Screen) detailLines(width int) []string {
 		return widget.Wrap("Nothing matches; esc clears the filter.", width, l.Muted)
 	}
 	if len(s.disagreements) == 0 {
-		return widget.Wrap("This judge disagrees with no label.", width, l.Muted)
+		return widget.Wrap("It disagrees with no label.", width, l.Muted)
 	}
 	d := &s.disagreements[s.list.Cursor]
 	lines := []string{fmt.Sprintf("%s judge %s at %.2f   %s", l.Mark(d.Status), d.Status, d.Value, l.Accent(fmt.Sprintf("◆ label %.2g", d.Label)))}

@@ -129,6 +129,8 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		return s.read()
 	case keys.RunSuite.Is(msg), keys.Open.Is(msg) && s.hasSuite && len(s.all) == 0:
 		return s.run()
+	case keys.ReadLogs.Is(msg):
+		return s.readLogs("", "")
 	case keys.Chat.Is(msg):
 		return s.chat()
 	case keys.SearchList.Is(msg):
@@ -262,13 +264,13 @@ func (s *Screen) Hints() []keys.Binding {
 		hints = []keys.Binding{keys.Back.As("clear filter")}
 	}
 	if len(s.listings) == 0 {
-		return append(hints, keys.Demo, keys.Init, keys.Queues)
+		return append(hints, keys.ReadLogs, keys.Demo, keys.Init, keys.Queues)
 	}
 	hints = slices.Insert(hints, 0, keys.Open)
 	if s.listings[s.list.Cursor].Status == eval.Interrupted {
 		hints = append(hints, keys.Resume)
 	}
-	return append(hints, keys.MarkSession, keys.CompareMarked, keys.Triage, keys.Delete, keys.Queues, keys.Scoreboard, keys.Demo)
+	return append(hints, keys.MarkSession, keys.CompareMarked, keys.Triage, keys.Delete, keys.ReadLogs, keys.Queues, keys.Scoreboard, keys.Demo)
 }
 
 func (s *Screen) Help() []keys.Group { return []keys.Group{keys.Home} }

@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -34,4 +35,21 @@ func (s *Screen) chat() tea.Cmd {
 		return open("")
 	}
 	return s.env.Ask(dialog.Prompt("Chat with whom?", "Suite files, URLs, or models such as openai/gpt-5.4-mini, with spaces between.", "", open))
+}
+
+// readLogs asks for logs, and asks again with the problem if they cannot be read.
+func (s *Screen) readLogs(typed, problem string) tea.Cmd {
+	about := cmp.Or(problem, "A file, a folder or a glob, such as logs/*.jsonl. Nothing is judged and nothing is called.")
+	return s.env.Ask(dialog.Prompt("Read which logs?", about, typed, func(path string) tea.Cmd {
+		if path = strings.TrimSpace(path); path == "" {
+			return nil
+		}
+		read := func() (*store.Session, error) { return s.env.App.Read(s.env.Ctx, []string{path}, app.Choices{}) }
+		return screen.Wait(s.env, "Reading the logs", read, func(stored *store.Session, err error) tea.Cmd {
+			if err != nil {
+				return s.readLogs(path, err.Error())
+			}
+			return s.env.Open(routes.Session{Session: stored})
+		})
+	}))
 }

@@ -56,7 +56,8 @@ func (s *Screen) welcome(area widget.Rect) []string {
 		l.Badge(" Audition ")+" "+l.Muted(tagline), "", "",
 		l.Bold("No sessions yet."), "",
 		offer(keys.Demo, "Run the demo", "two built-in bots; no key, no network"),
-		suite, offer(keys.Chat, "Chat", "with a bot or with models, side by side"), "", "",
+		suite, offer(keys.Chat, "Chat", "with a bot or with models, side by side"),
+		offer(keys.ReadLogs, "Read logs", "take notes, and make checks of them"), "", "",
 		l.Muted("A run started in another terminal shows here as it plays."),
 	)
 }
@@ -119,6 +120,8 @@ func verdict(header eval.Header) eval.Status {
 		return eval.Errored
 	case header.Status != eval.Completed:
 		return eval.Pending
+	case summary.Unjudged > 0:
+		return eval.Skipped
 	}
 	return eval.Passed
 }

@@ -12,9 +12,10 @@ var (
 	Resume        = bind("R", "resume", "resume: finish what is missing or errored")
 	Review        = bind("Q", "review", "label the doubtful turns in a review queue")
 	Calibrate     = bind("C", "calibrate", "calibrate: hold the judges against the labels")
+	Modes         = bind("%", "modes", "failure modes: the notes by category")
 	Decide        = bind("$", "decide", "have a model decide what the offline judge cannot, without calling the bot")
 
-	Session = Group{"A session", []Binding{Triage, Compare, Scoreboard, RerunFailures, Explore, Pause, Stop, Resume, Review, Calibrate, Decide}}
+	Session = Group{"A session", []Binding{Triage, Compare, Scoreboard, RerunFailures, Explore, Pause, Stop, Resume, Review, Calibrate, Modes, Decide}}
 )
 
 // Keys of the list of sessions.
@@ -26,21 +27,23 @@ var (
 	Delete        = bind("x delete", "delete", "delete a session, after asking, or close a column")
 	Queues        = Review.here("queues", "label the items of a review queue")
 	Demo          = bind("D", "demo", "run the demo")
+	ReadLogs      = bind("<", "read logs", "open logs to read and take notes on")
 	Init          = bind("I", "init", "write a starter suite")
 
-	Home = Group{"Sessions", []Binding{RunSuite, Chat, SearchList, MarkSession, CompareMarked, Triage, Scoreboard, Resume, Delete, Queues, Demo, Init}}
+	Home = Group{"Sessions", []Binding{RunSuite, Chat, ReadLogs, SearchList, MarkSession, CompareMarked, Triage, Scoreboard, Resume, Delete, Queues, Demo, Init}}
 )
 
 // Keys that find a conversation.
 var (
 	NextFailure     = bind("n", "next failure", "the next failed or errored turn")
 	PreviousFailure = bind("N", "previous failure", "the previous failed or errored turn")
-	Search          = bind("/", "filter", "search the list; in a session also status:, target:, tag:, check: and is:split")
+	NextUnread      = bind("ctrl+n ;", "next unread", "the next conversation that has no label or note")
+	Search          = bind("/", "filter", "search the list; in a session also status:, target:, tag:, check:, label:, category: and is:split")
 	SearchList      = Search.here("filter", "search the list")
 	Filter          = bind("f", "filters", "choose a filter from a list")
 	Sort            = bind("o", "sort", "sort in another order")
 
-	Finding = Group{"Finding", []Binding{NextFailure, PreviousFailure, Search, Filter, Sort}}
+	Finding = Group{"Finding", []Binding{NextFailure, PreviousFailure, NextUnread, Search, Filter, Sort}}
 )
 
 // Keys that change what a transcript shows.
@@ -72,13 +75,14 @@ var (
 	InspectTurn  = bind("i", "inspect", "inspect the request, response, timings and judges' prompts")
 	StepHere     = bind("s", "step", "fork here: replay the earlier turns, then step")
 	Accept       = bind("a", "accept", "accept the reply or its metadata as the reference")
-	Label        = bind("L", "label", "label the reply")
+	Label        = bind("L", "label", "label the reply, or the whole conversation")
+	AddCheck     = bind("*", "add check", "add a check, and see what it makes of the stored conversations")
 	Minimize     = bind("m", "minimize", "minimize: find the fewest turns that still fail")
 	Freeze       = bind("F", "freeze", "save as a fixed script")
 	Copy         = bind("Y", "copy", "copy the reply")
 	CopyMarkdown = bind("M", "copy all", "copy the conversation as Markdown")
 
-	Acting = Group{"The selected turn", []Binding{EditAndRetry, Rerun, InspectTurn, StepHere, Accept, Label, Minimize, Freeze, Copy, CopyMarkdown}}
+	Acting = Group{"The selected turn", []Binding{EditAndRetry, Rerun, InspectTurn, StepHere, Accept, Label, Note, Category, AddCheck, Minimize, Freeze, Copy, CopyMarkdown}}
 )
 
 // Keys of the inspector.

@@ -32,7 +32,7 @@ var (
 // Keys of the dialog that saves a script.
 var (
 	OtherFile = bind(">", "file", "save to another file")
-	OtherID   = bind("=", "id", "save under another id")
+	OtherID   = bind("=", "id", "give another id or name")
 
 	Saving = Group{"Saving a script", []Binding{OtherFile, OtherID}}
 )
@@ -59,12 +59,17 @@ var (
 	Good         = Yes.here("good", "a good reply (label 1)")
 	Bad          = No.here("bad", "a bad reply (label 0)")
 	Grade        = bind("1 2 3 4 5", "to 5 grade", "a grade from worst to best (label 0, 0.25, 0.5, 0.75, 1)")
-	Note         = bind("#", "note", "type a note, to go with the label")
-	Category     = bind("@", "category", "type a category, to go with the label")
+	Note         = bind("#", "note", "type a note")
+	Category     = bind("@", "category", "type a category; tab completes it")
 	Skip         = bind("S", "skip", "skip the item")
 	Undo         = bind("u", "undo", "undo the last label or skip")
+	WholeOrTurn  = bind("ctrl+o", "whole conversation", "put the label or note on the whole conversation, or on the turn again")
+	Complete     = Focus.here("complete", "complete the category")
+	Rename       = OtherID.here("rename", "rename the category; the name of another merges the two")
 	SaveLabelled = Freeze.here("to suite", "save the labelled replies as scripts")
 
-	Labelling   = Group{"Labelling", []Binding{Good, Bad, Grade, Note, Category, Skip, Undo, Calibrate, SaveLabelled, Copy, CopyMarkdown}}
-	Calibrating = Group{"Calibrating", []Binding{Label, Review, SaveLabelled, InspectTurn, Copy, CopyMarkdown}}
+	Labelling    = Group{"Labelling", []Binding{Good, Bad, Grade, Note, Category, WholeOrTurn, Skip, Undo, Calibrate, SaveLabelled, Copy, CopyMarkdown}}
+	FailureModes = Group{"Failure modes", []Binding{AddCheck, Calibrate, Rename, Note, Category, Label}}
+	TryingCheck  = Group{"A new check", []Binding{Yes.here("add", "write the check into the file"), OtherFile, Label}}
+	Calibrating  = Group{"Calibrating", []Binding{Label, Review, SaveLabelled, InspectTurn, Copy, CopyMarkdown}}
 )

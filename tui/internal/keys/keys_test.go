@@ -83,6 +83,6 @@ func TestNoKeyMeansTwoThingsOnOneScreen(t *testing.T) {
 func allGroups() []Group {
 	return []Group{
 		Everywhere, Moving, Dialogs, Session, Home, Finding, Viewing, Acting, Inspect,
-		Stepping, Typing, Saving, Triaging, Comparing, Leaderboard, Exploring, Minimizing, Labelling, Calibrating,
+		Stepping, Typing, Saving, Triaging, Comparing, Leaderboard, Exploring, Minimizing, Labelling, FailureModes, TryingCheck, Calibrating,
 	}
 }

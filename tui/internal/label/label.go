@@ -104,8 +104,10 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 		label := eval.Label{Score: score, Note: s.draft.Note, Category: s.draft.Category}
 		return s.change(func() (app.Labelling, error) { return state.Complete(label) })
 	}
-	if prompt := askRemark(msg, s.draft, s.keep); prompt != nil {
-		return s.env.Ask(prompt)
+	if remark := act.RemarkOf(msg); remark != "" {
+		return screen.TryAndWait(s.env, "Reading the notes", s.env.App.Categories, func(categories []string) tea.Cmd {
+			return s.env.Ask(askRemark(remark, ", to go with the label that you give next", s.draft, categories, s.keep))
+		})
 	}
 	s.text.Update(msg)
 	return nil

@@ -94,7 +94,7 @@ func TestAnyTurnIsLabelledInPlace(t *testing.T) {
 	w := tuitest.New(t)
 	session := w.Play(w.Clinic())
 	ui := w.Open(routes.Session{Session: session, At: eval.Key{Script: "price", Target: "v2", Attempt: 1}, Turn: new(1)}).See("90 euros")
-	ui.Press("L").See("Is this a good reply?").Sweep().Press("#").Type("new price").Press("enter", "4").See("good 0.75", "new price", "✗ offline")
+	ui.Press("L").See("Is this a good reply?").Sweep().Press("#").Type("new price").Press("enter", "4").See("good (0.75)", "new price", "✗ offline")
 	ui.Press("L").See("labelled good (0.75)").Press("u").See("The label is removed")
 	ui.Until("the label to go", func() bool { return !strings.Contains(ui.Frame(), "new price") })
 }
@@ -119,14 +119,14 @@ func TestALabelShowsInARerunButIsRemovedOnlyWhereItWasGiven(t *testing.T) {
 	w := tuitest.New(t)
 	ui := w.Open(routes.Session{Session: w.Import(w.Steady("s1", w.Clinic())), At: eval.Key{Script: "price", Target: "v2", Attempt: 1}, Turn: new(1)})
 	ui.See("90 euros").Press("L", "#").Type("new price").Press("enter", "y").See("new price")
-	ui.Press("r", "y").See("2 of 4 failed.", "new price").Press("L").See("labelled good", "in session s1").Lacks("u remove")
+	ui.Press("r", "y").See("2 of 4 failed.", "new price").Press("L").See("labelled good", "in session s1", "u remove")
 	ui.Press("n").See("Labelled bad").Press("L").See("labelled bad", "u remove").Lacks("in session s1")
 }
 
 func TestDoubtfulTurnsGoThroughCalibrationAndBackIntoTheSuite(t *testing.T) {
 	w := tuitest.New(t)
 	ui := w.Open(routes.Session{Session: w.Play(w.Clinic())}).See("book").Press("Q", "enter", "n", "y").See("Nothing is left")
-	ui.Press("C").See("1 judge against 2 labels", "too strict").Press("F").See("Save 2 scripts?").Press("y").See("Saved 2 scripts in audition.yaml")
+	ui.Press("C").See("Calibrate  2 labels", "too strict").Press("F").See("Save 2 scripts?").Press("y").See("Saved 2 scripts in audition.yaml")
 
 	text, _ := os.ReadFile(filepath.Join(w.Dir, "audition.yaml"))
 	want := map[string]eval.Status{

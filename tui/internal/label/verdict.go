@@ -2,17 +2,15 @@
 package label
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/engine/eval"
-	"audition/internal/plain"
+	"audition/internal/routes"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/keys"
-	"audition/tui/internal/screen"
 )
 
 // scoreOf reads a label from a key.
@@ -28,34 +26,24 @@ func scoreOf(msg tea.Msg) (float64, bool) {
 	return 0, false
 }
 
-// askRemark returns the prompt for the note or the category that a key asks for, or nil.
-func askRemark(msg tea.Msg, draft eval.Label, then func(eval.Label) tea.Cmd) screen.Dialog {
-	title, field := "Note", &draft.Note
-	if keys.Category.Is(msg) {
-		title, field = "Category", &draft.Category
-	} else if !keys.Note.Is(msg) {
-		return nil
+func remarkField(label *eval.Label, kind routes.Remark) *string {
+	if kind == routes.Category {
+		return &label.Category
 	}
-	return dialog.Prompt(title, "It is saved with the label that you give next.", *field, func(text string) tea.Cmd {
+	return &label.Note
+}
+
+// askRemark returns the prompt for a draft's note or category. A category that is in use keeps its spelling.
+func askRemark(kind routes.Remark, place string, draft eval.Label, categories []string, then func(eval.Label) tea.Cmd) dialog.Typed {
+	if kind != routes.Category {
+		categories = nil
+	}
+	field := remarkField(&draft, kind)
+	return dialog.Remark(string(kind)+place, *field, categories, func(text string) tea.Cmd {
 		*field = strings.TrimSpace(text)
+		if at := slices.IndexFunc(categories, func(known string) bool { return strings.EqualFold(known, *field) }); at >= 0 {
+			*field = categories[at]
+		}
 		return then(draft)
 	})
-}
-
-func remarks(label eval.Label) string {
-	if label.Category != "" && label.Note != "" {
-		return plain.Line(label.Category + ": " + label.Note)
-	}
-	return plain.Line(label.Category + label.Note)
-}
-
-func wordFor(score float64) string {
-	word := "bad"
-	if score >= eval.LabelPassMark {
-		word = "good"
-	}
-	if score == 0 || score == 1 {
-		return word
-	}
-	return fmt.Sprintf("%s (%.2g)", word, score)
 }

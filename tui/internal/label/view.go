@@ -21,6 +21,9 @@ const (
 	readable, nameWidth = 110, 10
 )
 
+// reasonExcerpt is enough of a judge's reason to weigh it.
+const reasonExcerpt = 400
+
 func (s *Screen) View(area widget.Rect) []string {
 	l, state := s.env.Look, &s.state
 	header := widget.Spread(" "+l.Badge(" Label ")+" "+l.Bold(plain.Line(s.queue)), progress(s.env, state.Stats)+" ", area.W)
@@ -41,7 +44,7 @@ func (s *Screen) drawItem(area widget.Rect) []string {
 		return widget.Pane{Focused: true}.Draw(l, area, func(inner widget.Rect) []string { return widget.Centre(inner, s.idle(inner.W-2)...) })
 	}
 	pane := widget.Pane{Title: "Is this a good reply?", Note: l.Muted(placeOf(&state.Held[0])), Focused: true, Scroller: &s.text}
-	if text := remarks(s.draft); text != "" {
+	if text := plain.Line(s.draft.Remarks()); text != "" {
 		pane.Footer = widget.Clip("✎ "+text, area.W-6)
 	}
 	return pane.Draw(l, area, s.text.Draw)
@@ -150,9 +153,9 @@ func revealLines(l *look.Look, item *store.Item) []string {
 	if item.Label == nil {
 		return []string{l.Muted("– Skipped. " + keys.Undo.Label() + " brings it back.")}
 	}
-	lines := []string{l.Accent("◆ you: "+wordFor(item.Label.Score)) + "  " + l.Muted(remarks(*item.Label))}
+	lines := []string{l.Accent("◆ you: "+item.Label.Verdict()) + "  " + l.Muted(plain.Line(item.Label.Remarks()))}
 	if review := item.Review; review != nil {
-		lines = append(lines, fmt.Sprintf("%s reviewer: %s, %s sure  %s", l.Muted("◇"), plain.Line(review.Recommendation), plain.Percent(review.Confidence), l.Muted(plain.Excerpt(review.Explanation+review.Error, replyExcerpt))))
+		lines = append(lines, fmt.Sprintf("%s reviewer: %s, %s sure  %s", l.Muted("◇"), plain.Line(review.Recommendation), plain.Percent(review.Confidence), l.Muted(plain.Excerpt(review.Explanation+review.Error, reasonExcerpt))))
 	}
 	var others []string
 	for _, score := range item.Scores {
@@ -176,5 +179,5 @@ func scoreLine(l *look.Look, score *eval.Score, label *eval.Label) string {
 		}
 		line += fmt.Sprintf(" at %.2f, %s", *score.Value, agreement)
 	}
-	return line + "  " + l.Muted(plain.Excerpt(score.Reason, replyExcerpt))
+	return line + "  " + l.Muted(plain.Excerpt(score.Reason, reasonExcerpt))
 }

@@ -7,6 +7,7 @@ import (
 
 	"audition/internal/routes"
 	"audition/tui/internal/accept"
+	"audition/tui/internal/addcheck"
 	"audition/tui/internal/blame"
 	"audition/tui/internal/calibrate"
 	"audition/tui/internal/compare"
@@ -15,6 +16,7 @@ import (
 	"audition/tui/internal/inspect"
 	"audition/tui/internal/label"
 	"audition/tui/internal/minimize"
+	"audition/tui/internal/modes"
 	"audition/tui/internal/scoreboard"
 	"audition/tui/internal/screen"
 	"audition/tui/internal/session"
@@ -56,7 +58,13 @@ func (p *page) Open(route routes.Route) tea.Cmd {
 	case routes.Compare:
 		return show(p, compare.New, r)
 	case routes.LabelTurn:
-		return label.InPlace(p.env, r.Selection)
+		return label.InPlace(p.env, r)
+	case routes.Modes:
+		return show(p, modes.New, r)
+	case routes.AddCheck:
+		return addcheck.Ask(p.env, r)
+	case routes.TryCheck:
+		return show(p, addcheck.New, r)
 	case routes.Review:
 		return label.Review(p.env, r.Session)
 	case routes.Queue:

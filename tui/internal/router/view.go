@@ -8,6 +8,7 @@ import (
 
 	"audition/internal/plain"
 	"audition/tui/internal/keys"
+	"audition/tui/internal/screen"
 	"audition/tui/internal/widget"
 )
 
@@ -23,19 +24,31 @@ func (m *Model) View() string {
 	}
 	footer = footer[:min(len(footer), max(m.height/4, 1))]
 	area := widget.Rect{W: m.width, H: m.height - len(footer)}
-	lines := widget.Fill(m.top().screen.View(area), area)
-	if len(m.dialogs) > 0 {
-		for i, line := range lines {
-			lines[i] = l.Border(ansi.Strip(line))
-		}
-		at, box := m.dialogs[0].View(l, area)
-		widget.Overlay(lines, box, at.X, at.Y)
-	}
+	lines := m.body(area)
 	lines = append(lines, widget.Fill(footer, widget.Rect{W: m.width, H: len(footer)})...)
 	for i, line := range lines {
 		lines[i] = l.Text(line)
 	}
 	return strings.Join(lines, "\n")
+}
+
+func (m *Model) body(area widget.Rect) []string {
+	l := m.config.Env.Look
+	if len(m.dialogs) == 0 {
+		return widget.Fill(m.top().screen.View(area), area)
+	}
+	if docked, ok := m.dialogs[0].Dialog.(screen.Docked); ok {
+		above, below := area.CutTop(area.H - min(docked.Height(l, area.W), area.H))
+		_, box := docked.View(l, below)
+		return append(widget.Fill(m.top().screen.View(above), above), widget.Fill(box, below)...)
+	}
+	lines := widget.Fill(m.top().screen.View(area), area)
+	for i, line := range lines {
+		lines[i] = l.Border(ansi.Strip(line))
+	}
+	at, box := m.dialogs[0].View(l, area)
+	widget.Overlay(lines, box, at.X, at.Y)
+	return lines
 }
 
 func (m *Model) footer() []string {

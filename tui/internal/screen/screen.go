@@ -56,6 +56,12 @@ type Dialog interface {
 	Hints() []keys.Binding
 }
 
+// Docked is a dialog about what the screen shows. It takes the last lines, and the screen stays readable above it.
+type Docked interface {
+	Dialog
+	Height(l *look.Look, width int) int
+}
+
 // Env is what a screen has to work with.
 type Env struct {
 	Host

@@ -31,6 +31,8 @@ func (s *Screen) sessionKey(msg tea.Msg) (tea.Cmd, bool) {
 		return s.env.Open(routes.Review{Session: s.session}), true
 	case keys.Calibrate.Is(msg):
 		return s.env.Open(routes.Calibrate{Session: s.session}), true
+	case keys.Modes.Is(msg):
+		return s.env.Open(routes.Modes{Session: s.session}), true
 	case keys.Decide.Is(msg):
 		return act.Decide(s.env, s.session), true
 	case keys.Compare.Is(msg):

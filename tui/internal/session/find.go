@@ -29,8 +29,9 @@ type finder struct {
 	searches  screen.Latest
 }
 
-const filterHelp = "Text is sought in scripts, messages, replies and reasons. Narrow with " +
-	"status:failed (or errored, flaky, passed, pending), target:NAME, tag:NAME, check:NAME, is:split."
+const filterHelp = "Text is sought in scripts, messages, replies, reasons, tools and notes. Narrow with " +
+	"status:failed (or errored, flaky, passed, pending), target:NAME, tag:NAME, check:NAME, is:split, " +
+	"label:bad (or good, note, any, none), category:NAME."
 
 func (s *Screen) findKey(msg tea.Msg) (tea.Cmd, bool) {
 	switch {
@@ -38,6 +39,8 @@ func (s *Screen) findKey(msg tea.Msg) (tea.Cmd, bool) {
 		return s.nextFailure(1), true
 	case keys.PreviousFailure.Is(msg):
 		return s.nextFailure(-1), true
+	case keys.NextUnread.Is(msg):
+		return s.nextUnread(), true
 	case keys.Search.Is(msg):
 		return s.env.Ask(dialog.Prompt("Filter", filterHelp, s.filter.Query, s.applyQuery)), true
 	case keys.Filter.Is(msg):
@@ -63,6 +66,10 @@ func (s *Screen) setFilter(filter grid.Filter) tea.Cmd {
 	s.filter, s.found, s.searching = filter, nil, filter.Text != ""
 	if s.searching {
 		return s.search()
+	}
+	if filter.UsesLabels() {
+		s.at.Script = "" // so that the first hit is shown
+		return s.arrange()
 	}
 	s.jump = jump{auto: true}
 	return tea.Batch(s.arrange(), s.fetchColumns())
@@ -188,6 +195,8 @@ func (s *Screen) offerFilters() tea.Cmd {
 	add("is", "the judges disagree", "split")
 	add("target", "", s.grid.Targets(grid.Filter{})...)
 	add("check", "failed or errored", slices.Sorted(maps.Keys(checks))...)
+	add("label", "", grid.LabelKinds()...)
+	add("category", "", slices.Sorted(maps.Keys(s.categories()))...)
 	add("tag", "", slices.Sorted(maps.Keys(tags))...)
 	return s.env.Ask(dialog.Pick("Add a filter", options, func(i int) tea.Cmd {
 		if i == 0 {

@@ -5,13 +5,14 @@ import (
 
 	"audition/engine/eval"
 	"audition/tui/internal/screen"
+	"audition/tui/internal/session/grid"
 )
 
 // marks is what people have said about the session.
 type marks struct {
 	// warnings are read once the run has ended, as a later response may yet have a path.
 	warnings []string
-	labels   map[eval.Key]map[int]eval.Label
+	labels   grid.Labels
 	// known holds the note of each known failure.
 	known map[eval.Key]string
 }
@@ -34,15 +35,18 @@ func (s *Screen) readMarks() tea.Cmd {
 		if err != nil {
 			return s.env.Notify("Labels and known failures cannot be shown: " + err.Error())
 		}
-		s.marks = m
+		s.marks, s.grid.Labels = m, m.labels
 		s.present()
+		if s.filter.Query != "" && !s.searching {
+			return tea.Batch(s.readReruns(), s.arrange())
+		}
 		return s.readReruns()
 	})
 }
 
-func (s *Screen) labelsByKey() (map[eval.Key]map[int]eval.Label, error) {
+func (s *Screen) labelsByKey() (grid.Labels, error) {
 	all, err := s.env.App.Labels(s.session)
-	labels := map[eval.Key]map[int]eval.Label{}
+	labels := grid.Labels{}
 	for _, label := range all {
 		if labels[label.Key] == nil {
 			labels[label.Key] = map[int]eval.Label{}

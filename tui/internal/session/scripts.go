@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +33,9 @@ func (s *Screen) drawScripts(area widget.Rect) []string {
 	}
 	l := s.env.Look
 	var totals []string
-	if needed := len(s.targets) + paneEdges; needed <= max(area.H-len(s.grid.Rows)-paneEdges-1, area.H/6) || (s.numbered && needed <= area.H/2) {
+	needed := len(s.targets) + paneEdges
+	fits := needed <= max(area.H-len(s.grid.Rows)-paneEdges-1, area.H/6) || (s.numbered && needed <= area.H/2)
+	if fits && !s.unjudged() {
 		var below widget.Rect
 		area, below = area.CutTop(area.H - needed)
 		totals = widget.Pane{Title: "Passed"}.Draw(l, below, s.drawTotals)
@@ -50,6 +53,9 @@ func (s *Screen) drawScripts(area widget.Rect) []string {
 func (s *Screen) drawList(area widget.Rect) []string {
 	l := s.env.Look
 	targets := s.targetsFitting(area.W - 3 - min(leastName, s.grid.WidestName))
+	if s.unjudged() && len(s.targets) == 1 {
+		targets = nil // there is no verdict to show
+	}
 	heading := ""
 	for _, target := range targets {
 		heading += " " + widget.Fit(s.headingOf(target), s.columnWidth(target))
@@ -58,7 +64,7 @@ func (s *Screen) drawList(area widget.Rect) []string {
 		heading = plain.Line(s.targets[0])
 	}
 	more := ""
-	if hidden := len(s.targets) - len(targets); hidden > 0 {
+	if hidden := len(s.targets) - len(targets); hidden > 0 && len(targets) > 0 {
 		more = fmt.Sprintf(" %d more →", hidden)
 	}
 	_, rows := area.CutTop(1)
@@ -69,7 +75,8 @@ func (s *Screen) drawList(area widget.Rect) []string {
 		}
 		room := width - widget.Width(cells)
 		fate := s.fateOf(row, room-leastName)
-		name := s.rowMark(row) + " " + s.nameOf(row, i == s.list.Cursor, room-widget.Width(fate))
+		mark := s.rowMark(row)
+		name := mark + " " + s.nameOf(row, i == s.list.Cursor, room-widget.Width(fate+mark)+1)
 		return widget.Fit(name, room-widget.Width(fate)) + fate + cells
 	})...)
 }
@@ -147,6 +154,13 @@ func (s *Screen) columnWidth(target string) int {
 }
 
 func (s *Screen) rowMark(row *grid.Row) string {
+	if s.unjudged() {
+		return cmp.Or(s.labelMark(row), " ")
+	}
+	return s.statusMark(row) + s.labelMark(row)
+}
+
+func (s *Screen) statusMark(row *grid.Row) string {
 	switch status := s.grid.Status(row, s.targets); {
 	case status == grid.Flaky:
 		return s.env.Look.Errored("~")

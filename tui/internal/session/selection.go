@@ -60,7 +60,7 @@ func (s *Screen) firstFault() string {
 // selectRow shows the script under the list's cursor, at the search's hit if there is one.
 func (s *Screen) selectRow() tea.Cmd {
 	row := s.row()
-	if hit := s.found[row.ID]; hit.Script != "" {
+	if hit := s.hitIn(row); hit.Script != "" {
 		return s.goTo(hit.Key, jump{turn: &hit.Turn})
 	}
 	return s.goTo(eval.Key{Script: row.ID, Target: s.at.Target}, jump{auto: true})

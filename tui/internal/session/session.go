@@ -145,6 +145,9 @@ func (s *Screen) Hints() []keys.Binding {
 	if s.filter.Query != "" && !s.reading {
 		hints = append(hints, keys.Back.As("clear filter"))
 	}
+	if s.unjudged() {
+		return append(hints, s.readingHints()...)
+	}
 	hints = append(hints, keys.NextFailure, keys.EditAndRetry, keys.Diff, keys.StepHere, keys.Accept, keys.Label, keys.Search, keys.InspectTurn)
 	if s.reading {
 		hints = append(hints, keys.Focus.As("scripts"))

@@ -188,7 +188,7 @@ func TestLabelsKnownFailuresAndConfirmingAttemptsAreMarked(t *testing.T) {
 		t.Fatal(err)
 	}
 	ui := w.Open(routes.Session{Session: w.Import(session), At: book, Turn: new(2)})
-	ui.See("turn 2 of 3", "known: ticket 12", "✗✗k", "✗✗+", "◆ label", "good 1 fine", "✗ offline", "12/12")
+	ui.See("turn 2 of 3", "known: ticket 12", "✗✗k", "✗✗+", "◆ label", "good fine", "✗ offline", "12/12")
 	ui.Press("n").See("price ·").Lacks("stale").Press(",").See("confirming attempt", "attempt 3/3")
 }
 

@@ -82,9 +82,10 @@ func (s *Screen) notes(width int) []string {
 			result = "searching…"
 		}
 		notes = append(notes, l.Title("/ ")+plain.Line(s.filter.Query)+"  "+l.Muted(result))
-	} else if !s.running() {
+	} else if !s.running() && !s.unjudged() {
 		notes = append(notes, s.ending(width-2)...)
 	}
+	notes = append(notes, s.readingProgress(width-2)...)
 	if s.rerunNote != "" {
 		notes = append(notes, widget.Clip(s.rerunNote, width-2))
 	}

@@ -49,6 +49,9 @@ func (s *Screen) listWidth(width int) int {
 		return width
 	}
 	marks, names := s.columnsWidth(s.targets)+listEdges, s.grid.WidestName
+	if len(s.labels) > 0 && !s.unjudged() {
+		marks++ // for the label's sign
+	}
 	if len(s.reruns) > 0 && width >= bothPanes {
 		marks += widestFate
 	}

@@ -75,6 +75,7 @@ func (b *builder) callLines(call *eval.ToolCall, fault string) []string {
 		name, note = b.Failed("ƒ "+plain.Line(call.Name)), b.Failed(" ← "+fault)
 	}
 	room := b.cell - widget.Width(note)
+	call = withError(call)
 	if b.opened {
 		return append([]string{widget.Clip(widget.Clip(name, room)+note, b.cell)}, b.openCall(call)...)
 	}

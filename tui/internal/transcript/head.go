@@ -104,7 +104,7 @@ func (v *View) rule(l *look.Look) string {
 			line += " "
 		}
 		if i < end {
-			line += l.Mark(v.statusOf(v.Column, i))
+			line += v.signOf(l, i)
 		}
 	}
 	if end < sections {

@@ -211,13 +211,12 @@ func (b *builder) unscoredFields(turn *eval.Turn) []entry {
 }
 
 func (b *builder) label(label eval.Label) entry {
-	verdict := "bad"
-	if label.Score >= eval.LabelPassMark {
-		verdict = "good"
+	e := entry{mark: b.Accent("◆"), name: "label", ink: b.Accent, value: label.Verdict()}
+	if label.NoVerdict {
+		e.mark, e.name = b.Accent("✎"), "note"
 	}
-	e := entry{mark: b.Accent("◆"), name: "label", ink: b.Accent, value: fmt.Sprintf("%s %.2g", verdict, label.Score)}
-	if about := plain.Line(label.Category + " " + label.Note); about != "" {
-		e.detail = []widget.Span{{Text: about, Ink: b.Muted}}
+	if about := plain.Line(label.Remarks()); about != "" {
+		e.detail = widget.Highlight(b.Look, []widget.Span{{Text: about}}, b.content.Highlight)
 	}
 	return e
 }

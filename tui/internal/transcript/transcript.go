@@ -66,7 +66,10 @@ func (c *Content) turns() (turns int) {
 
 // showsWhole reports whether a section on the whole conversation follows the turns.
 func (c *Content) showsWhole() bool {
-	return slices.ContainsFunc(c.Columns, func(c Column) bool { return len(c.Conversation.Scores) > 0 || c.Conversation.Ending != "" })
+	return slices.ContainsFunc(c.Columns, func(c Column) bool {
+		_, labelled := c.Labels[eval.WholeConversation]
+		return labelled || len(c.Conversation.Scores) > 0 || c.Conversation.Ending != ""
+	})
 }
 
 // DiffMode says what replies are held against, word by word.

@@ -88,8 +88,8 @@ func Hints(l *look.Look, width int, bindings ...keys.Binding) string {
 
 // Outcomes draws a bar of the passed, failed, errored and pending conversations. Any that there are get a cell.
 func Outcomes(l *look.Look, summary eval.Summary, width int) string {
-	counts := []int{summary.Passed, summary.Failed, summary.Errored, summary.Pending}
-	total := summary.Passed + summary.Failed + summary.Errored + summary.Pending
+	counts := []int{summary.Passed, summary.Failed, summary.Errored, summary.Pending + summary.Unjudged}
+	total := summary.Passed + summary.Failed + summary.Errored + summary.Pending + summary.Unjudged
 	if width < len(counts) {
 		return Repeat(" ", width)
 	}
@@ -108,6 +108,9 @@ func Outcomes(l *look.Look, summary eval.Summary, width int) string {
 
 // Counts writes how many conversations passed, failed and errored. A count of none is muted.
 func Counts(l *look.Look, summary eval.Summary) string {
+	if summary.Unjudged > 0 {
+		return l.Muted(fmt.Sprintf("%d not judged", summary.Unjudged))
+	}
 	count := func(status eval.Status, n int) string {
 		if n == 0 {
 			return l.Muted(plain.Sign(status) + " 0")

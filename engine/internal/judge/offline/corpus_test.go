@@ -144,3 +144,27 @@ func TestOnAlteredDialogues(t *testing.T) {
 		t.Error("every copy must pass, and every changed number fail")
 	}
 }
+
+// An agent opens each trial of a task by asking for the same things, in other words each time.
+func TestOnARealAgentsOpenings(t *testing.T) {
+	var openings tally
+	earlier := map[string][]string{}
+	for logs := decoder(t, corpus.Path(t, "agent-logs.jsonl")); logs.More(); {
+		var log struct {
+			ID       string
+			Messages []struct{ Role, Content string }
+		}
+		if err := logs.Decode(&log); err != nil {
+			t.Fatal(err)
+		}
+		task, message, reply := log.ID[:strings.LastIndex(log.ID, "-")], log.Messages[1].Content, log.Messages[2].Content
+		if reply == "" {
+			continue
+		}
+		for _, reference := range earlier[task] {
+			openings.add(true, Grade(message, reference, reply).Status)
+		}
+		earlier[task] = append(earlier[task], reply)
+	}
+	openings.require(t, "openings", 0)
+}

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"audition/engine/eval"
@@ -87,15 +86,15 @@ type References struct {
 // Accept sets the references of a script's turn.
 func Accept(script eval.Script, turn int, accepted References) (Edit, error) {
 	edit := Edit{File: script.Source.File, Script: script.ID}
+	if turn == eval.WholeConversation {
+		return Edit{}, errors.New("a reference belongs to a turn, and turns count from 1")
+	}
 	document, err := edit.openSource(script, turn)
 	if err != nil {
 		return Edit{}, err
 	}
 	scriptPath := strings.Split(script.Source.Pointer, "/")[1:]
-	turnPath := append(slices.Clone(scriptPath), "interactions")
-	if document.At(turnPath...).Is(doc.List) { // a single turn may stand without a list
-		turnPath = append(turnPath, strconv.Itoa(turn-1))
-	}
+	turnPath := pathOfTurn(document, scriptPath, turn)
 	values, err := json.Marshal(secret.In(secret.Around(filepath.Dir(edit.File)), accepted))
 	if err != nil {
 		return Edit{}, err
@@ -120,7 +119,7 @@ func (e *Edit) openSource(script eval.Script, turn int) (*splice.Document, error
 	if script.Source.Digest == "" {
 		return nil, fmt.Errorf("%s does not come from a local script file, so it cannot be edited; save it as a new script", script.ID)
 	}
-	if turn < 1 || turn > len(script.Interactions) {
+	if turn < eval.WholeConversation || turn > len(script.Interactions) {
 		return nil, fmt.Errorf("turn %d is not written in %s; save the conversation as a new script", turn, script.ID)
 	}
 	var err error

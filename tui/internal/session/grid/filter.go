@@ -17,10 +17,11 @@ type Filter struct {
 	// Text is what is left to be searched for.
 	Text                            string
 	statuses, targets, tags, checks []string
+	labels, categories              []string
 	split                           bool
 }
 
-var term = regexp.MustCompile(`(?i)(?:^|\s)(status|target|tag|check|is):("[^"]*"|\S+)`)
+var term = regexp.MustCompile(`(?i)(?:^|\s)(status|target|tag|check|label|category|is):("[^"]*"|\S+)`)
 
 // Statuses lists what status: accepts.
 func Statuses() []string {
@@ -43,6 +44,12 @@ func (g *Grid) Parse(query string) (Filter, error) {
 		switch lower := strings.ToLower(value); {
 		case kind == "tag":
 			f.tags = append(f.tags, value)
+		case kind == "category":
+			f.categories = append(f.categories, lower)
+		case kind == "label" && !slices.Contains(LabelKinds(), lower):
+			return f, fmt.Errorf("%q is not a kind of label; use %s", value, strings.Join(LabelKinds(), ", "))
+		case kind == "label":
+			f.labels = append(f.labels, lower)
 		case kind == "check":
 			f.checks = append(f.checks, lower)
 		case kind == "target" && !holds(g.Targets(Filter{}), value):
@@ -82,7 +89,8 @@ func (g *Grid) Select(f Filter, found map[string]Hit) []*Row {
 	for r := range g.Rows {
 		row := &g.Rows[r]
 		if f.Text != "" {
-			if _, ok := found[row.ID]; !ok {
+			_, said := found[row.ID]
+			if _, noted := g.FindLabel(&f, row); !said && !noted {
 				continue
 			}
 		}
@@ -97,15 +105,15 @@ func (g *Grid) Select(f Filter, found map[string]Hit) []*Row {
 }
 
 func (g *Grid) admits(f *Filter, row *Row, target string) bool {
-	if len(f.statuses) == 0 && len(f.checks) == 0 && !f.split {
+	if len(f.statuses) == 0 && len(f.checks) == 0 && !f.split && !f.UsesLabels() {
 		return g.Planned(row, target) > 0
 	}
 	outcomes := row.Of(target)
-	if len(outcomes) < g.Planned(row, target) && f.Admits(row, &Outcome{Status: eval.Pending}) {
+	if len(outcomes) < g.Planned(row, target) && !f.UsesLabels() && f.Admits(row, &Outcome{Status: eval.Pending}) {
 		return true
 	}
 	for i := range outcomes {
-		if !outcomes[i].Confirming && f.Admits(row, &outcomes[i]) {
+		if !outcomes[i].Confirming && f.Admits(row, &outcomes[i]) && f.admitsLabels(g.Labels[outcomes[i].Key]) {
 			return true
 		}
 	}

@@ -41,6 +41,7 @@ type Grid struct {
 	Counts map[string]map[eval.Status]int
 	// Undecided is how many of the errored conversations only wait for a model's verdict.
 	Undecided int
+	Labels    Labels
 
 	// WidestName is the length of the longest id, with its description where the id is a UUID.
 	WidestName int

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/report"
 )
 
 // Hit is where a text was first found in a script's conversations. It is zero where only the script holds it.
@@ -43,7 +44,11 @@ func findTurn(c *eval.Conversation, has func(...string) bool) (turn int, found b
 	explains := func(score eval.Score) bool { return has(score.Reason, score.Expected, score.Actual) }
 	for i := range c.Turns {
 		turn := &c.Turns[i]
-		if has(turn.UserMessage, turn.Text) || (turn.ReferenceReply != nil && has(*turn.ReferenceReply)) || slices.ContainsFunc(turn.Scores, explains) {
+		called := slices.ContainsFunc(turn.ToolCalls, func(call eval.ToolCall) bool {
+			failure, _ := report.CallFailure(&call)
+			return has(call.Name, failure)
+		})
+		if called || has(turn.UserMessage, turn.Text) || (turn.ReferenceReply != nil && has(*turn.ReferenceReply)) || slices.ContainsFunc(turn.Scores, explains) {
 			return i + 1, true
 		}
 	}

@@ -2,6 +2,7 @@
 package labels
 
 import (
+	"cmp"
 	"slices"
 
 	"audition/engine/eval"
@@ -10,9 +11,10 @@ import (
 
 // Labelled is a reply with a person's verdict on it.
 type Labelled struct {
-	Ref   eval.TurnRef
-	Turn  *eval.Turn
-	Label float64
+	Ref          eval.TurnRef
+	Conversation *eval.Conversation
+	Turn         *eval.Turn
+	Label        float64
 }
 
 // Good reports whether the label counts as a pass.
@@ -22,7 +24,7 @@ func (l Labelled) Good() bool { return l.Label >= eval.LabelPassMark }
 func Turns(s *eval.Session, labels []eval.Label) []Labelled {
 	stored := make(map[eval.TurnRef]eval.Label, len(labels))
 	for _, label := range labels {
-		if !label.At.Before(stored[label.TurnRef].At) {
+		if !label.NoVerdict && !label.At.Before(stored[label.TurnRef].At) {
 			stored[label.TurnRef] = label
 		}
 	}
@@ -34,9 +36,9 @@ func Turns(s *eval.Session, labels []eval.Label) []Labelled {
 			ref, turn := eval.TurnRef{Session: s.ID, Key: c.Key, Turn: t + 1}, &c.Turns[t]
 			scripted := attempts.InteractionAt(scripts[c.Script], t+1)
 			if label, found := stored[ref]; found {
-				turns = append(turns, Labelled{ref, turn, label.Score})
+				turns = append(turns, Labelled{ref, c, turn, label.Score})
 			} else if c.Attempt == 1 && labelsReply(scripted, turn) {
-				turns = append(turns, Labelled{ref, turn, *scripted.Label})
+				turns = append(turns, Labelled{ref, c, turn, *scripted.Label})
 			}
 		}
 	}
@@ -48,27 +50,42 @@ func labelsReply(scripted eval.Interaction, turn *eval.Turn) bool {
 	return scripted.Label != nil && scripted.Recorded != nil && turn.Answered && scripted.Recorded.Text == turn.Text
 }
 
-// Carry keeps the labels whose conversation, up to the labelled reply, is the same in both sessions.
-func Carry(labels []eval.Label, from, to *eval.Session) []eval.Label {
-	before, after := turnsByKey(from), turnsByKey(to)
-	var carried []eval.Label
+// Conversations gives each labelled conversation one label, at the turn that decides it.
+// For a failure mode, those that show it are bad, and all others that were read are good.
+// With no mode, a conversation is as bad as its worst label, and good only if all of it was labelled so.
+func Conversations(s *eval.Session, labels []eval.Label, mode string) []Labelled {
+	byKey := map[eval.Key][]eval.Label{}
 	for _, label := range labels {
-		a, b := before[label.Key], after[label.Key]
-		if label.Session != from.ID || label.Turn < 1 || label.Turn > min(len(a), len(b)) {
+		if label.Session == s.ID {
+			byKey[label.Key] = append(byKey[label.Key], label)
+		}
+	}
+	var labelled []Labelled
+	for i := range s.Conversations {
+		c := &s.Conversations[i]
+		label, found := deciding(byKey[c.Key], mode, len(c.Turns))
+		if !found || len(c.Turns) == 0 || label.Turn > len(c.Turns) {
 			continue
 		}
-		if slices.EqualFunc(a[:label.Turn], b[:label.Turn], func(x, y eval.Turn) bool { return x.UserMessage == y.UserMessage && x.Text == y.Text }) {
-			label.Session = to.ID
-			carried = append(carried, label)
-		}
+		shown := cmp.Or(label.Turn, len(c.Turns))
+		labelled = append(labelled, Labelled{Ref: label.TurnRef, Conversation: c, Turn: &c.Turns[shown-1], Label: label.Score})
 	}
-	return carried
+	return labelled
 }
 
-func turnsByKey(s *eval.Session) map[eval.Key][]eval.Turn {
-	turns := make(map[eval.Key][]eval.Turn, len(s.Conversations))
-	for i := range s.Conversations {
-		turns[s.Conversations[i].Key] = s.Conversations[i].Turns
+func deciding(labels []eval.Label, mode string, turns int) (label eval.Label, found bool) {
+	if mode != "" && len(labels) > 0 {
+		at := slices.IndexFunc(labels, func(l eval.Label) bool { return l.Shows(mode) })
+		if at < 0 {
+			return eval.Label{TurnRef: labels[0].TurnRef, Score: 1}, true
+		}
+		return eval.Label{TurnRef: labels[at].TurnRef}, true
 	}
-	return turns
+	labels = slices.DeleteFunc(slices.Clone(labels), func(l eval.Label) bool { return l.NoVerdict })
+	if len(labels) == 0 {
+		return label, false
+	}
+	worst := slices.MinFunc(labels, func(a, b eval.Label) int { return cmp.Compare(a.Score, b.Score) })
+	coversAll := len(labels) >= turns || slices.ContainsFunc(labels, func(l eval.Label) bool { return l.Turn == eval.WholeConversation })
+	return worst, worst.Bad() || coversAll
 }
