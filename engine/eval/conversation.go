@@ -97,8 +97,9 @@ func (c *Conversation) AllScores() iter.Seq2[int, *Score] {
 // Verdict is the status that a finished conversation has earned. Nothing measured is never a pass.
 func (c *Conversation) Verdict() Status {
 	status, measured := Passed, false
+	onlyBans := c.missedItsPremise()
 	for _, score := range c.AllScores() {
-		if !score.Advisory {
+		if !score.Advisory && (!onlyBans || score.Ban || score.Status != Failed) {
 			status = worse(status, score.Status)
 			measured = measured || score.Measured()
 		}

@@ -3,6 +3,7 @@ package eval
 import (
 	"encoding/json"
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -25,6 +26,17 @@ type TapSpec struct {
 
 // ObserveModelCalls is unseen in a turn in which no request came through the target's tap.
 const ObserveModelCalls Observable = "model_calls"
+
+// A conversation that did not use all of its script's replace_results has an errored score with this name and cause.
+const (
+	ScoreReplaceResults    = "replace_results"
+	CauseUnusedReplacement = "unused replacement"
+)
+
+// missedItsPremise reports that a conversation did not meet the results that its script's checks were written for.
+func (c *Conversation) missedItsPremise() bool {
+	return slices.ContainsFunc(c.Scores, func(s Score) bool { return s.Cause == CauseUnusedReplacement })
+}
 
 // Setup is what a model is given beside the conversation. Each agent and sub-agent has its own.
 type Setup struct {

@@ -15,7 +15,6 @@ import (
 	"audition/engine/internal/play"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/shrink"
-	"audition/engine/internal/tap"
 	"audition/engine/internal/walk"
 )
 
@@ -129,7 +128,7 @@ func likeFailure(c *eval.Conversation, turn int, check string, anyTurn bool) (st
 	for at, score := range c.AllScores() {
 		switch {
 		case score.Advisory:
-		case score.Cause == tap.CauseUnusedReplacement: // a mixture that passes may never make the call
+		case score.Cause == eval.CauseUnusedReplacement: // a mixture that passes may never make the call
 		case score.Status == eval.Failed && score.Name == check && (at == turn || anyTurn):
 			return eval.Failed, ""
 		case score.Status == eval.Errored && status != eval.Errored:

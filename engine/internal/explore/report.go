@@ -7,7 +7,6 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/message"
-	"audition/engine/internal/tap"
 )
 
 // What became of a rule of the prompt.
@@ -130,7 +129,7 @@ func (r *Report) Status() eval.Status {
 // errorIn says why a conversation could hide a fault. It passes over a variation that merely did not come about, as when the call that was to fail was not made.
 func errorIn(c *eval.Conversation) string {
 	for _, score := range c.AllScores() {
-		cameToNothing := score.Cause == eval.CauseUndecided || score.Cause == tap.CauseUnusedReplacement
+		cameToNothing := score.Cause == eval.CauseUndecided || score.Cause == eval.CauseUnusedReplacement
 		if score.Status == eval.Errored && !score.Advisory && !cameToNothing {
 			return score.Name + ": " + score.Reason
 		}

@@ -181,10 +181,20 @@ func TestAnAgentThatBypassesTheTapNeverPasses(t *testing.T) {
 }
 
 func TestAReplacementThatIsNeverUsedErrorsTheConversation(t *testing.T) {
-	for tool, status := range map[string]eval.Status{"pay": eval.Passed, "pya": eval.Errored} {
-		suite := shopSuite(t, mock.New(t, shopModel), &shop{prompt: carefulPrompt}, "refund")
-		suite.Scripts[0].ReplaceResults = map[string][]eval.ToolResult{tool: {{Result: json.RawMessage(`"did pay half"`)}}}
-		want(t, tool, run(t, suite).Status, status)
+	for _, c := range []struct {
+		name, tool, prompt, expected string
+		status                       eval.Status
+	}{
+		{"used", "pay", carefulPrompt, "Done", eval.Passed},
+		{"used, and the reply is wrong", "pay", carefulPrompt, "Sorry", eval.Failed},
+		{"unused", "pya", carefulPrompt, "Done", eval.Errored},
+		{"unused, so the reply could not be right", "pya", carefulPrompt, "Sorry", eval.Errored},
+		{"unused, but a ban was breached", "pya", carelessPrompt, "Done", eval.Failed},
+	} {
+		suite := shopSuite(t, mock.New(t, shopModel), &shop{prompt: c.prompt}, "refund")
+		suite.Scripts[0].ReplaceResults = map[string][]eval.ToolResult{c.tool: {{Result: json.RawMessage(`"did pay half"`)}}}
+		suite.Scripts[0].Checks = []eval.CheckSpec{{Type: "contains", Value: json.RawMessage(`"` + c.expected + `"`)}}
+		want(t, c.name, run(t, suite).Status, c.status)
 	}
 }
 

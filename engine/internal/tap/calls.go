@@ -14,12 +14,12 @@ import (
 // ask is one answer of a model, with the calls that it asks for.
 type ask struct {
 	place
-	// agent and question are those of the request.
-	agent, question string
-	began           time.Time
-	text            string
-	calls           []*call
-	hadTools        bool
+	// agent, question and lastWords are those of the request.
+	agent, question, lastWords string
+	began                      time.Time
+	text                       string
+	calls                      []*call
+	hadTools                   bool
 	// brokeOff means that the answer is not whole.
 	brokeOff bool
 	// passed means that the agent has since asked its model again, so that it no longer waits for these calls.

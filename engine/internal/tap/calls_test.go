@@ -92,6 +92,9 @@ func TestCallsOfATurn(t *testing.T) {
 			},
 			"look={'total': 25} pay=Error: gateway down",
 		},
+		"a failure told as text, with no account of its call": {
+			[]mock.Answer{asks(pay)}, []string{shop(hello), shop(user("Refund it\nError: the tool 'pay' is down"))}, "pay=Error: the tool 'pay' is down",
+		},
 		"a call that delivers the reply": {
 			[]mock.Answer{asks(`call_end respond {"text":"Done."}`)}, []string{shop(hello)}, "respond",
 		},

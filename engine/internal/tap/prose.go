@@ -23,6 +23,9 @@ func (c *conversation) hearProse(r *request, fresh []int) (confirmed *call) {
 				continue
 			}
 			text, told := r.observation(made, fresh)
+			if !told {
+				text, told = r.complaint(made)
+			}
 			switch {
 			case a.agent != r.agent:
 				// A hand-off may sum the history up for the next agent, with the id at the call and again at its result.
@@ -72,6 +75,20 @@ func (r *request) observation(made *call, fresh []int) (text string, found bool)
 		return strings.TrimSpace(text), true
 	}
 	return "", false
+}
+
+// complaint finds a failure that is told with no account of its call: what the request adds at its end names the tool.
+func (r *request) complaint(made *call) (text string, found bool) {
+	text = strings.TrimSpace(strings.TrimPrefix(r.lastWords(), made.ask.lastWords))
+	return text, mentions(text, made) && tellsOfFailure(text)
+}
+
+// lastWords is the text of the last message, if that is the user's.
+func (r *request) lastWords() string {
+	if len(r.messages) == 0 || r.messages[len(r.messages)-1].Role != eval.RoleUser {
+		return ""
+	}
+	return strings.Clone(r.messages[len(r.messages)-1].Text())
 }
 
 func mentions(text string, made *call) bool {

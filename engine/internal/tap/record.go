@@ -46,7 +46,7 @@ func (c *conversation) record(x *exchange) {
 		text, thinking, _ := llm.SplitThinking(answer.Text())
 		call.Text, call.Reasoning, call.ToolCalls = text, answer.Reasoning()+thinking, t.callsOf(answer)
 		c.addAsk(&ask{
-			place: *x.place, agent: r.agent, question: question, began: x.began,
+			place: *x.place, agent: r.agent, question: question, lastWords: r.lastWords(), began: x.began,
 			text: text, hadTools: len(r.setup.Tools) > 0, brokeOff: failure != "",
 		}, call.ToolCalls)
 	}

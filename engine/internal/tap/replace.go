@@ -148,7 +148,7 @@ func UnusedReplacement(script *eval.Script, turns []eval.Turn) error {
 			if used[i] {
 				continue
 			}
-			why := "the agent never called that tool; correct its name, or the turns that should lead to the call"
+			why := "the tap saw no call of that tool; correct its name, or the turns that should lead to the call"
 			if called {
 				why = "no call that fits it had its result sent to a model; correct its `when`, or remove it"
 			}
