@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -14,6 +15,8 @@ import (
 // explain says what was never shown, and on a second line how to show it.
 func (l *Ledger) explain(s *sight, p eval.Premise, c *eval.Conversation) string {
 	switch {
+	case p.Part == eval.ObserveModelCalls:
+		return s.explainBypass(c)
 	case p.Setting != "":
 		return s.explainPath(p, c)
 	case p.Tool != "" && p.Key != "":
@@ -25,6 +28,14 @@ func (l *Ledger) explain(s *sight, p eval.Premise, c *eval.Conversation) string 
 	}
 	return s.target.Name + " never showed a call or a tool, so a call might not be seen.\n" +
 		"If it would show one, list its tools on the target, as in tools: [lookup_order]" + s.orTap()
+}
+
+func (s *sight) explainBypass(c *eval.Conversation) string {
+	fix := ""
+	for i := range c.Turns {
+		fix = cmp.Or(fix, c.Turns[i].Unseen[eval.ObserveModelCalls])
+	}
+	return fmt.Sprintf("no request of %s to a model came through its tap, so the agent goes around it.\nTo mend that, %s", s.target.Name, fix)
 }
 
 // emptyValues are what a reply says where it has nothing of a part.

@@ -100,6 +100,9 @@ func (s *sight) observe(turn *eval.Turn) {
 	if !turn.Answered {
 		return
 	}
+	if _, bypassed := turn.Unseen[eval.ObserveModelCalls]; s.target.Tap != nil && !bypassed {
+		learn(s, s.parts, eval.ObserveModelCalls)
+	}
 	for _, part := range mappedParts {
 		if !s.parts[part] && s.shows(&turn.Reply, part) {
 			learn(s, s.parts, part)
@@ -193,7 +196,7 @@ func provenIf(shown bool) standing {
 
 func (s *sight) standingOf(p eval.Premise) standing {
 	switch {
-	case p.Setting != "":
+	case p.Setting != "", p.Part == eval.ObserveModelCalls:
 		return provenIf(s.parts[p.Part])
 	case p.Tool != "" && p.Key != "":
 		return standingOfArgument(s.tools[p.Tool], p.Key)

@@ -56,6 +56,9 @@ type shop struct {
 func (s *shop) Start(string) eval.Dialogue {
 	history := []eval.Message{{Role: eval.RoleSystem, Content: "You greet customers."}}
 	return agent(func(ctx context.Context, request eval.Request) (reply eval.Reply, err error) {
+		if request.Turn.UserMessage == "ping" {
+			return eval.Reply{Text: "Done."}, nil
+		}
 		history = append(history, eval.Message{Role: eval.RoleUser, Content: "Customer: " + request.Turn.UserMessage})
 		reply.Text, err = s.loop(ctx, &history, "delegate")
 		return reply, err
@@ -178,6 +181,17 @@ func TestAnAgentThatBypassesTheTapNeverPasses(t *testing.T) {
 	played := run(t, suite)
 	want(t, "status", played.Status, eval.Errored)
 	wantIn(t, "the reason", played.Scores[0].Reason, "OPENAI_BASE_URL=http://"+suite.Targets[0].Tap.Listen+"/v1")
+
+	suite.Rules[0] = eval.Rules{Checks: []eval.CheckSpec{{Type: "contains", Value: json.RawMessage(`"Done"`)}}}
+	played = run(t, suite)
+	want(t, "with only a check on its text", played.Status, eval.Errored)
+	wantIn(t, "the reason", played.Turns[0].Scores[0].Reason, "goes around it")
+}
+
+func TestAnAgentMayAnswerAMessageWithoutItsModel(t *testing.T) {
+	suite := shopSuite(t, mock.New(t, shopModel), &shop{}, "ping", "hello")
+	suite.Rules[0] = eval.Rules{Checks: []eval.CheckSpec{{Type: "contains", Value: json.RawMessage(`"Done"`)}}}
+	want(t, "status", run(t, suite).Status, eval.Passed)
 }
 
 func TestAReplacementThatIsNeverUsedErrorsTheConversation(t *testing.T) {
