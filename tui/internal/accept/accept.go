@@ -11,6 +11,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/suite"
+	"audition/internal/app"
 	"audition/internal/routes"
 	"audition/tui/internal/dialog"
 	"audition/tui/internal/screen"
@@ -22,7 +23,8 @@ type Reply struct {
 	// Turn counts from 1, in the script.
 	Turn   int
 	Target string
-	Reply  eval.Reply
+	// Played is the turn with its reply and its scores.
+	Played eval.Turn
 	// Caution is shown with the change.
 	Caution string
 	// Accepted, if set, is given the script as it is once the change is written.
@@ -32,7 +34,7 @@ type Reply struct {
 // Stored offers to accept the reply of a stored turn, which must have one.
 func Stored(env screen.Env, at routes.Selection) tea.Cmd {
 	return withScript(env, at, func(script eval.Script) tea.Cmd {
-		return Ask(env, Reply{Script: script, Turn: at.Turn, Target: at.Conversation.Target, Reply: at.Conversation.Turns[at.Turn-1].Reply})
+		return Ask(env, Reply{Script: script, Turn: at.Turn, Target: at.Conversation.Target, Played: at.Conversation.Turns[at.Turn-1]})
 	})
 }
 
@@ -43,12 +45,11 @@ func withScript(env screen.Env, at routes.Selection, then func(eval.Script) tea.
 
 // choice is a part of a reply to accept.
 type choice struct {
-	label    string
-	text     *string
-	metadata eval.Object
+	label string
+	app.References
 }
 
-// Ask offers to accept a reply, its metadata or both.
+// Ask offers to accept what failed. Where the reply has metadata, it also offers more than that.
 func Ask(env screen.Env, r Reply) tea.Cmd {
 	choices := r.choices()
 	if len(choices) == 1 {
@@ -66,40 +67,34 @@ func (r Reply) title() string {
 }
 
 func (r Reply) choices() []choice {
-	var expected eval.Object
+	var asked eval.Interaction
 	if r.Turn <= len(r.Script.Interactions) {
-		expected = r.Script.Interactions[r.Turn-1].ReferenceMetadata
+		asked = r.Script.Interactions[r.Turn-1]
 	}
-	reply := choice{label: "The reply", text: &r.Reply.Text}
-	if len(expected)+len(r.Reply.Metadata) == 0 {
-		return []choice{reply}
+	reply := app.References{Text: &r.Played.Text}
+	isUnchecked := asked.ReferenceReply == nil && asked.ReferenceToolCalls == nil
+	if isUnchecked && len(r.Played.ToolCalls) > 0 {
+		reply.Calls = r.Played.CallsAsReference()
 	}
-	all, known := eval.Object{}, eval.Object{}
-	maps.Copy(all, r.Reply.Metadata)
-	for field := range expected {
-		if value, present := all[field]; present {
-			known[field] = value
-		}
+	var choices []choice
+	if changed, found := app.WhatFailed(asked, &r.Played); found {
+		choices = append(choices, choice{"Only what failed", changed})
 	}
-	choices := []choice{{"The reply and its metadata", reply.text, all}, reply, {"The metadata", nil, all}}
-	if len(expected) > 0 && len(known) < len(all) {
-		choices = append(choices, choice{"The metadata, without fields that the reference lacks", nil, known})
+	if len(asked.ReferenceMetadata)+len(r.Played.Metadata) == 0 {
+		return append(choices, choice{"The reply", reply})[:1]
 	}
-	return choices
-}
-
-// calls go with the reply. Having made none is written only over a reference that there is.
-func (r Reply) calls(c choice) *[]eval.ExpectedCall {
-	expected := r.Turn <= len(r.Script.Interactions) && r.Script.Interactions[r.Turn-1].ReferenceToolCalls != nil
-	if c.text == nil || (len(r.Reply.ToolCalls) == 0 && !expected) {
-		return nil
-	}
-	return r.Reply.CallsAsReference()
+	all := eval.Object{}
+	maps.Copy(all, r.Played.Metadata)
+	return append(choices,
+		choice{"The reply and its metadata", app.References{Text: reply.Text, Metadata: all, Calls: reply.Calls}},
+		choice{"The reply", reply},
+		choice{"The metadata", app.References{Metadata: all}},
+	)
 }
 
 func (r Reply) propose(env screen.Env, c choice) tea.Cmd {
 	return screen.Try(env, func() (suite.Edit, error) {
-		return env.App.ProposeAccept(r.Script, r.Turn, c.text, c.metadata, r.calls(c))
+		return env.App.ProposeAccept(r.Script, r.Turn, c.Text, c.Metadata, c.Calls)
 	}, func(edit suite.Edit) tea.Cmd {
 		if edit.Diff() == "" {
 			return env.Notify("That is already the reference.")
@@ -119,9 +114,10 @@ func (r Reply) propose(env screen.Env, c choice) tea.Cmd {
 func (r Reply) with(c choice) eval.Script {
 	r.Script.Interactions = slices.Clone(r.Script.Interactions)
 	turn := &r.Script.Interactions[r.Turn-1]
-	turn.ReferenceToolCalls = cmp.Or(r.calls(c), turn.ReferenceToolCalls)
-	if turn.ReferenceReply = cmp.Or(c.text, turn.ReferenceReply); c.metadata != nil {
-		turn.ReferenceMetadata = c.metadata
+	turn.ReferenceToolCalls = cmp.Or(c.Calls, turn.ReferenceToolCalls)
+	turn.ReferenceReply = cmp.Or(c.Text, turn.ReferenceReply)
+	if c.Metadata != nil {
+		turn.ReferenceMetadata = c.Metadata
 	}
 	return r.Script
 }

@@ -3,6 +3,7 @@ package accept_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,12 +30,12 @@ func TestSeveralRepliesAreAcceptedFromOneSession(t *testing.T) {
 	w := tuitest.New(t)
 	session := w.Play(w.Clinic())
 	before := read(t, w, "audition.yaml")
-	ui := at(w, session, "book", 2).Press("a").See("The reply and its metadata", "without fields that the reference lacks").Press("enter")
+	ui := at(w, session, "book", 2).Press("a").See("Only what failed", "The reply and its metadata").Press("down", "enter")
 	ui.See("Accept turn 2 of book from v2?", "{date: next Monday, room: B}").Sweep().Press("enter", "n")
 	if read(t, w, "audition.yaml") != before {
 		t.Fatal("the file changed without a yes")
 	}
-	ui.Press("a", "enter", "y").See("Accepted into audition.yaml").Press("a", "enter").See("already the reference")
+	ui.Press("a", "down", "enter", "y").See("Accepted into audition.yaml").Press("a", "down", "enter").See("already the reference")
 	at(w, session, "price", 1).Press("a", "y").See("Accepted")
 
 	want := strings.NewReplacer("We have 10 AM", "We have 11 AM", "time: 10 AM", "room: B", "40 euros", "90 euros").Replace(before)
@@ -86,13 +87,45 @@ scripts:
   - id: refund
     interactions:
       - user_message: Refund it
-        reference_reply: Sorry.
+        checks: [{type: contains, value: Done}]
         agent_reply: Done.
         tool_calls: [{name: refund, arguments: {order: 42}}]
 `))
 	at(w, session, "refund", 1).Press("a", "y").See("Accepted")
 	turn := w.Load(w.Play(w.Suite(read(t, w, "audition.yaml")))).Conversations[0].Turns[0]
-	if last := turn.Scores[len(turn.Scores)-1]; turn.Status != eval.Passed || last.Name != eval.ScoreTools {
+	if turn.Status != eval.Passed || !slices.ContainsFunc(turn.Scores, func(s eval.Score) bool { return s.Name == eval.ScoreTools }) {
 		t.Errorf("%+v", turn.Scores)
+	}
+}
+
+func TestOnlyWhatFailedChanges(t *testing.T) {
+	const suite = `targets: [{name: v2, recorded: true}]
+scripts:
+  - id: refund
+    interactions:
+      - user_message: Refund it
+        agent_reply: I refunded 25 euros.
+        tool_calls: [{name: find, arguments: {q: a}}, {name: refund, arguments: {order: 42, sum: 25, request_id: r1}}]
+`
+	for _, c := range []struct {
+		references string
+		want, not  []string
+	}{
+		{"reference_reply: I refunded 20 euros.\n        reference_tool_calls: [find, refund]", []string{"reference_reply: I refunded 25", "[find, refund]"}, nil},
+		{"reference_reply: I refunded 20 euros.", []string{"reference_reply: I refunded 25"}, []string{"reference_tool_calls"}},
+		{"reference_tool_calls: [find, cancel]", []string{"tool: refund"}, []string{"reference_reply", "cancel", "r1", "order"}},
+		{"reference_tool_calls: [find, {tool: refund, arguments: {order: 42, sum: 20}}]", []string{"order: 42", "sum: 25"}, []string{"r1", "q:"}},
+	} {
+		w := tuitest.New(t)
+		at(w, w.Play(w.Suite(suite+"        "+c.references+"\n")), "refund", 1).Press("a", "y").See("Accepted")
+		after := read(t, w, "audition.yaml")
+		written := strings.TrimPrefix(after, suite)
+		has := func(text string) bool { return strings.Contains(written, text) }
+		if slices.ContainsFunc(c.not, has) || slices.ContainsFunc(c.want, func(text string) bool { return !has(text) }) {
+			t.Errorf("%s became\n%s", c.references, written)
+		}
+		if summary := w.Load(w.Play(w.Suite(after))).Summary; summary.Passed != 1 {
+			t.Errorf("%s still fails as\n%s", c.references, written)
+		}
 	}
 }

@@ -158,7 +158,7 @@ func (s *Screen) accept() tea.Cmd {
 	if l.sent[index].Origin == 0 || !s.fromFile() {
 		return s.env.Notify("This turn is not in a script file. Save the conversation as a new script with F.")
 	}
-	reply := accept.Reply{Script: s.script, Turn: l.sent[index].Origin, Target: l.conversation.Target, Reply: l.conversation.Turns[index].Reply}
+	reply := accept.Reply{Script: s.script, Turn: l.sent[index].Origin, Target: l.conversation.Target, Played: l.conversation.Turns[index]}
 	if slices.ContainsFunc(l.sent[:index], func(m app.Move) bool { return m.Origin == 0 }) {
 		reply.Caution = "An earlier turn was typed or edited, so the script as written may get another reply."
 	}
