@@ -170,8 +170,11 @@ func (p picker) pick(ctx context.Context, path dataPath, sample *eval.Sample) (a
 
 var errUnreportedArguments = errors.New("tools were called, and " + unreportedArguments)
 
-// lacksArguments reports whether no call has them or, for a ban over several calls, whether one has none.
+// lacksArguments reports whether no call that the path can pick has them or, for a ban over several calls, whether one has none.
 func (p picker) lacksArguments(path dataPath, calls []eval.ToolCall) bool {
+	if match := nameInFilter.FindStringSubmatch(path.written); match != nil && !strings.Contains(path.written, "||") {
+		calls = slices.DeleteFunc(slices.Clone(calls), func(call eval.ToolCall) bool { return call.Name != match[1] })
+	}
 	hidden := 0
 	for _, call := range calls {
 		if len(call.Arguments) == 0 {

@@ -134,7 +134,7 @@ func (c toolCallCheck) score(_ context.Context, in *checkInput) (eval.Score, err
 	switch {
 	case tooMany == yes:
 		reason := fmt.Sprintf("%s was called %s; expected at most %d", c.spec.Tool, plain.Count(len(matching.sure), "time"), *c.spec.MaxTimes)
-		return c.offence(callcause.TooMany, reason, matching.sure[*c.spec.MaxTimes:], metric.Extra), nil
+		return c.offence(callcause.TooMany, reason, matching.sure[*c.spec.MaxTimes:], metric.Extra, "one too many"), nil
 	case early.atLeast(1) == yes:
 		return c.tooEarly(early.sure), nil
 	case in.env.partial:
@@ -215,13 +215,13 @@ func (c toolCallCheck) tooEarly(calls []candidate) eval.Score {
 	if conditions := describePrecondition(c.spec.AfterCall); conditions != "" {
 		reason += " with " + conditions
 	}
-	return c.offence(callcause.TooEarly, reason, calls, statusOutOfOrder)
+	return c.offence(callcause.TooEarly, reason, calls, statusOutOfOrder, "too early")
 }
 
-func (c toolCallCheck) offence(cause, reason string, calls []candidate, status eval.Status) eval.Score {
+func (c toolCallCheck) offence(cause, reason string, calls []candidate, status eval.Status, fault string) eval.Score {
 	score := failed(cause+" "+c.spec.Tool, reason)
 	for _, call := range calls[:min(len(calls), maxFields)] {
-		score.Fields = append(score.Fields, call.field(status, reason))
+		score.Fields = append(score.Fields, call.field(status, fault))
 	}
 	return score
 }

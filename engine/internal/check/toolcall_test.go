@@ -148,6 +148,7 @@ func TestUnseenArgumentsMatterOnlyToACheckThatReadsThem(t *testing.T) {
 	try(t, Env{}, []trial{
 		{`{"type":"tool_call","tool":"refund","arguments":{"sum":5}}`, handedOff, pass, ""},
 		{trajectorySpec("", `[{"tool":"transfer"},{"tool":"refund","arguments":{"sum":5}}]`), handedOff, pass, ""},
+		{`{"type":"contains","value":9,"negate":true,"data_path":"tool_calls[?@.name=='refund'].arguments.sum"}`, handedOff, pass, ""},
 		{`{"type":"tool_call","tool":"transfer","arguments":{"to":"a"}}`, handedOff, doubt, "which arguments"},
 	})
 }

@@ -8,6 +8,7 @@ package explore
 import (
 	"cmp"
 	"context"
+	"maps"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -16,6 +17,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/play"
+	"audition/engine/internal/proof"
 	"audition/internal/plain"
 )
 
@@ -80,12 +82,15 @@ type explorer struct {
 	costBefore float64
 	// replays are those of the failure that is being shrunk.
 	replays []eval.Conversation
+	// unproven holds the conversations with a verdict that lacked proof when their round ended.
+	unproven map[eval.Key]eval.Conversation
 }
 
 // Run searches until the budget is spent or nothing is left to try. Stored are the session's conversations so far.
 // Notify is told what the user should know on the way. An error means that it stopped early.
 func Run(ctx context.Context, e *play.Engine, stored []eval.Conversation, recorder Recorder, notify func(string)) error {
 	x := &explorer{engine: e, recorder: recorder, notify: notify, search: newSearch(*e.Suite(), stored)}
+	x.unproven = map[eval.Key]eval.Conversation{}
 	x.costBefore = costOf(x.usage())
 	err := e.Resume(ctx, stored, eval.RecorderFunc(x.record)) // the suite's own scripts, or whatever was left
 	if err != nil || !x.hasRules() {
@@ -110,8 +115,26 @@ func Run(ctx context.Context, e *play.Engine, stored []eval.Conversation, record
 func (x *explorer) record(c eval.Conversation) error {
 	x.mu.Lock()
 	x.keep(c)
+	delete(x.unproven, c.Key)
+	if proof.Lacking(&c) > 0 {
+		x.unproven[c.Key] = c
+	}
 	x.mu.Unlock()
 	return x.recorder.Record(c)
+}
+
+// takeNewProof gives earlier conversations the verdicts that the latest round has brought the proof for.
+func (x *explorer) takeNewProof() error {
+	for _, c := range maps.Clone(x.unproven) {
+		settled := x.engine.Settled(c)
+		if proof.Lacking(&settled) == proof.Lacking(&c) {
+			continue
+		}
+		if err := x.record(settled); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // nextRound is small, so that a failure is shrunk while there is budget left for that.
@@ -145,7 +168,11 @@ func (x *explorer) addAndPlay(ctx context.Context, scripts []eval.Script) error 
 	for i := range scripts {
 		keys = append(keys, x.keysOf(&scripts[i])...)
 	}
-	return x.play(ctx, scripts, keys, eval.RecorderFunc(x.record))
+	err = x.play(ctx, scripts, keys, eval.RecorderFunc(x.record))
+	if err != nil {
+		return err
+	}
+	return x.takeNewProof()
 }
 
 func (x *explorer) play(ctx context.Context, scripts []eval.Script, keys []eval.Key, recorder eval.Recorder) error {

@@ -18,6 +18,9 @@ func (e *Engine) newLedger() *proof.Ledger {
 	return proof.NewLedger(&e.suite)
 }
 
+// Settled errors the scores of a conversation that lack proof, by all that this engine has seen so far.
+func (e *Engine) Settled(c eval.Conversation) eval.Conversation { return e.ledger.Settle(c) }
+
 // checkToolNames refuses the checks that name a tool or an argument which the target is known to lack.
 // A stored suite cannot be corrected, so there they are errored when the run ends.
 func (e *Engine) checkToolNames(target *eval.TargetSpec, scripts []eval.Script) (problems []error) {

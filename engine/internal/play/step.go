@@ -112,7 +112,7 @@ func (s *Stepper) runStage(ctx context.Context, work func(*stage)) error {
 
 // Conversation returns the latest snapshot.
 func (s *Stepper) Conversation() eval.Conversation {
-	return s.player.engine.ledger.Settle(s.player.transcript.snapshot())
+	return s.player.engine.Settled(s.player.transcript.snapshot())
 }
 
 // Script returns the script with the turns that were really sent.

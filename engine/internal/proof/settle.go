@@ -73,6 +73,16 @@ func AsIn(original *eval.Conversation, replay eval.Conversation) eval.Conversati
 	})
 }
 
+// Lacking counts the scores of a conversation whose verdicts are withheld.
+func Lacking(c *eval.Conversation) (count int) {
+	for _, score := range c.AllScores() {
+		if score.Withheld != nil {
+			count++
+		}
+	}
+	return count
+}
+
 func hasPremises(c *eval.Conversation) bool {
 	for _, score := range c.AllScores() {
 		if len(score.Premises) > 0 {

@@ -49,15 +49,10 @@ func (w *Witness) Record(c eval.Conversation) error {
 // Recall is Record for a conversation that is stored already. It is passed on only if its verdicts may change.
 func (w *Witness) Recall(c eval.Conversation) error {
 	waits, err := w.take(c)
-	if waits || err != nil {
+	if waits || err != nil || Lacking(&c) == 0 {
 		return err
 	}
-	for _, score := range c.AllScores() {
-		if score.Withheld != nil {
-			return w.next.Record(Restored(c))
-		}
-	}
-	return nil
+	return w.next.Record(Restored(c))
 }
 
 // take learns from a snapshot. If that has to wait for proof, it keeps it and passes it on as it stands.
