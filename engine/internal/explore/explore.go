@@ -8,9 +8,9 @@ package explore
 import (
 	"cmp"
 	"context"
-	"maps"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
