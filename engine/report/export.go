@@ -23,6 +23,8 @@ type ExportOptions struct {
 	Stored PartReader
 	// Ranking adds win rates to the leaderboard of text, markdown and html.
 	Ranking *eval.Ranking
+	// Labels are people's verdicts and notes on the session. Every format shows them.
+	Labels []eval.Label
 	// Suite adds the suite as run to json; Traces keeps its requests, responses and judges' prompts.
 	Suite, Traces bool
 }
@@ -54,7 +56,7 @@ func (o ExportOptions) WriteText(w io.Writer, s *eval.Session) error {
 func (o ExportOptions) source(s *eval.Session) export.Source {
 	from := export.Source{
 		Header: s.Header, Outline: s.Suite, Comparison: o.Comparison, Ranking: o.Ranking,
-		WithSuite: o.Suite, WithTraces: o.Traces, Causes: o.causes,
+		WithSuite: o.Suite, WithTraces: o.Traces, Causes: o.causes, Labels: export.LabelsOf(o.Labels),
 		Batches: func(_ bool, visit func(*eval.Session)) error {
 			visit(s)
 			return nil

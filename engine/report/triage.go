@@ -9,7 +9,6 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report/internal/analysis/triage"
 	"audition/engine/report/internal/render/export"
-	"audition/internal/attempts"
 	"audition/internal/gate"
 	"audition/internal/plain"
 	"audition/internal/values"
@@ -87,7 +86,7 @@ func Triage(s *eval.Session, known []eval.Known) TriageResult {
 	result := TriageResult{Groups: values.Map(triage.Groups(s, eval.Failed), groupOf), Errors: values.Map(triage.Groups(s, eval.Errored), groupOf)}
 	for i := range s.Conversations {
 		c := &s.Conversations[i]
-		result.Pending += values.OneIf(!c.Confirming && !attempts.Decided(c.Status) && c.Status != eval.Errored)
+		result.Pending += values.OneIf(!c.Confirming && c.Status == eval.Pending)
 	}
 	notes := make(map[knownKey]string)
 	for _, k := range known {

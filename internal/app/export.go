@@ -62,7 +62,7 @@ func (a *App) writeReport(w io.Writer, stored *store.Session, format string, opt
 	if err != nil {
 		return err
 	}
-	options.Stored = stored
+	options.Stored, options.Labels = stored, a.LabelsToShow(stored)
 	options.Ranking = a.RankingOf(session.Header)
 	return report.Export(w, format, session, options)
 }

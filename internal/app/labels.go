@@ -80,6 +80,15 @@ func (a *App) LabelList(stored *store.Session) ([]eval.Label, error) {
 	return list, err
 }
 
+// LabelsToShow is LabelList for a report, which is written even if the labels cannot be read.
+func (a *App) LabelsToShow(stored *store.Session) []eval.Label {
+	labels, err := a.LabelList(stored)
+	if err != nil {
+		a.notice("warning: labels and notes are left out: %s", err)
+	}
+	return labels
+}
+
 // SetLabel stores this user's label of a conversation's turn. One that says nothing removes the label instead.
 func (a *App) SetLabel(stored *store.Session, c *eval.Conversation, label eval.Label) error {
 	if label.NoVerdict && label.Remarks() == "" {

@@ -93,6 +93,7 @@ func (p *program) writeResult(w io.Writer, result app.Result) (err error) {
 	options := report.ExportOptions{Stored: result.Stored, Comparison: result.Comparison}
 	switch session := result.Session; {
 	case p.json:
+		options.Labels = p.app.LabelsToShow(result.Stored)
 		return report.Export(w, "json", session, options)
 	case p.onScreen():
 		_, err = fmt.Fprintf(w, "%s: %s. Open it again with: audition show %s\n", plain.Line(session.Name), counts(session.Summary), session.ID)

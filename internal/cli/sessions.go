@@ -58,8 +58,12 @@ func (p *program) printSessions(listings []store.Listing, err error) error {
 		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "ID\tSTARTED\tSTATUS\tPASSED\tFAILED\tERRORED\tNAME")
 		for _, h := range headers {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%d/%d\t%d\t%d\t%s\n", plain.Line(h.ID), h.StartedAt.Local().Format(time.DateTime),
-				plain.Line(string(h.Status)), h.Summary.Passed, h.Summary.Total, h.Summary.Failed, h.Summary.Errored, plain.Line(h.Name+" "+h.Shard))
+			passed := fmt.Sprintf("%d/%d", h.Summary.Passed, h.Summary.Total)
+			if h.Summary.Unjudged > 0 {
+				passed = "not judged"
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%s\n", plain.Line(h.ID), h.StartedAt.Local().Format(time.DateTime),
+				plain.Line(string(h.Status)), passed, h.Summary.Failed, h.Summary.Errored, plain.Line(h.Name+" "+h.Shard))
 		}
 		return table.Flush()
 	})

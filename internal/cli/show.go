@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -56,8 +58,9 @@ func (p *program) writeSession(w io.Writer, stored *store.Session, script string
 	if err != nil {
 		return err
 	}
-	options := report.ExportOptions{Stored: stored}
+	options := report.ExportOptions{Stored: stored, Labels: p.app.LabelsToShow(stored)}
 	if script != "" {
+		options.Labels = slices.DeleteFunc(options.Labels, func(label eval.Label) bool { return label.Script != script })
 		options.Stored = nil
 		err = stored.Batches(false, func(batch *eval.Session) {
 			for _, c := range batch.Conversations {
@@ -81,8 +84,10 @@ func (p *program) writeSession(w io.Writer, stored *store.Session, script string
 		for i, turn := range c.Turns {
 			writeSaid(w, fmt.Sprintf("%d user", i+1), turn.UserMessage)
 			writeReply(w, c.Target, turn)
+			writeLabel(w, options.Labels, c.Key, i+1)
 		}
 		writeScores(w, c.Scores)
+		writeLabel(w, options.Labels, c.Key, eval.WholeConversation)
 		fmt.Fprintln(w)
 	}
 	return nil
@@ -134,5 +139,13 @@ func writeScores(w io.Writer, scores []eval.Score) {
 			value = fmt.Sprintf(" %.2f", *score.Value)
 		}
 		writeSaid(w, "", plain.Line(fmt.Sprintf("[%s] %s%s: %s", score.Status, score.Name, value, score.Reason)))
+	}
+}
+
+func writeLabel(w io.Writer, labels []eval.Label, key eval.Key, turn int) {
+	for _, label := range labels {
+		if label.Key == key && label.Turn == turn {
+			writeSaid(w, "", fmt.Sprintf("[%s] %s", cmp.Or(label.Verdict(), "note"), label.Remarks()))
+		}
 	}
 }

@@ -158,7 +158,7 @@ func (c *Comparison) tooLittleCompared(paired []*evidence) error {
 }
 
 func tooManyErrors(side Side, target string, summary eval.Summary) error {
-	unmeasured := summary.Errored + summary.Pending
+	unmeasured := summary.Errored + summary.Pending + summary.Unjudged
 	if float64(unmeasured) <= mostBlind*float64(summary.Total) {
 		return nil
 	}

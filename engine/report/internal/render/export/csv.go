@@ -11,13 +11,14 @@ import (
 	"unicode/utf8"
 
 	"audition/engine/eval"
+	"audition/engine/report/internal/analysis/labels"
 	"audition/internal/plain"
 	"audition/internal/values"
 	"audition/internal/wording"
 )
 
 const csvHeader = "script,target,attempt,status,turn,user_message,agent_reply,reference_reply,latency_ms," +
-	"check,check_status,value,threshold,advisory,reason,tool_calls,steps,state"
+	"check,check_status,value,threshold,advisory,reason,tool_calls,steps,state,label_score,label_category,note"
 
 // writeCSV gives a row for each score, and one for a turn or a conversation that has none.
 func writeCSV(w io.Writer, from Source) error {
@@ -27,7 +28,7 @@ func writeCSV(w io.Writer, from Source) error {
 		if c.Confirming {
 			return
 		}
-		for _, row := range csvRows(c) {
+		for _, row := range csvRows(c, from.Labels) {
 			_ = out.Write(row)
 		}
 	})
@@ -35,11 +36,13 @@ func writeCSV(w io.Writer, from Source) error {
 	return cmp.Or(err, out.Error())
 }
 
-func csvRows(c *eval.Conversation) [][]string {
+func csvRows(c *eval.Conversation, given Labels) [][]string {
 	var rows [][]string
 	conversation := []string{csvText(c.Script), csvText(c.Target), strconv.Itoa(c.Attempt), csvText(string(c.Status))}
-	add := func(turn []string, scores []eval.Score, reply *eval.Reply) {
+	add := func(turn []string, scores []eval.Score, reply *eval.Reply, note *labels.Note) {
 		activity := []string{csvJSON(reply.ToolCalls, len(reply.ToolCalls) > 0), csvJSON(stepsOf(reply), len(reply.ToolCalls) > 0), csvJSON(reply.State, reply.State != nil)}
+		note = cmp.Or(note, &labels.Note{})
+		activity = append(activity, csvNumber(note.Score), csvText(note.Category), csvText(note.Text))
 		if len(scores) == 0 {
 			rows = append(rows, slices.Concat(conversation, turn, make([]string, 6), activity))
 		}
@@ -59,10 +62,10 @@ func csvRows(c *eval.Conversation) [][]string {
 		if turn.Latency > 0 {
 			latency = wording.Number(float64(turn.Latency), 3)
 		}
-		add([]string{strconv.Itoa(i + 1), csvText(turn.UserMessage), csvText(turn.Text), reference, latency}, turn.Scores, &turn.Reply)
+		add([]string{strconv.Itoa(i + 1), csvText(turn.UserMessage), csvText(turn.Text), reference, latency}, turn.Scores, &turn.Reply, given.At(c.Key, i+1))
 	}
-	if len(c.Scores) > 0 || len(c.Turns) == 0 {
-		add(make([]string, 5), c.Scores, &eval.Reply{})
+	if note := given.At(c.Key, eval.WholeConversation); len(c.Scores) > 0 || len(c.Turns) == 0 || note != nil {
+		add(make([]string, 5), c.Scores, &eval.Reply{}, note)
 	}
 	return rows
 }

@@ -23,6 +23,7 @@ type Source struct {
 	// Comparison and Ranking may be nil.
 	Comparison *gate.Comparison
 	Ranking    *eval.Ranking
+	Labels     Labels
 	// Causes groups a session's failures and errors.
 	Causes func(faults *eval.Session) []Cause
 	// WithSuite and WithTraces add to json.

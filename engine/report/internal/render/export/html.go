@@ -33,14 +33,15 @@ type htmlPage struct {
 	Omitted int
 	// anchors gives the number of each transcript on the page, from 1.
 	anchors map[eval.Key]int
+	Labels  Labels
 	err     error
 }
 
-var transcriptOrder = []eval.Status{eval.Failed, eval.Errored, eval.Pending, eval.Passed}
+var transcriptOrder = []eval.Status{eval.Failed, eval.Errored, eval.Pending, eval.Passed, eval.Skipped}
 
 // writeHTML writes one page with no script and nothing to fetch.
 func writeHTML(w io.Writer, from Source) (err error) {
-	page := &htmlPage{listed: map[eval.Status][]eval.Key{}, anchors: map[eval.Key]int{}}
+	page := &htmlPage{listed: map[eval.Status][]eval.Key{}, anchors: map[eval.Key]int{}, Labels: from.Labels}
 	var faults eval.Session
 	page.overview, err = survey(from, func(part *eval.Session) {
 		attempts.Faults(&faults, part)
@@ -68,7 +69,7 @@ func (p *htmlPage) list(part *eval.Session) {
 	for i := range part.Conversations {
 		switch c := &part.Conversations[i]; {
 		case c.Status == eval.Pending && len(c.Turns) == 0:
-		case c.Status == eval.Passed && len(p.listed[eval.Passed]) == passedShown:
+		case (c.Status == eval.Passed || c.Status == eval.Skipped) && len(p.listed[c.Status]) >= passedShown && p.Labels.byKey[c.Key] == nil:
 			p.Omitted++
 		default:
 			p.listed[c.Status] = append(p.listed[c.Status], c.Key)

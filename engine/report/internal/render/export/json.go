@@ -10,6 +10,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/secret"
+	"audition/engine/report/internal/analysis/labels"
 	"audition/internal/gate"
 	"audition/internal/scoreboard"
 	"audition/internal/values"
@@ -21,6 +22,7 @@ type sessionHead struct {
 	// Summary hides the header's own.
 	Summary    *eval.Summary    `json:"summary,omitempty"`
 	Comparison *gate.Comparison `json:"comparison,omitempty"`
+	Notes      []labels.Note    `json:"notes,omitempty"`
 }
 
 // sessionTail is counted while the conversations are written, so the two agree even in a session that still runs.
@@ -33,7 +35,7 @@ type sessionTail struct {
 // writeSessionJSON writes a script or a conversation at a time.
 func writeSessionJSON(w io.Writer, from Source) error {
 	out := &jsonStream{Writer: bufio.NewWriterSize(w, 64<<10)}
-	leaveOpen(out, sessionHead{Header: from.Header, Comparison: from.Comparison})
+	leaveOpen(out, sessionHead{Header: from.Header, Comparison: from.Comparison, Notes: from.Labels.All})
 	if from.WithSuite {
 		writeSuite(out, from)
 	}

@@ -39,6 +39,8 @@ type (
 		Time    seconds     `xml:"time,attr"`
 		Failure *junitFault `xml:"failure"`
 		Error   *junitFault `xml:"error"`
+		Skipped *junitFault `xml:"skipped"`
+		Notes   string      `xml:"system-out,omitempty"`
 	}
 	junitFault struct {
 		Message string `xml:"message,attr"`
@@ -68,6 +70,7 @@ func writeJUnit(w io.Writer, from Source) error {
 			for _, c := range p.Attempts {
 				testCase := junitCaseOf(c, len(p.Attempts) > 1)
 				testCase.Class = class + "." + classPart(p.Target)
+				testCase.Notes = strings.Join(from.Labels.linesOf(c.Key), "\n")
 				cases[p.Target] = append(cases[p.Target], testCase)
 			}
 		}
@@ -114,6 +117,8 @@ func junitCaseOf(c *eval.Conversation, repeated bool) junitCase {
 		testCase.Failure = junitFaultOf(c)
 	case eval.Errored:
 		testCase.Error = junitFaultOf(c)
+	case eval.Skipped:
+		testCase.Skipped = &junitFault{Message: "opened to be read, and not judged", Type: string(eval.Skipped)}
 	default:
 		// As a skipped case it would leave an unfinished run looking green.
 		testCase.Error = &junitFault{Message: "did not finish", Type: string(eval.Pending)}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/report/internal/analysis/labels"
 	"audition/internal/attempts"
 	"audition/internal/values"
 	"audition/internal/wording"
@@ -33,6 +34,7 @@ type (
 		Interactions   []levelInteraction `json:"interactions"`
 		Averages       levelAverages      `json:"average_scores"`
 		ExecutionTime  string             `json:"execution_time"`
+		Notes          []labels.Note      `json:"notes,omitempty"`
 	}
 	levelInteraction struct {
 		ID                string                  `json:"id,omitempty"`
@@ -91,6 +93,7 @@ func writeLevelApp(w io.Writer, from Source) error {
 			scenario := levelScenario{ID: p.Script, Target: p.Target, Attempts: []levelAttempt{}, Averages: levelAverages{}}
 			for _, c := range p.Attempts {
 				attempt := levelAttemptOf(c.WithoutTraces(), scripts[p.Script], providers)
+				attempt.Notes = from.Labels.byKey[c.Key]
 				scenario.Attempts = append(scenario.Attempts, attempt)
 				scenario.Averages.include(attempt.Averages)
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/report/internal/analysis/labels"
 	"audition/internal/attempts"
 )
 
@@ -22,7 +23,8 @@ type (
 		Evidence    []string `json:"evidence"`
 		Failures    []string `json:"failures"`
 		eval.Key
-		Status eval.Status `json:"status"`
+		Status eval.Status   `json:"status"`
+		Notes  []labels.Note `json:"notes,omitempty"`
 	}
 	lexSummary struct {
 		Total    int      `json:"total"`
@@ -49,6 +51,7 @@ func writeLexEval(w io.Writer, from Source) error {
 				rowIndex[c.Script] = len(rowIndex)
 			}
 			row := lexRowOf(c, rowIndex[c.Script])
+			row.Notes = from.Labels.byKey[c.Key]
 			if row.Score != nil {
 				average = average.plus(*row.Score)
 			}

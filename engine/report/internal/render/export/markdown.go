@@ -58,6 +58,7 @@ func writeMarkdown(w io.Writer, from Source) error {
 		causes = append(causes, group.Title, "  such as: "+group.Reason)
 	}
 	oneBlock(&page, "Causes", causes)
+	oneBlock(&page, "Labels and notes", from.Labels.lines())
 	oneBlock(&page, "Flaky scripts", view.flakyLines())
 	page.Blocks("Failures", failed.count, failed.block)
 	page.Blocks("Errors", errored.count, errored.block)

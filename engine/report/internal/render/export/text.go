@@ -42,6 +42,13 @@ func WriteText(w io.Writer, from Source) error {
 		}
 		out.Blank()
 	}
+	if lines := from.Labels.lines(); len(lines) > 0 {
+		out.Line("Labels and notes")
+		for _, line := range lines {
+			out.Line("  %s", line)
+		}
+		out.Blank()
+	}
 	for _, note := range view.Notes() {
 		out.Line("Note: %s", note)
 	}
