@@ -161,8 +161,8 @@ type HTTPSpec struct {
 	Capture map[string]string `json:"capture,omitempty" holds:"text"`
 	// Stream is "sse" or "ndjson" for a streamed reply, whose paths then apply to each event.
 	Stream string `json:"stream,omitempty" holds:"keyword"`
-	// Until picks the WebSocket frame that ends a reply; without it, that is the first with text.
-	Until Object `json:"until,omitempty" holds:"text"`
+	// Until picks the frame or event that ends a reply. Without it that is a WebSocket's first frame with text; empty, it says that this is so.
+	Until Object `json:"until,omitzero" holds:"text"`
 	// Greeting picks the frame to wait for before the first turn. Empty, the greeting ends as a reply does.
 	Greeting Object      `json:"greeting,omitzero" holds:"text"`
 	Traces   *TracesSpec `json:"traces,omitempty"`

@@ -16,7 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// serveRoute answers on one route, and counts the requests that it does not refuse. Documents are served to GETs.
+// serveRoute answers on one route, and counts the messages that it does not refuse. Documents are served to GETs.
 func serveRoute(t *testing.T, route string, documents map[string]string, answer func(*http.Request, gjson.Result) (int, string)) (string, *atomic.Int32) {
 	processed, mux := &atomic.Int32{}, http.NewServeMux()
 	for path, document := range documents {
@@ -25,7 +25,7 @@ func serveRoute(t *testing.T, route string, documents map[string]string, answer 
 	mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		status, text := answer(r, gjson.Result{Type: gjson.JSON, Raw: string(body)})
-		if status/100 != 4 {
+		if status/100 != 4 && string(body) != "{}" {
 			processed.Add(1)
 		}
 		if gjson.Valid(text) {
@@ -176,7 +176,7 @@ func TestInitWritesNothingWhereItCannotTell(t *testing.T) {
 		{200, `{"job_id":"1","status":"queued"}`, "poll"},
 		{401, `{"detail":"no token"}`, "--curl"},
 		{422, `{"detail":[{"type":"missing","loc":["body","frage"]}]}`, "--message PATH"},
-		{500, "it broke", "it broke"},
+		{502, "it broke", "it broke"},
 	} {
 		address, processed := serveRoute(t, "POST /chat", nil, func(*http.Request, gjson.Result) (int, string) { return c.status, c.answer })
 		p := newProject(t)
@@ -218,15 +218,80 @@ func TestInitFromACopiedRequestKeepsCredentialsInDotEnv(t *testing.T) {
 	p.checksWith("Hi ${BOT_TOKEN_2}")
 }
 
+func TestInitWritesOnlyTheFieldsThatABotReads(t *testing.T) {
+	for name, c := range map[string]struct {
+		// The bot needs text in these fields, and fails on any other value in the optional one.
+		needs, optional string
+		status          int
+		refusal, answer string
+		body            string
+	}{
+		"crashes":  {needs: "text session", status: 500, answer: `{"reply":"Hi there"}`, body: `{session: "{{conversation_id}}", text: "{{user_message}}"}`},
+		"optional": {needs: "msg", optional: "thread_id", status: 400, refusal: "msg is required", answer: `{"reply":"Hi there"}`, body: `{msg: "{{user_message}}", thread_id: "{{conversation_id}}"}`},
+		"names it": {needs: "message", status: 400, answer: `{"reply":"Hi there","sessionId":"s1"}`, body: `{message: "{{user_message}}", sessionId: "{{session}}"}`},
+		"records": {needs: "messages.0.content", status: 400, body: `{messages: "{{messages}}"}`,
+			answer: `{"text":"Hi there","steps":[{"response":{"body":{"text":"Hi there"}}}],"response":{"messages":[{"content":"Hi there"}]}}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var answered atomic.Int32
+			address, _ := serveRoute(t, "POST /chat", nil, func(_ *http.Request, body gjson.Result) (int, string) {
+				for field := range strings.FieldsSeq(c.needs) {
+					if body.Get(field).Str == "" || body.Get(c.optional).IsArray() {
+						return c.status, c.refusal
+					}
+				}
+				answered.Add(1)
+				return http.StatusOK, c.answer
+			})
+			p := newProject(t)
+			if printed := p.start("init", "--from", address+"/chat").exits(0).stdout.String(); answered.Load() != 1 || strings.Contains(printed, "Delete") {
+				t.Errorf("after %d hellos: %s", answered.Load(), printed)
+			}
+			mustHold(t, p.textOf("audition.yaml"), "body: "+c.body)
+			if strings.Contains(p.textOf("audition.yaml"), "response.") {
+				t.Error(p.textOf("audition.yaml"))
+			}
+			p.checksWith("Hi there")
+		})
+	}
+}
+
+func TestInitKeepsAWebhooksSecretOutOfTheSuite(t *testing.T) {
+	for route, secret := range map[string]string{
+		"/webhook/3f2a9c1e-77b0-4d5e-9a1c-0b8e6f4d2a10/chat": "3f2a9c1e", "/webhook/swordfish": "swordfish", "/hooks/catch/123456/b7xk2q/": "b7xk2q",
+		"/api/chat?code=opensesame": "opensesame", "/api/chat?k=hunter22x": "hunter22x", "/flows/Zk3-p9Qw_7Lm2-Xv8Rt5yB/run": "Zk3",
+		"/api/v2/support-bot/chat?lang=en&api-version=2024-10-21": "", "/webhook/chat": "",
+	} {
+		address, _ := serveRoute(t, "POST /", nil, func(r *http.Request, _ gjson.Result) (int, string) {
+			if r.URL.String() != route {
+				return http.StatusNotFound, ""
+			}
+			return http.StatusOK, `{"reply":"Hi there"}`
+		})
+		p := newProject(t)
+		p.start("init", "--from", address+route).exits(0)
+		if secret == "" {
+			mustHold(t, p.textOf("audition.yaml"), route)
+			continue
+		}
+		if suite := p.textOf("audition.yaml"); strings.Contains(suite, secret) {
+			t.Error(suite)
+		}
+		mustHold(t, p.textOf(".env"), secret)
+		mustHold(t, p.textOf(".gitignore"), ".env")
+		p.checksWith("Hi there")
+	}
+}
+
 func TestInitHidesWhatLooksLikeAKeyAndNamesWhatItCannotClassify(t *testing.T) {
 	const inPath, inBody = "bot7:hidden9Qx4Lm2Zp8Rw5T", "hidden3Fk7Vb1Nc6Yd0S"
-	address, _ := serveRoute(t, "POST /hook/{key}/{flow}", nil, func(r *http.Request, body gjson.Result) (int, string) {
+	address, _ := serveRoute(t, "POST /bots/{key}/{flow}", nil, func(r *http.Request, body gjson.Result) (int, string) {
 		if r.PathValue("key") != inPath || body.Get("zugang").Exists() && body.Get("zugang").Str != inBody {
 			return http.StatusForbidden, "wrong key"
 		}
 		return http.StatusOK, `{"reply":"Hi there"}`
 	})
-	address += "/hook/" + inPath + "/123e4567-e89b-12d3-a456-426614174000"
+	address += "/bots/" + inPath + "/flow-7"
 	const request = `?team=north-7' -H 'X-Shop: plum' -d '{"text":"Where is it?","zugang":"` + inBody +
 		`","door":{"word":"swordfish","code":734921},"model":"big-model-20241022","lang":"en-GB","max_tokens":4096}'`
 	for flag, want := range map[string]string{"--from": "part 3 of the path.", "--curl": "part 3 of the path, ?team, the header X-Shop, door.code, door.word."} {

@@ -43,7 +43,7 @@ func (s *search) takeAddress(written string) error {
 			continue
 		case err == nil && namesConversation(name):
 			pair = name + "=" + conversationID
-		case err == nil && (isCredential(name, value) || looksRandom(value)):
+		case err == nil && (isCredential(name, value) || looksRandom(value) || wordsOf(name) == "code" && value != ""):
 			pair = name + "=" + s.hide(name, value)
 		default:
 			pair = placeholder.Quote(pair)

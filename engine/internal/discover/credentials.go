@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,15 +72,55 @@ func (s *search) hide(label, value string) string {
 	return scheme + secret.Label(name)
 }
 
+var (
+	hookWord = regexp.MustCompile(`(?i)^((incoming)?web_?)?hooks?([-_]?test|b2)?$|^triggers?$`)
+	// plainRoute is what may follow a hook without being its secret.
+	plainRoute = regexp.MustCompile(`^(|chat|bot|messages?|rest|catch|stream|invoke|run|paths|manual|v[\d.]+)$`)
+	uuidForm   = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+)
+
 // hideKeysInPath is for webhooks, whose address is their credential.
 func (s *search) hideKeysInPath() {
-	parts := strings.Split(s.path, "/")
-	for i, part := range parts {
-		if holdsKey(part) {
-			parts[i] = s.hide("path", part)
+	var parts []string
+	inHook := false
+	for part := range strings.SplitSeq(s.path, "/") {
+		last := len(parts) - 1
+		switch {
+		case strings.Contains(part, "{{"), plainRoute.MatchString(part), hookWord.MatchString(part):
+		case holdsKey(part), uuidForm.MatchString(part), looksRandom(part) && !isSlug(part):
+			part = s.hide("path", part)
+		case inHook && (hookWord.MatchString(parts[last]) || !routeWord.MatchString(part)):
+			// The part before goes with it, or a secret that is a word would be masked in every reply.
+			if !filledIn.MatchString(parts[last]) {
+				part, parts = parts[last]+"/"+part, parts[:last]
+			}
+			part = s.hide("path", part)
 		}
+		inHook = inHook || hookWord.MatchString(part)
+		parts = append(parts, part)
 	}
 	s.moveTo(strings.Join(parts, "/"))
+}
+
+func isSlug(part string) bool {
+	return part == strings.ToLower(part) && strings.ContainsAny(part, "-_")
+}
+
+// hideKeysInQuery takes what is left once the message has been found, and is too odd for a setting.
+func (s *search) hideKeysInQuery() {
+	const shortestKey = 8
+	for i, pair := range s.query {
+		name, written, paired := strings.Cut(pair, "=")
+		value, err := url.QueryUnescape(written)
+		switch {
+		case strings.Contains(pair, "{") || err != nil:
+		case !paired && holdsKey(pair):
+			s.query[i] = s.hide("query", pair)
+		case len(value) >= shortestKey && strings.ContainsAny(value, "0123456789") && !settingName.MatchString(wordsOf(name)):
+			s.query[i] = name + "=" + s.hide(name, value)
+		}
+	}
+	s.moveTo(s.path)
 }
 
 // noteUnclassified names the places, but not the values, of what the suite holds as it was given and is not known to be harmless.

@@ -1,5 +1,5 @@
 // Package discover works out how to talk to a running bot, from its address or from a request to it.
-// It contacts only that server, and has it process one message.
+// It contacts only that server, and has it answer one message.
 package discover
 
 import (
@@ -45,6 +45,8 @@ type search struct {
 	id string
 	// guessed means that the body is our own guess, which the bot's refusals may correct.
 	guessed bool
+	// narrowed means that the bot's refusals have shown which field is the message.
+	narrowed bool
 	// forFrameworks adds frameworkFields to it.
 	forFrameworks bool
 	// unnamed are fields that the bot asked for, which may be the message unless namedMessage.
@@ -76,9 +78,8 @@ func Bot(ctx context.Context, lead *starter.Lead) (*starter.Bot, error) {
 	if err := s.find(ctx); err != nil {
 		return nil, cmp.Or(ctx.Err(), errors.New(s.masks.Mask(err.Error())))
 	}
-	if s.guessed {
-		s.note("The bot does not say which fields it reads, so the body has the usual ones. Delete those that it ignores.")
-	}
+	s.noteGuess()
+	s.hideKeysInQuery()
 	if s.Capture == nil && !holds(s.Target, conversationID) && !holds(s.Body, history) && s.Protocol == "" && strings.HasPrefix(s.URL, "http") {
 		s.note("The request names no conversation, so only a cookie can tell the bot which turns belong together.")
 	}

@@ -16,11 +16,7 @@ import (
 
 // guessBody gives the message under each of its usual names, as a bot that is given the wrong one may answer all the same.
 func (s *search) guessBody() {
-	body := object{"messages": history}
-	for _, name := range []string{"session", "session_id", "sessionId", "conversation_id", "conversationId", "thread_id", "sender"} {
-		body[name] = conversationID
-	}
-	names := messageNames[:7]
+	body, names := conversationFields(), usualMessageNames
 	if s.lead.MessagePath != "" {
 		names = nil
 		setAt(body, strings.Split(s.lead.MessagePath, "."), userMessage)
@@ -29,6 +25,15 @@ func (s *search) guessBody() {
 		body[name] = userMessage
 	}
 	s.Body, s.guessed = body, true
+}
+
+// conversationFields carry a conversation in each of the usual ways.
+func conversationFields() object {
+	body := object{"messages": history}
+	for _, name := range conversationNames {
+		body[name] = conversationID
+	}
+	return body
 }
 
 // frameworkFields make a guessed body one that AG-UI and useChat take too, as only their answers give them away.
@@ -102,7 +107,7 @@ func (s *search) amend(refusal *answer) (changed bool) {
 		s.amendFields(body, refusal)
 	}
 	if state() == before && (aboutSession.MatchString(refusal.text) || refusal.status == http.StatusNotFound && !s.guessed) {
-		s.conversationFields(func(within object, name string) { within[name] = nil }) // the bot gives out ids itself
+		s.eachID(func(within object, name string) { within[name] = nil }) // the bot gives out ids itself
 	}
 	if state() == before && refusal.status == http.StatusBadRequest {
 		s.forFrameworks = false
@@ -152,7 +157,7 @@ func (s *search) amendFields(body object, refusal *answer) {
 	}
 	if unwantedField.MatchString(refusal.text) {
 		s.forFrameworks = false
-		words := strings.FieldsFunc(refusal.text, func(r rune) bool { return strings.ContainsRune(" \n\"'`\\,.:;()[]{}", r) })
+		words := wordsIn(refusal.text)
 		if refusal.json.Get("message").Exists() || refusal.json.Get("*.message").Exists() { // the error's own key
 			if at := slices.Index(words, "message"); at >= 0 {
 				words = slices.Delete(words, at, at+1)
@@ -165,6 +170,10 @@ func (s *search) amendFields(body object, refusal *answer) {
 			require(strings.Split(name, "."), "")
 		}
 	}
+}
+
+func wordsIn(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \n\"'`\\,.:;()[]{}", r) })
 }
 
 // placeMessage finds the message among required fields whose names say nothing. Left as it is, the bot would never hear the user.
@@ -185,8 +194,8 @@ func (s *search) placeMessage() error {
 	return err
 }
 
-// conversationFields visits the fields of the body that name the conversation.
-func (s *search) conversationFields(visit func(within object, name string)) {
+// eachID visits the fields of the body that name the conversation.
+func (s *search) eachID(visit func(within object, name string)) {
 	var walk func(value any, parent string)
 	walk = func(value any, parent string) {
 		fields, _ := value.(object)
@@ -217,7 +226,7 @@ func (s *search) captureConversation(header http.Header, values ...gjson.Result)
 	}
 	const captured = "{{session}}"
 	refused, used := false, false
-	s.conversationFields(func(within object, name string) {
+	s.eachID(func(within object, name string) {
 		refused = refused || within[name] == nil
 		if from != "" && (within[name] == nil || conversationWord.FindString(wordsOf(name)) == conversationWord.FindString(wordsOf(key))) {
 			within[name], used = captured, true

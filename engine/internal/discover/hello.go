@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/placeholder"
 	"audition/engine/internal/target"
+	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
 	"audition/internal/starter"
@@ -81,7 +81,7 @@ func (s *search) fillAddress(path string) (string, http.Header, error) {
 }
 
 func (s *search) fillBody() ([]byte, error) {
-	body, kind := s.Body, s.Headers["Content-Type"]
+	body := s.Body
 	if body == nil {
 		return nil, nil
 	}
@@ -96,17 +96,7 @@ func (s *search) fillBody() ([]byte, error) {
 		return nil, err
 	}
 	filled, err := document.Fill(s.values)
-	switch parsed := gjson.ParseBytes(filled); {
-	case kind == formType:
-		form := url.Values{}
-		for name, value := range parsed.Map() {
-			form.Set(name, value.String())
-		}
-		return []byte(form.Encode()), err
-	case strings.HasPrefix(kind, "text/") && parsed.Type == gjson.String:
-		return []byte(parsed.Str), err
-	}
-	return filled, err
+	return bot.EncodeAs(s.Headers["Content-Type"], filled), err
 }
 
 func (s *search) send(ctx context.Context, method, path string, body []byte, timeout time.Duration) (*answer, error) {
@@ -143,6 +133,15 @@ func (s *search) get(ctx context.Context, path string) *answer {
 
 // greetUnknown says hello, and learns from the answer. It asks again only after a 4xx, which was not processed.
 func (s *search) greetUnknown(ctx context.Context) error {
+	if s.guessed {
+		got, err := s.greetNarrowly(ctx)
+		if err != nil {
+			return err
+		}
+		if got != nil {
+			return s.readAnswer(got)
+		}
+	}
 	s.forFrameworks = s.guessed
 	for refusals := 0; ; refusals++ {
 		body, err := s.fillBody()

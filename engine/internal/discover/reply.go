@@ -61,6 +61,7 @@ func (s *search) readAnswer(got *answer) error {
 	} else if key := toolCallsKey(got.json); key != "" && s.Response != nil {
 		s.Response["tool_calls"] = key
 	}
+	s.keepNamedID(dataOf(events))
 	return s.captureConversation(got.header, dataOf(events)...)
 }
 
@@ -117,15 +118,16 @@ func dataStreamText(stream string) (text string) {
 func (s *search) knownByAnswer(got *answer, candidates []*candidate) (protocol, text string) {
 	for _, c := range candidates {
 		switch name := c.name(); {
-		case !s.sendsMessages() || s.lead.ReplyPath != "":
+		case s.lead.ReplyPath != "":
+		case s.guessed && name == "[*].text" && got.json.Get("0.recipient_id").Exists():
+			return "rasa", c.text
+		case !s.sendsMessages():
 		case s.guessed && strings.HasPrefix(name, "TEXT_MESSAGE_") && c.path == "delta":
 			return "ag-ui", c.text
 		case name == "text-delta:delta":
 			return "vercel-ai", c.text
 		case name == "choices[0].message.content" || name == "choices[0].delta.content":
 			return "openai", c.text
-		case s.guessed && name == "[*].text" && got.json.Get("0.recipient_id").Exists():
-			return "rasa", c.text
 		}
 	}
 	return "", ""
@@ -156,6 +158,7 @@ func (s *search) chooseReply(all []*candidate, got *answer) (*candidate, error) 
 		rival := c.rank() == best.rank() || c.rank() == 1 && !isProse(best.text) || c.rank() == 2 && c.kind != best.kind
 		return rival && strings.TrimSpace(c.text) != strings.TrimSpace(best.text)
 	})
+	best = plainest(best, all)
 	if given := s.lead.ReplyPath; doubt || given != "" {
 		var options []option
 		for _, c := range all {
@@ -169,7 +172,8 @@ func (s *search) chooseReply(all []*candidate, got *answer) (*candidate, error) 
 			best = all[at]
 		}
 	}
-	switch s.Reply = best.text; {
+	s.Reply = best.text
+	switch {
 	case best.kind != kind{} && best.verbatim:
 		s.Response = object{"agent_reply": object{"where": best.kind.condition()}}
 	case best.kind != kind{}:
@@ -181,6 +185,17 @@ func (s *search) chooseReply(all []*candidate, got *answer) (*candidate, error) 
 		s.StreamText = "cumulative"
 	}
 	return best, nil
+}
+
+// plainest picks, among the places that have the same text, the one nearest to the top. The others are a framework's records of it.
+func plainest(best *candidate, all []*candidate) *candidate {
+	depth := func(c *candidate) int { return strings.Count(c.path, ".") + strings.Count(c.path, "[") }
+	for _, c := range all {
+		if c.rank() >= 2 && c.kind == best.kind && c.text == best.text && depth(c) < depth(best) {
+			best = c
+		}
+	}
+	return best
 }
 
 // ownPath reads an answer by a path that the user wrote.

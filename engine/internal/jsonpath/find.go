@@ -48,18 +48,19 @@ func (p *Path) All(root gjson.Result) []gjson.Result {
 func (p *Path) Text(root gjson.Result) (text string, found bool) {
 	if !p.Plural() {
 		value := p.Find(root)
-		return textOf(value), value.Type != gjson.Null
+		return TextOf(value), value.Type != gjson.Null
 	}
 	var texts []string
 	for _, value := range p.All(root) {
-		if found = found || value.Type != gjson.Null; textOf(value) != "" {
-			texts = append(texts, textOf(value))
+		if found = found || value.Type != gjson.Null; TextOf(value) != "" {
+			texts = append(texts, TextOf(value))
 		}
 	}
 	return strings.Join(texts, "\n\n"), found
 }
 
-func textOf(value gjson.Result) string {
+// TextOf gives a string's text, and any other value as it was written.
+func TextOf(value gjson.Result) string {
 	if value.Type == gjson.String || value.Type == gjson.Null {
 		return value.Str
 	}

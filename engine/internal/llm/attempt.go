@@ -2,13 +2,11 @@ package llm
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm/api"
-	"audition/engine/internal/message"
 	"audition/engine/internal/transport"
 )
 
@@ -84,9 +82,6 @@ func (a *attempt) conclude() error {
 	}
 	return nil
 }
-
-// Arguments gives a tool call's arguments as JSON. Text that is not JSON becomes a string.
-func Arguments(text string) json.RawMessage { return message.Arguments(text) }
 
 func (a *attempt) report(r *Response) {
 	r.Text, r.Reasoning, r.CutOff = a.reply.Text, a.reply.Reasoning, a.reply.CutOff

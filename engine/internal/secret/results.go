@@ -15,7 +15,7 @@ import (
 
 // In masks every text within a value, copying only what changes. Only fields tagged holds:"keyword" are left alone.
 func In[T any](s *Set, value T) T {
-	if s.empty() {
+	if s.Empty() {
 		return value
 	}
 	return walk.Edit(value, rewriter{text: s.Mask, json: s.maskJSON}.visit)
@@ -46,7 +46,7 @@ func (s *Set) Turn(t eval.Turn) eval.Turn {
 
 // Scores masks scores, whose texts may quote a part of a secret.
 func (s *Set) Scores(scores []eval.Score) []eval.Score {
-	if s.empty() || len(scores) == 0 {
+	if s.Empty() || len(scores) == 0 {
 		return scores
 	}
 	return walk.Edit(scores, rewriter{text: s.MaskExcerpt, json: s.maskJSON}.visit)

@@ -106,7 +106,7 @@ func TestAUserWithoutAPasswordIsAKey(t *testing.T) {
 			t.Errorf("%s: got %s", address, got)
 		}
 	}
-	if !(*Set)(nil).WithAddress("https://bot.example?from=ann@example.com").empty() {
+	if !(*Set)(nil).WithAddress("https://bot.example?from=ann@example.com").Empty() {
 		t.Error("a host was taken for a key")
 	}
 }

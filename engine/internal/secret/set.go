@@ -148,7 +148,8 @@ func (s *Set) all(yield func(*entry) bool) {
 	}
 }
 
-func (s *Set) empty() bool {
+// Empty reports that there is nothing to mask.
+func (s *Set) Empty() bool {
 	for range s.all {
 		return false
 	}

@@ -16,7 +16,7 @@ import (
 // MaskSuite returns a suite as it may be stored. Its Origin.Masks say what RestoreSuite needs to undo that.
 func MaskSuite(s eval.Suite) eval.Suite {
 	secrets := Of(&s)
-	if secrets.empty() {
+	if secrets.Empty() {
 		return s
 	}
 	taken, found := map[string]bool{}, len(secrets.short) > 0

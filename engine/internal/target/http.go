@@ -3,6 +3,7 @@ package target
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -66,8 +67,26 @@ func (c plainHTTP) readWhole(try *transport.Try, request *bot.Request) (eval.Rep
 	return c.mapping.Read(response.Text)
 }
 
+func (c plainHTTP) readInPlaceOfStream(try *transport.Try, request *bot.Request) (eval.Reply, error) {
+	response, err := c.conversation.ReadWhole(try, request)
+	if err != nil {
+		return eval.Reply{}, err
+	}
+	reply, err := c.mapping.Read(response.Text)
+	if failure, failed := errors.AsType[*transport.Failure](err); failed && failure.Cause == transport.CauseMapping {
+		failure.Message, failure.Detail, failure.Hint = "the response has no sse events with a reply", response.Text, checkStream
+	}
+	return reply, err
+}
+
+const checkStream = "check stream, or remove it if the bot answers in one piece"
+
 func (c plainHTTP) readStream(try *transport.Try, request *bot.Request) (eval.Reply, error) {
 	format := c.conversation.Bot.Spec.Stream
+	// Some bots stream only some of their replies.
+	if format == transport.SSE && c.conversation.Bot.Spec.Response.SourcesOf("agent_reply") != nil && try.IsJSON() {
+		return c.readInPlaceOfStream(try, request)
+	}
 	stream := c.mapping.Stream(format, c.conversation.Show)
 	done, err := c.conversation.ReadEvents(try, request, format, func(event transport.Event, data gjson.Result) error {
 		if len(c.until) == 0 || !c.until.Holds(event.Name, data) {
@@ -75,12 +94,14 @@ func (c plainHTTP) readStream(try *transport.Try, request *bot.Request) (eval.Re
 		}
 		return cmp.Or(stream.AddLast(event), bot.ErrDone)
 	})
-	c.conversation.NoteUnshown(stream.Unshown())
+	if !c.conversation.Secrets().Empty() {
+		c.conversation.NoteUnshown(stream.Unshown())
+	}
 	switch {
 	case err != nil:
 		return stream.CallsSoFar(), err
 	case stream.Empty():
-		failure := mapping.Failure("check stream, or remove it if the bot answers in one piece", "the response has no %s events with a reply", format)
+		failure := mapping.Failure(checkStream, "the response has no %s events with a reply", format)
 		failure.Detail = string(try.Received())
 		return eval.Reply{}, failure
 	case len(c.until) > 0 && !done:

@@ -92,3 +92,22 @@ func TestCommandFaultsAreErrorsWithoutSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestAProgramsUsageCounts(t *testing.T) {
+	for written, want := range map[string]eval.Usage{
+		`{"input_tokens": 120, "output_tokens": 30, "cost": 0.5}`: {Calls: 1, InputTokens: 120, OutputTokens: 30, Cost: new(0.5)},
+		`{"prompt_tokens": 7, "completion_tokens": 2}`:            {Calls: 1, InputTokens: 7, OutputTokens: 2},
+		`null`: {},
+	} {
+		spec := shell(t, `read line; echo '{"agent_reply": "Hi", "usage": `+written+`}'`)
+		for _, spec.Command.KeepAlive = range []bool{false, true} {
+			if got := send(t, opened(t, spec), saying("hi")).Usage; !reflect.DeepEqual(got, want) {
+				t.Errorf("%s gives %+v", written, got)
+			}
+		}
+	}
+	spec := shell(t, `echo '{"agent_reply": "Hi", "usage": {"tokens": "many"}}'`)
+	if _, err := opened(t, spec).Send(t.Context(), saying("hi")); err == nil || !strings.Contains(err.Error(), "input_tokens") {
+		t.Error(err)
+	}
+}

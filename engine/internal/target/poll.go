@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
+	"audition/engine/internal/message"
 	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
@@ -117,7 +118,7 @@ func (p *poller) failureIn(answer bot.Response) error {
 		return err
 	}
 	statuses := append(p.until.Texts(answer.JSON), answer.JSON.Get("status").Str, answer.JSON.Get("state").Str)
-	if i := slices.IndexFunc(statuses, mapping.IsFailedStatus); i >= 0 {
+	if i := slices.IndexFunc(statuses, message.IsFailedStatus); i >= 0 {
 		return &transport.Failure{Cause: mapping.CauseBotError, Message: "the job ended as " + statuses[i], Detail: mapping.ErrorWords(answer.Text)}
 	}
 	return nil

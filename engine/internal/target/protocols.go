@@ -62,6 +62,8 @@ func botObserves(spec *eval.HTTPSpec) func(eval.Observable) error {
 		switch {
 		case what == eval.ObserveState:
 			return errNoState
+		case what == eval.ObserveToolCalls && spec.Until == nil && socket.IsAddress(spec.URL) && spec.Response.SourcesOf(string(what)) != nil:
+			return socket.ErrNoEnd
 		case slices.Contains(protocolOf(spec).observes, what), what == eval.ObserveToolCalls && spec.Traces != nil:
 			return nil
 		case spec.Protocol != "" && spec.Response.SourcesOf(string(what)) == nil:

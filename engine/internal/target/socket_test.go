@@ -9,6 +9,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/tidwall/gjson"
 
+	"audition/engine"
 	"audition/engine/eval"
 )
 
@@ -60,14 +61,20 @@ func TestWebSocketExample(t *testing.T) {
 	wantWebSocket(t, playAt(t, address, plainExample(t, "websocket", "ws://127.0.0.1:9101", "BOT")))
 }
 
-func TestGreetingAndLateFrameAreNoReply(t *testing.T) {
+func TestAGreetingIsNoReplyButMoreTextIsAnError(t *testing.T) {
 	t.Parallel()
 	address := socketBot(t, token("Welcome"), func(_ int, message string) []string {
-		return []string{`{"type": "typing"}`, token(message), token("Anything else?")}
+		if message == "tokens" {
+			return []string{token("Sure"), token(", I will refund it")}
+		}
+		return []string{`{"type": "typing"}`, token(message), `{"type": "idle"}`}
 	})
 	session := playAt(t, address, `targets: [{url: BOT, response: text}]
-scripts: [{id: s, interactions: [{user_message: one, checks: [{type: equals, value: one}]}, {user_message: two, checks: [{type: equals, value: two}]}]}]`)
-	wantVerdict(t, &session.Conversations[0], eval.Passed)
+scripts:
+  - {id: whole, interactions: [{user_message: one, checks: [{type: equals, value: one}]}, {user_message: two, checks: [{type: equals, value: two}]}]}
+  - {id: tokens, interactions: [{user_message: tokens, checks: [{type: contains, value: refund, negate: true}]}]}`)
+	wantVerdict(t, scriptOf(t, session, "whole"), eval.Passed)
+	wantVerdict(t, scriptOf(t, session, "tokens"), eval.Errored, "more text", "until")
 }
 
 func TestBrokenSocketsErrorWithTheBotsWords(t *testing.T) {
@@ -124,9 +131,9 @@ func TestACallAfterTheFirstTextIsNeverTakenForNone(t *testing.T) {
 	t.Parallel()
 	const call = `{"calls": [{"name": "refund"}]}`
 	address := socketBot(t, "{}", func(_ int, message string) []string {
-		return map[string][]string{"late": {token("One moment"), call, token("Refunded")}, "early": {call, token("Refunded")}, "never": {token("No"), token("More?")}}[message]
+		return map[string][]string{"late": {token("One moment"), call, token("Refunded")}, "early": {call, token("Refunded")}, "never": {token("No")}}[message]
 	})
-	yaml := "targets: [{url: BOT, response: {agent_reply: text, tool_calls: calls}}]\nscripts:\n"
+	yaml := "targets: [{url: BOT, until: first, response: {agent_reply: text, tool_calls: calls}}]\nscripts:\n"
 	for _, id := range []string{"late", "early", "never"} {
 		yaml += fmt.Sprintf("  - {id: %s, interactions: [{user_message: %[1]s, checks: [{type: tool_call, tool: refund, negate: true}]}]}\n", id)
 	}
@@ -134,6 +141,10 @@ func TestACallAfterTheFirstTextIsNeverTakenForNone(t *testing.T) {
 	wantVerdict(t, scriptOf(t, session, "late"), eval.Errored, "refund", "until")
 	wantVerdict(t, scriptOf(t, session, "early"), eval.Failed)
 	wantVerdict(t, scriptOf(t, session, "never"), eval.Passed)
+	_, err := engine.Run(t.Context(), suiteAt(t, address, strings.Replace(yaml, "until: first, ", "", 1)))
+	if err == nil || !strings.Contains(err.Error(), "until: first") {
+		t.Errorf("a ban with no end to the reply: %v", err)
+	}
 }
 
 func TestAnErrorOrAFlagAfterTheFirstTextIsNoPass(t *testing.T) {

@@ -17,7 +17,6 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/jsonpath"
 	"audition/engine/internal/placeholder"
-	"audition/engine/internal/target/mapping"
 	"audition/engine/internal/transport"
 )
 
@@ -67,7 +66,7 @@ func (t *requestTemplate) fill(v *turnValues) (request transport.Request, err er
 		return request, fmt.Errorf("body: %w", err)
 	}
 	if contentType, given := request.Header["Content-Type"]; given {
-		request.Body = encodeAs(strings.ToLower(contentType[0]), request.Body)
+		request.Body = EncodeAs(contentType[0], request.Body)
 	} else if request.Body != nil {
 		request.Header["Content-Type"] = []string{"application/json"}
 	}
@@ -136,7 +135,7 @@ func (t *requestTemplate) scriptedBody(v *turnValues) ([]byte, error) {
 // anyText reports whether any text or number within a JSON value passes a test.
 func anyText(value gjson.Result, test func(string) bool) (found bool) {
 	if !value.IsObject() && !value.IsArray() {
-		return test(mapping.TextOf(value))
+		return test(jsonpath.TextOf(value))
 	}
 	value.ForEach(func(_, member gjson.Result) bool {
 		found = anyText(member, test)
@@ -165,15 +164,16 @@ func merged(body []byte, payload eval.Object) ([]byte, error) {
 	return body, nil
 }
 
-// encodeAs turns a JSON body into the form or the text that the user's Content-Type promises.
-func encodeAs(contentType string, body []byte) []byte {
+// EncodeAs turns a JSON body into the form or the text that the user's Content-Type promises.
+func EncodeAs(contentType string, body []byte) []byte {
+	contentType = strings.ToLower(contentType)
 	switch value := gjson.ParseBytes(body); {
 	case strings.HasPrefix(contentType, "text/") && value.Type == gjson.String:
 		return []byte(value.Str)
 	case strings.HasPrefix(contentType, "application/x-www-form-urlencoded") && value.IsObject():
 		form := url.Values{}
 		for key, member := range value.Map() {
-			form.Set(key, mapping.TextOf(member))
+			form.Set(key, jsonpath.TextOf(member))
 		}
 		return []byte(form.Encode())
 	}

@@ -15,7 +15,7 @@ import (
 
 // noteAbsent records a part that no event had. Many bots leave out what is empty, so only the whole run can tell a wrong path.
 // A default is the user's word that the path is right, which holds unless nearly that key is there.
-func (d *draft) noteAbsent(part string) {
+func (d *reading) noteAbsent(part string) {
 	if firstOf(d.defaults, part).Exists() && d.nearMiss(part) == "" {
 		return
 	}
@@ -36,7 +36,7 @@ func (d *draft) noteAbsent(part string) {
 
 var keyList = regexp.MustCompile(`^(the top level|\S+) has the keys `)
 
-func (d *draft) nearMiss(part string) string {
+func (d *reading) nearMiss(part string) string {
 	for _, s := range d.parts[part] {
 		for i := range d.events {
 			e := &d.events[i]
@@ -49,7 +49,7 @@ func (d *draft) nearMiss(part string) string {
 }
 
 // whatIsThere describes the last event that a part could have been in.
-func (d *draft) whatIsThere(part string) string {
+func (d *reading) whatIsThere(part string) string {
 	first := d.parts[part][0]
 	for _, e := range slices.Backward(d.events) {
 		if e.data.Exists() && first.where.Holds(e.name, e.data) {

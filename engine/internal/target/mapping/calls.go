@@ -8,6 +8,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/message"
+	"audition/engine/internal/transport"
 )
 
 // call is a tool call, or one item about it: its start, a fragment of its arguments, or its outcome.
@@ -16,34 +17,39 @@ type call struct {
 	// index tells apart the calls that OpenAI streams in fragments.
 	index string
 	// arguments is their text so far. Without hasArguments, the bot does not show them.
-	arguments    string
+	arguments    message.Fragments
 	hasArguments bool
+	// canonical is the arguments in the form in which they are compared, or "" until they are.
+	canonical string
 	// event and answeredAt are the places of the events that began and answered it.
 	event, answeredAt int
 }
 
-func (d *draft) calls() (calls []call, err error) {
+func (d *reading) calls() (calls []*call, err error) {
 	for _, f := range d.find(partToolCalls) {
 		for _, value := range itemsOf(f.value) {
 			item := callOf(value, f.event)
-			switch earlier := continued(calls, &item, d.streamed); {
+			switch earlier := continued(calls, item, d.streamed); {
 			case earlier != nil:
-				earlier.add(&item)
-			case item.Name != "":
-				calls = append(calls, item)
-			default:
+				earlier.add(item)
+			case item.Name == "":
 				return calls, wrongShape(partToolCalls, "a list of objects with a name and arguments", f.value)
+			case len(calls) == transport.MaxCalls:
+				return calls, transport.TooManyCalls()
+			default:
+				calls = append(calls, item)
 			}
 		}
 	}
 	return calls, nil
 }
 
-func callOf(value gjson.Result, event int) call {
-	c := call{ToolCall: message.Call(value), event: event, answeredAt: event}
+func callOf(value gjson.Result, event int) *call {
+	c := &call{ToolCall: message.Call(value), event: event, answeredAt: event}
 	// The arguments may be a fragment, so they are read when the call is whole.
 	arguments := message.ArgumentsIn(value)
-	c.arguments, c.hasArguments = arguments.String(), arguments.Exists()
+	c.arguments.Add(arguments.String())
+	c.hasArguments = arguments.Exists()
 	if value.IsObject() {
 		c.index = value.Get("index").Raw
 	}
@@ -51,21 +57,17 @@ func callOf(value gjson.Result, event int) call {
 }
 
 // continued finds the call that an item adds to. In doubt it is a new one, since merging could hide a call that was repeated.
-func continued(calls []call, item *call, streamed bool) *call {
+func continued(calls []*call, item *call, streamed bool) *call {
 	if item.hasArguments && !streamed {
 		return nil
 	}
 	if item.ID == "" && item.Name != "" && item.Answered() {
-		open := slices.IndexFunc(calls, func(c call) bool {
-			return c.Name == item.Name && !c.Answered() && (!item.hasArguments || c.sameArguments(item)) && (c.event != item.event || c.hasArguments && !item.hasArguments)
-		})
-		if open >= 0 {
-			return &calls[open]
+		if open := slices.IndexFunc(calls, item.isOutcomeOf); open >= 0 {
+			return calls[open]
 		}
 		return nil
 	}
-	for i := range slices.Backward(calls) {
-		c := &calls[i]
+	for _, c := range slices.Backward(calls) {
 		switch {
 		case item.Name != "" && item.Name != c.Name:
 		case item.ID != "" && item.ID == c.ID:
@@ -76,11 +78,22 @@ func continued(calls []call, item *call, streamed bool) *call {
 		case item.ID != "" || item.index != c.index:
 		case item.Name == "" && (item.Answered() || streamed && (item.hasArguments || item.index != "")):
 			return c
-		case item.Name != "" && item.index != "" && streamed && !gjson.Valid(c.arguments):
+		case item.Name != "" && item.index != "" && streamed && !c.arguments.IsWhole():
 			return c
 		}
 	}
 	return nil
+}
+
+// isOutcomeOf pairs an item that has a name and an outcome, but no id, with an earlier call.
+func (c *call) isOutcomeOf(earlier *call) bool {
+	switch {
+	case earlier.Name != c.Name, earlier.Answered():
+		return false
+	case earlier.event == c.event:
+		return earlier.hasArguments && !c.hasArguments
+	}
+	return !c.hasArguments || earlier.sameArguments(c)
 }
 
 // goesOnWith reports whether an item with the same id and name is about this call, as some bots use an id again.
@@ -88,21 +101,30 @@ func (c *call) goesOnWith(item *call) bool {
 	if c.Answered() {
 		return item.Answered() && (!item.hasArguments || c.sameArguments(item))
 	}
-	return !item.hasArguments || !gjson.Valid(c.arguments) || c.arguments == "{}" || c.sameArguments(item)
+	return !item.hasArguments || !c.arguments.IsWhole() || c.arguments.String() == "{}" || c.sameArguments(item)
 }
 
-func (c *call) sameArguments(other *call) bool {
-	return message.SameJSON([]byte(c.arguments), []byte(other.arguments))
+func (c *call) sameArguments(other *call) bool { return c.comparable() == other.comparable() }
+
+func (c *call) comparable() string {
+	if c.canonical == "" {
+		c.canonical = message.Canonical([]byte(c.arguments.String()))
+	}
+	return c.canonical
+}
+
+func (c *call) wasAnsweredBefore(next *call) bool {
+	return c.Answered() && c.answeredAt <= next.event && c.event != next.event
 }
 
 func (c *call) add(item *call) {
-	isWhole := gjson.Valid(item.arguments) && strings.HasPrefix(item.arguments, "{")
-	switch {
-	case item.arguments == "":
-	case c.arguments == "{}", isWhole && (gjson.Valid(c.arguments) || item.Name != "" && strings.HasPrefix(item.arguments, c.arguments)):
-		c.arguments = item.arguments
-	default:
-		c.arguments += item.arguments
+	if text := item.arguments.String(); text != "" {
+		if c.isReplacedBy(item) {
+			c.arguments.Set(text)
+		} else {
+			c.arguments.Add(text)
+		}
+		c.canonical = ""
 	}
 	c.hasArguments = c.hasArguments || item.hasArguments
 	if item.Answered() {
@@ -110,16 +132,26 @@ func (c *call) add(item *call) {
 	}
 }
 
+// isReplacedBy tells arguments that come again whole from a further fragment.
+func (c *call) isReplacedBy(item *call) bool {
+	soFar, text := c.arguments.String(), item.arguments.String()
+	if soFar == "{}" {
+		return true
+	}
+	isWhole := strings.HasPrefix(text, "{") && item.arguments.IsWhole()
+	return isWhole && (c.arguments.IsWhole() || item.Name != "" && strings.HasPrefix(text, soFar))
+}
+
 func (c *call) finished() eval.ToolCall {
 	if c.hasArguments {
-		c.Arguments = message.Arguments(c.arguments)
+		c.Arguments = message.Arguments(c.arguments.String())
 	}
 	return c.ToolCall
 }
 
-func finished(calls []call) (done []eval.ToolCall) {
-	for i := range calls {
-		done = append(done, calls[i].finished())
+func finished(calls []*call) (done []eval.ToolCall) {
+	for _, c := range calls {
+		done = append(done, c.finished())
 	}
 	return done
 }

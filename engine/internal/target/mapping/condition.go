@@ -65,7 +65,7 @@ func (c clause) fits(value gjson.Result) bool {
 		if wanted.Type == gjson.Null || value.Type == gjson.Null {
 			return wanted.Type == value.Type
 		}
-		return TextOf(wanted) == TextOf(value) || wanted.Type == gjson.JSON && wanted.Raw == value.Get("@ugly").Raw
+		return jsonpath.TextOf(wanted) == jsonpath.TextOf(value) || wanted.Type == gjson.JSON && wanted.Raw == value.Get("@ugly").Raw
 	})
 }
 

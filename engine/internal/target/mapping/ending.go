@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/internal/llm/api"
+	"audition/engine/internal/message"
 	"audition/engine/internal/transport"
 )
 
@@ -20,8 +21,9 @@ func (m *Mapping) reported(e *event, inStream bool) *transport.Failure {
 		failure.Cause, failure.Message = CauseStreamError, "the bot reports an error in its stream"
 	}
 	for _, s := range m.parts[partError] {
-		if value := s.find(e); isSet(value) {
-			if failure.Detail = wordsOf(value); value.Type == gjson.True {
+		if value := s.find(e); message.IsSet(value) {
+			failure.Detail = message.ErrorText(value)
+			if value.Type == gjson.True {
 				failure.Detail = ErrorWords(e.text)
 			}
 			return failure
@@ -30,9 +32,9 @@ func (m *Mapping) reported(e *event, inStream bool) *transport.Failure {
 	switch {
 	case inStream && m.isAboutOneStep(e):
 		return nil
-	case slices.ContainsFunc(e.kinds, isFailureKind), isSet(firstOf(e.data, "__error__")):
+	case slices.ContainsFunc(e.kinds, isFailureKind), message.IsSet(firstOf(e.data, "__error__")):
 	case !inStream && m.readsErrorKey && (firstOf(e.data, "type").Str == partError || firstOf(e.data, "object").Str == partError):
-	case m.readsErrorKey && isSet(firstOf(e.data, partError)):
+	case m.readsErrorKey && message.IsSet(firstOf(e.data, partError)):
 		if _, hasText, _ := m.replySources()[0].textIn(e); hasText && m.isBots {
 			failure.Hint = "if this key does not mean that the turn failed, set response: {error: false}"
 		}
@@ -46,7 +48,7 @@ func (m *Mapping) reported(e *event, inStream bool) *transport.Failure {
 // Reported gives the failure that an answer tells of at the suite's own error path, or nil.
 func (m *Mapping) Reported(answer gjson.Result) error {
 	for _, s := range m.parts[partError] {
-		if e := (event{data: answer, text: answer.Raw}); isSet(s.find(&e)) {
+		if e := (event{data: answer, text: answer.Raw}); message.IsSet(s.find(&e)) {
 			return m.reported(&e, false)
 		}
 	}
@@ -66,87 +68,25 @@ func (m *Mapping) isAboutOneStep(e *event) bool {
 		slices.ContainsFunc(m.parts[partToolCalls], func(s source) bool { return len(s.where) > 0 && s.find(e).Raw == e.data.Raw }))
 }
 
+// isFailureKind goes by an event's plain name or type.
 func isFailureKind(kind string) bool {
 	return slices.ContainsFunc([]string{"error", "failed", "failure", "exception", "fatal", "abort", "aborted", "cancelled", "canceled", "responseincomplete", "runexpired"},
 		func(word string) bool { return strings.HasSuffix(kind, word) })
-}
-
-// IsFailedStatus reports whether a job's or a response's status says that it ended badly.
-func IsFailedStatus(status string) bool {
-	word := plainWord(status)
-	return isFailureKind(word) || slices.Contains([]string{"fail", "errored", "crashed", "expired", "timeout", "timedout", "incomplete"}, word)
-}
-
-// isSet is false for the many ways to write "no error".
-func isSet(value gjson.Result) bool {
-	switch {
-	case value.IsObject():
-		if code := firstOf(value, "code"); code.Raw == "0" {
-			return false
-		}
-		return slices.ContainsFunc(value.Get("@values").Array(), isSet)
-	case value.IsArray():
-		return slices.ContainsFunc(value.Array(), isSet)
-	}
-	return raised(value) && !slices.Contains([]string{"ok", "success", "noerror"}, plainWord(value.Str))
 }
 
 // ErrorWords picks the bot's own words out of a response or an event that tells of a failure.
 func ErrorWords(text string) string {
 	data := JSONOf(text)
 	for _, path := range []string{"error", "__error__", "errors.0", "response.error", "data.error", "last_error", "failure", "errorText", "errorMessage", "error_message", "message", "data.message", "detail", "response.incomplete_details.reason"} {
-		if value := firstOf(data, path); isSet(value) && value.Type != gjson.True && value.Type != gjson.Number {
-			return wordsOf(value)
+		if value := firstOf(data, path); message.IsSet(value) && value.Type != gjson.True && value.Type != gjson.Number {
+			return message.ErrorText(value)
 		}
 	}
 	return text
 }
 
-func wordsOf(value gjson.Result) string { return cmp.Or(firstOf(value, "message").Str, TextOf(value)) }
-
-// failedWithoutText reads the signs that count only where there is no reply, as beside one they may be about the user's order.
-func (d *draft) failedWithoutText() *transport.Failure {
-	for _, e := range slices.Backward(d.events) {
-		if d.readsErrorKey && !d.isAboutOneStep(&e) && looksFailed(e.data) {
-			if d.reply.Guardrail == nil || !*d.reply.Guardrail {
-				return &transport.Failure{Cause: CauseBotError, Message: "the bot reports an error", Detail: ErrorWords(e.text)}
-			}
-		}
-	}
-	return nil
-}
-
-func looksFailed(data gjson.Result) bool {
-	return isSet(firstOf(data, "errors", "errorMessage", "error_message")) || IsFailedStatus(firstOf(data, "status").Str) || firstOf(data, "success", "ok").Type == gjson.False
-}
-
-// failedAtTheEnd reads the same signs in a stream's last event, if that is of no named kind and holds no part of the reply.
-func (d *draft) failedAtTheEnd() *transport.Failure {
-	if !d.streamed || !d.readsErrorKey || d.parts[partReply] == nil {
-		return nil
-	}
-	for _, e := range slices.Backward(d.events) {
-		if !e.data.IsObject() {
-			continue
-		}
-		if slices.ContainsFunc(e.kinds, func(kind string) bool { return kind != "" && kind != "message" }) || d.isAboutOneStep(&e) || !looksFailed(e.data) {
-			return nil
-		}
-		for _, sources := range d.parts {
-			if slices.ContainsFunc(sources, func(s source) bool { return isSet(s.find(&e)) }) {
-				return nil
-			}
-		}
-		return &transport.Failure{
-			Cause: CauseStreamError, Message: "the bot reports an error in its stream", Detail: ErrorWords(e.text),
-			Hint: "if this event does not mean that the turn failed, set response: {error: false}",
-		}
-	}
-	return nil
-}
-
 // checkEnding reads the last stop reason. A bot may have words of its own, so one that we do not know is a fault only in a provider's shape.
-func (d *draft) checkEnding() error {
+func (d *reading) checkEnding() error {
 	for _, e := range slices.Backward(d.events) {
 		if d.streamed && d.isAboutOneStep(&e) {
 			continue
@@ -160,7 +100,7 @@ func (d *draft) checkEnding() error {
 		switch {
 		case !blocked && (provider != "" || reason != "" && api.EndingOf(reason).IsFault()):
 			return api.CheckEnding(reason)
-		case isRunsStatus && IsFailedStatus(status):
+		case isRunsStatus && message.IsFailedStatus(status):
 			return &transport.Failure{Cause: CauseBotError, Message: "the bot's run ended as " + status, Detail: ErrorWords(e.text)}
 		case reason != "":
 			return nil
@@ -173,7 +113,7 @@ func (d *draft) checkEnding() error {
 var closingEvents = map[string]string{"RUN_STARTED": "RUN_FINISHED", "response.created": "response.completed", "message_start": "message_stop"}
 
 // missingEnd says how a stream shows that more was to come, or "".
-func (d *draft) missingEnd() (missing string) {
+func (d *reading) missingEnd() (missing string) {
 	awaited := ""
 	for i := range d.events {
 		data := d.events[i].data

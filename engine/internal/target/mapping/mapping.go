@@ -131,7 +131,7 @@ func IsWebPage(contentType, body string) bool {
 
 // Read maps a response that came in one piece. Beside an error, the reply holds the calls that were made.
 func (m *Mapping) Read(body string) (eval.Reply, error) {
-	d := draft{Mapping: m, events: []event{{data: JSONOf(body), text: body}}}
+	d := reading{Mapping: m, events: []event{{data: JSONOf(body), text: body}}}
 	whole := &d.events[0]
 	if m.hasReplyPath() && !whole.data.Exists() {
 		failure := Failure("if the whole body is the reply, remove response."+partReply, "the response is not JSON, so it has no %s", m.paths(partReply))
@@ -152,7 +152,7 @@ type Named struct {
 
 // ReadParts maps all but the text and the failures, which a framework's protocol reads itself.
 func (m *Mapping) ReadParts(events []Named) (eval.Reply, error) {
-	d := draft{Mapping: m, streamed: len(events) > 1}
+	d := reading{Mapping: m, streamed: len(events) > 1}
 	for _, e := range events {
 		d.events = append(d.events, event{name: e.Name, data: e.Data, text: e.Data.Raw})
 	}

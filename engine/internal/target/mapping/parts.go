@@ -8,15 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/jsonpath"
 )
-
-// TextOf gives a string's text, and any other value as it was written.
-func TextOf(value gjson.Result) string {
-	if value.Type == gjson.String || value.Type == gjson.Null {
-		return value.Str
-	}
-	return value.Raw
-}
 
 func wrongShape(part, shape string, value gjson.Result) error {
 	failure := Failure("correct the response's path for "+part, "%s must be %s, but is", part, shape)
@@ -26,7 +19,7 @@ func wrongShape(part, shape string, value gjson.Result) error {
 
 // metadataOf reads an object, or one that was sent as a JSON string. Nil is no metadata.
 func metadataOf(value gjson.Result) (eval.Object, error) {
-	text := strings.TrimSpace(TextOf(value))
+	text := strings.TrimSpace(jsonpath.TextOf(value))
 	if text == "" || text == "[]" { // PHP writes an empty object as []
 		return nil, nil
 	}
@@ -90,7 +83,7 @@ func itemsOf(value gjson.Result) (items []gjson.Result) {
 		value = quoted
 	}
 	if !value.IsArray() {
-		if TextOf(value) == "" {
+		if jsonpath.TextOf(value) == "" {
 			return nil
 		}
 		return []gjson.Result{value}
@@ -116,8 +109,8 @@ func objectsIn(value gjson.Result) []gjson.Result {
 func appendContexts(contexts []eval.Context, value gjson.Result) ([]eval.Context, error) {
 	for _, item := range itemsOf(value) {
 		context := eval.Context{
-			ID:   TextOf(firstOf(item, "id", "doc_id", "document_id", "metadata.id", "source", "metadata.source", "url")),
-			Text: TextOf(firstOf(item, "text", "content", "page_content", "chunk", "snippet")),
+			ID:   jsonpath.TextOf(firstOf(item, "id", "doc_id", "document_id", "metadata.id", "source", "metadata.source", "url")),
+			Text: jsonpath.TextOf(firstOf(item, "text", "content", "page_content", "chunk", "snippet")),
 		}
 		switch {
 		case item.Type == gjson.String:

@@ -15,7 +15,7 @@ const Frames = "frames"
 
 // Stream gathers one reply from events.
 type Stream struct {
-	draft
+	reading
 	format string
 	show   func(piece string)
 	// shown is the text passed on so far, all from the source at shownFrom.
@@ -26,7 +26,7 @@ type Stream struct {
 
 // Stream begins a reply. Show gets each new piece of its text.
 func (m *Mapping) Stream(format string, show func(piece string)) *Stream {
-	return &Stream{draft: draft{Mapping: m, streamed: true}, format: format, show: show}
+	return &Stream{reading: reading{Mapping: m, streamed: true}, format: format, show: show}
 }
 
 // HasText reports whether an event has held some of the reply's text.
@@ -37,13 +37,13 @@ func (s *Stream) Text() string { return s.shown.String() }
 
 // Unshown is what else the events spell out piece by piece: thinking, and the arguments of calls.
 func (s *Stream) Unshown() string {
-	again := draft{Mapping: s.Mapping, events: s.events, streamed: true}
+	again := reading{Mapping: s.Mapping, events: s.events, streamed: true}
 	again.pieces()
-	text := again.reply.Reasoning
+	texts := []string{again.reply.Reasoning}
 	for _, call := range again.callsSoFar().ToolCalls {
-		text += "\n" + call.ArgumentsText()
+		texts = append(texts, call.ArgumentsText())
 	}
-	return text
+	return strings.Join(texts, "\n")
 }
 
 // Empty reports whether no event could be read at all.
@@ -116,10 +116,11 @@ func (s *Stream) showText(e *event) {
 			continue
 		}
 		if s.streamText == textCumulative || s.streamText == textLast {
-			var extends bool
-			if text, extends = strings.CutPrefix(text, s.shown.String()); !extends {
+			rest, extends := strings.CutPrefix(text, s.shown.String())
+			if !extends {
 				return
 			}
+			text = rest
 		}
 		s.shownFrom = i
 		s.shown.WriteString(text)

@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -56,7 +57,7 @@ func (s source) textIn(e *event) (text string, has, thinking bool) {
 }
 
 // pieces gives the texts at the first source that has any, and keeps their thinking apart. HasText tells an empty reply from none.
-func (d *draft) pieces() (pieces []piece, hasText bool) {
+func (d *reading) pieces() (pieces []piece, hasText bool) {
 	for _, s := range d.replySources() {
 		var thoughts []piece
 		for i := range d.events {
@@ -102,21 +103,26 @@ func joinAs(mode string, pieces []piece) ([]piece, error) {
 // newParts keeps of each text what it adds. One that starts afresh is a further message, and one that changes only the end is a correction.
 func newParts(texts []piece) (pieces []piece) {
 	// whole is every message so far, without what parts them. The latest begins at pieces[start], and at whole[offset].
-	whole, start, offset := "", 0, 0
+	var whole []byte
+	start, offset := 0, 0
 	for _, t := range texts {
-		message := whole[offset:]
+		text, latest := []byte(t.text), whole[offset:]
 		switch {
-		case strings.HasPrefix(t.text, whole):
-			pieces = slices.DeleteFunc(pieces, func(p piece) bool { return start > 0 && p.text == paragraph && p.event < 0 })
-			pieces, whole, start, offset = append(pieces, piece{t.text[len(whole):], t.event}), t.text, 0, 0
-		case strings.HasPrefix(t.text, message):
-			pieces, whole = append(pieces, piece{t.text[len(message):], t.event}), whole[:offset]+t.text
-		case len(message) > 8 && strings.HasPrefix(t.text, message[:len(message)-4]):
-			pieces, whole = append(pieces[:start], t), whole[:offset]+t.text
+		case bytes.HasPrefix(text, whole):
+			if start > 0 {
+				pieces = slices.DeleteFunc(pieces, func(p piece) bool { return p.event < 0 })
+			}
+			pieces = append(pieces, piece{t.text[len(whole):], t.event})
+			start, offset = 0, 0
+		case bytes.HasPrefix(text, latest):
+			pieces = append(pieces, piece{t.text[len(latest):], t.event})
+		case len(latest) > 8 && bytes.HasPrefix(text, latest[:len(latest)-4]):
+			pieces = append(pieces[:start], t)
 		default:
 			pieces = append(pieces, piece{paragraph, -1}, t)
-			whole, start, offset = whole+t.text, len(pieces)-1, len(whole)
+			start, offset = len(pieces)-1, len(whole)
 		}
+		whole = append(whole[:offset], text...)
 	}
 	return pieces
 }

@@ -9,30 +9,36 @@ import (
 
 // SplitThinking moves the thinking that a reply, or any of its texts, opens with out of the text.
 func SplitThinking(reply *eval.Reply) error {
-	allClosed := true
+	thoughts, allClosed := []string{reply.Reasoning}, true
 	split := func(whole string) string {
 		text, thinking, closed := llm.SplitThinking(whole)
-		reply.Reasoning, allClosed = strings.TrimSpace(reply.Reasoning+"\n"+thinking), allClosed && closed
+		if thinking != "" {
+			thoughts = append(thoughts, thinking)
+		}
+		allClosed = allClosed && closed
 		return text
 	}
-	var rebuilt eval.Reply
+	var steps []eval.Step
+	var texts []string
 	changed := false
 	for _, step := range reply.Steps {
-		if step.Type != eval.StepText {
-			rebuilt.Steps = append(rebuilt.Steps, step)
-			continue
+		if step.Type == eval.StepText {
+			whole := step.Text
+			step.Text = split(whole)
+			changed = changed || step.Text != whole
+			if strings.TrimSpace(step.Text) == "" {
+				continue
+			}
+			texts = append(texts, step.Text)
 		}
-		text := split(step.Text)
-		changed = changed || text != step.Text
-		if rebuilt.AddText(text); strings.TrimSpace(text) != "" {
-			rebuilt.Steps[len(rebuilt.Steps)-1].Native = step.Native
-		}
+		steps = append(steps, step)
 	}
 	if changed {
-		reply.Text, reply.Steps = rebuilt.Text, rebuilt.Steps
+		reply.Text, reply.Steps = strings.Join(texts, "\n\n"), steps
 	} else {
 		reply.Text = split(reply.Text)
 	}
+	reply.Reasoning = strings.TrimSpace(strings.Join(thoughts, "\n"))
 	if !allClosed {
 		return llm.UnclosedThinking()
 	}

@@ -26,6 +26,9 @@ func IsAddress(address string) bool {
 	return scheme == "ws" || scheme == "wss"
 }
 
+// ErrNoEnd is why a WebSocket with no until cannot show that a tool was not called.
+var ErrNoEnd = errors.New("say which frame ends a reply, as in until: {type: done}, or write until: first if a reply and its calls come in one frame")
+
 // rules say how a target's frames are read.
 type rules struct {
 	mapping         *mapping.Mapping
@@ -158,7 +161,8 @@ func (c *client) whyEnded() *transport.Failure {
 	failure := &transport.Failure{Cause: transport.CauseConnectionLost, Message: "the connection closed before the answer was complete", Detail: c.lastFrame}
 	if goodbye, said := errors.AsType[websocket.CloseError](c.ended); said {
 		failure.Message = fmt.Sprintf("the bot closed the connection with code %d", goodbye.Code)
-		if failure.Detail = goodbye.Reason; c.lastFrame != "" {
+		failure.Detail = goodbye.Reason
+		if c.lastFrame != "" {
 			failure.Detail = strings.TrimPrefix(goodbye.Reason+"; its last frame was "+c.lastFrame, "; ")
 		}
 	} else if errors.Is(c.ended, websocket.ErrMessageTooBig) {

@@ -41,6 +41,9 @@ func (r *frameReader) take(f frame, open bool) (gjson.Result, error) {
 	if r.received.Len()+len(f.data) > transport.MaxResponse {
 		return gjson.Result{}, tooLarge()
 	}
+	if err := transport.CheckDepth(f.data); err != nil {
+		return gjson.Result{}, err
+	}
 	r.lastFrame = string(f.data)
 	r.received.WriteString(r.lastFrame + "\n")
 	data := mapping.JSONOf(r.lastFrame)
@@ -159,14 +162,17 @@ func (c *client) refuseLate(f frame) error {
 	var what string
 	data := mapping.JSONOf(string(f.data))
 	late, _ := c.mapping.ReadParts([]mapping.Named{{Data: data}}) // it is no reply, so a part that does not fit is no fault
+	stream := c.mapping.Stream(mapping.Frames, func(string) {})
 	flagged := func(reply *eval.Reply) bool { return reply.Guardrail != nil && *reply.Guardrail }
-	switch failure := c.mapping.Stream(mapping.Frames, func(string) {}).Add(transport.Event{Data: f.data}); {
+	switch failure := stream.Add(transport.Event{Data: f.data}); {
 	case len(late.ToolCalls) > 0 && c.conversation.Bot.Spec.Response.SourcesOf("tool_calls") != nil:
 		what = "called " + late.ToolCalls[0].Name
 	case flagged(&late) && !flagged(c.endedByText):
 		what = "raised its guardrail flag"
 	case data.Get("type").Str == "error" || transport.Cause(failure) == mapping.CauseStreamError:
 		what = "reported an error (" + transport.ErrorText(f.data) + ")"
+	case strings.TrimSpace(stream.Text()) != "":
+		what = "sent more text"
 	default:
 		return nil
 	}
@@ -206,6 +212,9 @@ func (c *client) Send(ctx context.Context, _ *eval.Request) (reply eval.Reply, e
 	reply, err = r.ask(ctx)
 	err = r.end(method, payloadOf(request.Shown(request.Header).Body), err)
 	// With no until the first text ends a reply, and no check would see what follows it.
+	if spec := c.conversation.Bot.Spec; spec.Until == nil && spec.Response.SourcesOf("tool_calls") != nil {
+		reply.MarkUnseen(eval.ObserveToolCalls, "a call may come after the first text; "+ErrNoEnd.Error())
+	}
 	if len(c.until) == 0 && err == nil {
 		c.endedByText = &reply
 		if late := c.skipUnasked(ctx, &request); transport.Cause(late) == transport.CauseMapping {
@@ -253,8 +262,10 @@ func (r *frameReader) ask(ctx context.Context) (eval.Reply, error) {
 		return r.endsReply(f, data, stream.HasText()), nil
 	})
 	r.text.WriteString(stream.Text())
-	if unshown := stream.Unshown(); r.conversation.Secrets().Mask(unshown) != unshown {
-		r.text.WriteString("\n" + unshown)
+	if secrets := r.conversation.Secrets(); !secrets.Empty() {
+		if unshown := stream.Unshown(); secrets.Mask(unshown) != unshown {
+			r.text.WriteString("\n" + unshown)
+		}
 	}
 	if err != nil {
 		r.conversation.Spend(time.Since(r.started))

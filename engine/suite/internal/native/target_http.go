@@ -31,7 +31,7 @@ var httpKeys = []key[eval.HTTPSpec]{
 	{"stream_text", func(f File, n *doc.Node, s *eval.HTTPSpec) {
 		s.StreamText = f.Choice(n, "pieces", "cumulative", "last")
 	}},
-	{"until", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Until = f.Object(n) }},
+	{"until", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Until = f.until(n) }},
 	{"greeting", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Greeting = f.greeting(n) }},
 	{"traces", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Traces = f.traces(n) }},
 	{"poll", func(f File, n *doc.Node, s *eval.HTTPSpec) { s.Poll = f.poll(n) }},

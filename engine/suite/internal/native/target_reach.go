@@ -94,6 +94,17 @@ func (f File) greeting(n *doc.Node) eval.Object {
 	return nil
 }
 
+// until reads a condition, or the word by which a suite says that a reply is one frame.
+func (f File) until(n *doc.Node) eval.Object {
+	if n.Is(doc.String) && n.Text == "first" {
+		return eval.Object{}
+	}
+	if condition := f.Object(n); len(condition) > 0 {
+		return condition
+	}
+	return nil
+}
+
 // botAddress is HTTPAddress for a target's own url, which may be a WebSocket's.
 func (f File) botAddress(n *doc.Node) string {
 	if n == nil {
@@ -136,6 +147,8 @@ func (f File) checkReach(n *doc.Node, spec *eval.HTTPSpec) {
 		misplaced, why = []string{"protocol", "poll", "stream", "traces"}, "%s does not work over a WebSocket; remove it"
 	} else if at := n.Get("until"); at != nil && (n.Get("stream") == nil || spec.Poll != nil) {
 		f.FailAt(at, "until is for a WebSocket or a stream; set stream to sse or ndjson, or for a job move it into poll")
+	} else if spec.Until != nil && len(spec.Until) == 0 {
+		f.FailAt(at, "until: first is for a WebSocket; remove it, as a stream ends with its response")
 	}
 	for _, name := range misplaced {
 		if at := n.Get(name); at != nil {

@@ -6,10 +6,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/jsonpath"
+	"audition/engine/internal/target/compose"
 )
 
-// draft makes a reply of a response, or of the events of a stream.
-type draft struct {
+// reading finds the parts of a reply in a response, or in the events of a stream.
+type reading struct {
 	*Mapping
 	events   []event
 	streamed bool
@@ -23,7 +25,7 @@ type found struct {
 }
 
 // find gives what the first of a part's sources that has anything finds in all the events, and else the part's default.
-func (d *draft) find(part string) (values []found) {
+func (d *reading) find(part string) (values []found) {
 	met := false
 	for _, s := range d.parts[part] {
 		var own []found
@@ -31,7 +33,8 @@ func (d *draft) find(part string) (values []found) {
 		for i := range d.events {
 			value := s.find(&d.events[i])
 			// A filter that picks nothing gives an empty list, whether it is misspelt or there is nothing to pick.
-			if met = met || value.Exists() && (!s.path.Plural() || !isEmpty(value)); value.Type != gjson.Null {
+			met = met || value.Exists() && (!s.path.Plural() || !isEmpty(value))
+			if value.Type != gjson.Null {
 				own, filled = append(own, found{value, i}), filled || !isEmpty(value)
 			}
 		}
@@ -52,22 +55,22 @@ func (d *draft) find(part string) (values []found) {
 }
 
 func isEmpty(value gjson.Result) bool {
-	return TextOf(value) == "" || value.Type == gjson.JSON && !value.Get("@values.0").Exists()
+	return jsonpath.TextOf(value) == "" || value.Type == gjson.JSON && !value.Get("@values.0").Exists()
 }
 
-func (d *draft) finish() (eval.Reply, error) {
+func (d *reading) finish() (eval.Reply, error) {
 	calls, err := d.calls()
 	if err == nil {
 		err = d.readParts()
 	}
 	if err != nil {
-		return eval.Reply{}, err
+		return eval.Reply{ToolCalls: finished(calls)}, err
 	}
 	r := &d.reply
 	if err := d.checkEnding(); err != nil {
 		return d.callsSoFar(), err
 	}
-	if failure := d.failedAtTheEnd(); failure != nil {
+	if failure := d.failedByItsMarks(); failure != nil {
 		return d.callsSoFar(), failure
 	}
 	pieces, hasText := d.pieces()
@@ -76,7 +79,7 @@ func (d *draft) finish() (eval.Reply, error) {
 			return d.callsSoFar(), failure
 		}
 		if !hasText && text.Exists() {
-			pieces, hasText = []piece{{text: TextOf(text), event: len(d.events)}}, true
+			pieces, hasText = []piece{{text: jsonpath.TextOf(text), event: len(d.events)}}, true
 		}
 	}
 	if !hasText && d.parts[partReply] != nil && len(calls) == 0 {
@@ -90,12 +93,17 @@ func (d *draft) finish() (eval.Reply, error) {
 	if pieces, err = joinAs(d.streamText, pieces); err != nil {
 		return d.callsSoFar(), err
 	}
-	d.order(pieces, calls)
+	d.compose(pieces, calls)
+	if !d.isBots && !d.streamed {
+		if r.Usage, err = usageOf(d.events[0].data.Get("usage")); err != nil {
+			return *r, err
+		}
+	}
 	err = SplitThinking(r)
 	return *r, err
 }
 
-func (d *draft) readParts() (err error) {
+func (d *reading) readParts() (err error) {
 	r := &d.reply
 	for _, f := range d.find(partMetadata) {
 		for _, value := range objectsIn(f.value) {
@@ -121,7 +129,8 @@ func (d *draft) readParts() (err error) {
 		if f.value.Raw == previous { // many streams repeat their sources in every event
 			continue
 		}
-		if previous = f.value.Raw; r.Contexts == nil {
+		previous = f.value.Raw
+		if r.Contexts == nil {
 			r.Contexts = []eval.Context{}
 		}
 		if r.Contexts, err = appendContexts(r.Contexts, f.value); err != nil {
@@ -131,29 +140,38 @@ func (d *draft) readParts() (err error) {
 	return nil
 }
 
-// order gives the reply its text and calls, with steps where a stream shows which came first.
-func (d *draft) order(pieces []piece, calls []call) {
-	r := &d.reply
-	if !d.streamed || len(calls) == 0 {
-		r.Text, r.ToolCalls = textOfPieces(pieces), finished(calls)
+// compose gives the reply its text and calls, with steps where a stream shows which came first.
+func (d *reading) compose(pieces []piece, calls []*call) {
+	if len(calls) == 0 {
+		d.reply.Text = textOfPieces(pieces)
 		return
 	}
-	for i := range calls {
+	draft := compose.New(nil)
+	for i, c := range calls {
 		before := 0
-		for before < len(pieces) && pieces[before].event <= calls[i].event {
+		for d.streamed && before < len(pieces) && pieces[before].event <= c.event {
 			before++
 		}
-		steps := len(r.Steps)
-		r.AddText(textOfPieces(pieces[:before]))
+		draft.NewText("").Add(textOfPieces(pieces[:before]))
 		pieces = pieces[before:]
-		together := i > 0 && steps == len(r.Steps) && (!calls[i-1].Answered() || calls[i-1].answeredAt > calls[i].event || calls[i-1].event == calls[i].event)
-		r.AddCall(calls[i].finished(), together)
+		if i > 0 && calls[i-1].wasAnsweredBefore(c) {
+			draft.NewRound()
+		}
+		draft.AddCall(c.finished())
 	}
-	r.AddText(textOfPieces(pieces))
+	draft.NewText("").Add(textOfPieces(pieces))
+	composed := draft.Reply()
+	d.reply.Text, d.reply.ToolCalls = composed.Text, composed.ToolCalls
+	if d.streamed {
+		d.reply.Steps = composed.Steps
+	}
+	for what, why := range composed.Unseen {
+		d.reply.MarkUnseen(what, why)
+	}
 }
 
 // callsSoFar is what a turn that failed has shown of its calls, as those may already break a check.
-func (d *draft) callsSoFar() eval.Reply {
+func (d *reading) callsSoFar() eval.Reply {
 	calls, _ := d.calls() // the turn's failure is the news
 	return eval.Reply{ToolCalls: finished(calls)}
 }
