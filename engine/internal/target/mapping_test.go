@@ -120,7 +120,7 @@ func TestBrokenStreamIsAnErrorAndNotSentAgain(t *testing.T) {
 		{"ndjson", `{"t":"a"}` + "\n" + `{"error":"boom"}`, false, "stream error"},
 		{"ndjson", `{"t":"a","done":false}` + "\n", false, "broken stream"},
 		{"sse", "data: {\"other\":1}\n\n", false, "mapping"},
-		{"sse", `{"t":"whole"}` + "\n", false, "mapping"},
+		{"sse", `{"other":"whole"}` + "\n", false, "mapping"},
 		{"", first, false, "mapping"},
 	} {
 		spec := eval.HTTPSpec{Stream: c.format, Response: eval.ResponseSpec{AgentReply: "t"}, Retries: new(2)}
