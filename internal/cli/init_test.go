@@ -226,9 +226,10 @@ func TestInitWritesOnlyTheFieldsThatABotReads(t *testing.T) {
 		refusal, answer string
 		body            string
 	}{
-		"crashes":  {needs: "text session", status: 500, answer: `{"reply":"Hi there"}`, body: `{session: "{{conversation_id}}", text: "{{user_message}}"}`},
-		"optional": {needs: "msg", optional: "thread_id", status: 400, refusal: "msg is required", answer: `{"reply":"Hi there"}`, body: `{msg: "{{user_message}}", thread_id: "{{conversation_id}}"}`},
-		"names it": {needs: "message", status: 400, answer: `{"reply":"Hi there","sessionId":"s1"}`, body: `{message: "{{user_message}}", sessionId: "{{session}}"}`},
+		"crashes":   {needs: "text session", status: 500, answer: `{"reply":"Hi there"}`, body: `{session: "{{conversation_id}}", text: "{{user_message}}"}`},
+		"optional":  {needs: "msg", optional: "thread_id", status: 400, refusal: "msg is required", answer: `{"reply":"Hi there"}`, body: `{msg: "{{user_message}}", thread_id: "{{conversation_id}}"}`},
+		"complains": {needs: "query sender", status: 200, refusal: `{"problem":"'query'"}`, answer: `{"reply":"Hi there"}`, body: `{query: "{{user_message}}", sender: "{{conversation_id}}"}`},
+		"names it":  {needs: "message", status: 400, answer: `{"reply":"Hi there","sessionId":"s1"}`, body: `{message: "{{user_message}}", sessionId: "{{session}}"}`},
 		"records": {needs: "messages.0.content", status: 400, body: `{messages: "{{messages}}"}`,
 			answer: `{"text":"Hi there","steps":[{"response":{"body":{"text":"Hi there"}}}],"response":{"messages":[{"content":"Hi there"}]}}`},
 	} {
@@ -366,8 +367,8 @@ func TestRealAgentsAreFoundByAddressOrRequest(t *testing.T) {
 	for _, c := range []struct{ address, body, want string }{
 		{"9100/v1", "", "protocol: openai"},
 		{"9101/ag-ui", "", "protocol: ag-ui"},
-		{"9101/black-box", "", "agent_reply: reply"},
-		{"9101/chat", "", "agent_reply: reply"},
+		{"9101/black-box", "", `body: {message: "{{user_message}}", session: "{{conversation_id}}"}`},
+		{"9101/chat", "", `body: {message: "{{user_message}}", session: "{{conversation_id}}"}`},
 		{"9101/ws", "", "until: {type: done}"},
 		{"9101/webhooks/rest/webhook", "", "protocol: rasa"},
 		{"9102/api/chat", "", "protocol: vercel-ai"},

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/http"
@@ -26,7 +27,19 @@ var (
 )
 
 func isRefusal(got *answer) bool {
-	return got.status == http.StatusBadRequest || got.status == http.StatusUnprocessableEntity || got.status == http.StatusInternalServerError
+	switch got.status {
+	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError:
+		return true
+	}
+	return complaintIn(got) != ""
+}
+
+// complaintIn gives the words of an error that comes under HTTP 200.
+func complaintIn(got *answer) string {
+	if got.status != http.StatusOK {
+		return ""
+	}
+	return errorAmong(candidatesOf([]transport.Event{{Data: []byte(got.json.Raw)}}, false))
 }
 
 // greetNarrowly says hello with one field for the message, and one for the conversation. It gives
@@ -38,7 +51,7 @@ func (s *search) greetNarrowly(ctx context.Context) (*answer, error) {
 		return nil, nil
 	}
 	usual, started := s.Body, time.Now()
-	for _, message := range s.messageFields(empty.text) {
+	for _, message := range s.messageFields(empty) {
 		for _, id := range append([]string{""}, conversationNames...) {
 			s.Body = withIDs(message, id)
 			body, err := s.fillBody()
@@ -47,7 +60,7 @@ func (s *search) greetNarrowly(ctx context.Context) (*answer, error) {
 			}
 			got, err := s.send(ctx, http.MethodPost, s.path, body, helloTimeout)
 			switch {
-			case err == nil:
+			case err == nil && !isRefusal(got):
 				s.Body, s.narrowed = bodyThatWorked(message, id), true
 				return got, nil
 			case transport.Cause(err) == transport.CauseTimeout:
@@ -63,15 +76,15 @@ func (s *search) greetNarrowly(ctx context.Context) (*answer, error) {
 }
 
 // messageFields lists the places to try for the message, each as a body. A refusal that tells what is missing names them.
-func (s *search) messageFields(refusal string) (bodies []object) {
+func (s *search) messageFields(refusal *answer) (bodies []object) {
 	if s.lead.MessagePath != "" {
 		body := object{}
 		setAt(body, strings.Split(s.lead.MessagePath, "."), userMessage)
 		return []object{body}
 	}
 	names := append(slices.Clone(usualMessageNames), "messages")
-	if saysMissing.MatchString(refusal) {
-		names = slices.DeleteFunc(wordsIn(refusal), func(word string) bool { return !namesMessage(word) && word != "messages" })
+	if complaint := complaintIn(refusal); complaint != "" || saysMissing.MatchString(refusal.text) {
+		names = slices.DeleteFunc(wordsIn(cmp.Or(complaint, refusal.text)), func(word string) bool { return !namesMessage(word) && word != "messages" })
 		names = slices.Compact(slices.Sorted(slices.Values(names)))
 	}
 	for _, name := range names {

@@ -84,12 +84,19 @@ func toolCallsKey(answer gjson.Result) string {
 }
 
 func (s *search) reportedError(candidates []*candidate) error {
-	for _, c := range candidates {
-		if c.text != "" && (failedWord.MatchString(wordsOf(c.path)) || failedWord.MatchString(wordsOf(c.kind.value))) {
-			return fmt.Errorf("the bot answered a hello with an error: %s", s.excerpt(c.text))
-		}
+	if words := errorAmong(candidates); words != "" {
+		return fmt.Errorf("the bot answered a hello with an error: %s", s.excerpt(words))
 	}
 	return nil
+}
+
+func errorAmong(candidates []*candidate) string {
+	for _, c := range candidates {
+		if c.text != "" && (failedWord.MatchString(wordsOf(c.path)) || failedWord.MatchString(wordsOf(c.kind.value))) {
+			return c.text
+		}
+	}
+	return ""
 }
 
 func dataOf(events []transport.Event) (all []gjson.Result) {
