@@ -128,7 +128,7 @@ func writeInit(w io.Writer, r *app.InitResult, next string) error {
 		fmt.Fprintln(w, plain.Log(plain.Line(note)))
 	}
 	if r.EnvFile != "" {
-		fmt.Fprintf(w, "Added %s to %s; keep that file out of git.\n", strings.Join(r.Variables, ", "), plain.Line(r.EnvFile))
+		fmt.Fprintf(w, "Added %s to %s, which git ignores.\n", strings.Join(r.Variables, ", "), plain.Line(r.EnvFile))
 	}
 	_, err := fmt.Fprintf(w, "Wrote %s, with the %s judge. Next:\n%s", plain.Line(r.File), r.Judge, next)
 	return err
