@@ -14,8 +14,8 @@ import (
 	"audition/internal/mock"
 )
 
-// onEveryProtocol asks a server that gives this answer, streamed and not.
-func onEveryProtocol(t *testing.T, answer mock.Answer, request Request, check func(where string, got Response, err error)) {
+// onEveryAPI asks a server that gives this answer, streamed and not.
+func onEveryAPI(t *testing.T, answer mock.Answer, request Request, check func(where string, got Response, err error)) {
 	server := mock.New(t, func(mock.Call) mock.Answer { return answer })
 	for _, protocol := range apis {
 		m := server.Model("openai/m")
@@ -38,18 +38,18 @@ func TestOnlyAKnownGoodEndingIsAReply(t *testing.T) {
 		"abort":                                         "provider error",
 		"out_of_cheese":                                 "unknown ending",
 	} {
-		onEveryProtocol(t, mock.Answer{Text: "Sure, I", StopReason: reason}, question(), func(where string, got Response, err error) {
+		onEveryAPI(t, mock.Answer{Text: "Sure, I", StopReason: reason}, question(), func(where string, got Response, err error) {
 			if cause == "" && (err != nil || got.Text != "Sure, I") || cause != "" && (transport.Cause(err) != cause || !strings.Contains(err.Error(), reason)) {
 				t.Errorf("%s, %s: got %q, %v", reason, where, got.Text, err)
 			}
 		})
 	}
-	onEveryProtocol(t, mock.Answer{Text: "Sure, I", StopReason: "MAX_TOKENS"}, question(), func(where string, got Response, err error) {
+	onEveryAPI(t, mock.Answer{Text: "Sure, I", StopReason: "MAX_TOKENS"}, question(), func(where string, got Response, err error) {
 		if err != nil || !got.CutOff {
 			t.Errorf("%s: got %+v, %v", where, got, err)
 		}
 	})
-	onEveryProtocol(t, mock.Answer{Text: "Refunding.", StopReason: "tool_calls"}, question(), func(where string, _ Response, err error) {
+	onEveryAPI(t, mock.Answer{Text: "Refunding.", StopReason: "tool_calls"}, question(), func(where string, _ Response, err error) {
 		if err == nil || !strings.Contains(err.Error(), "the call cannot be read") {
 			t.Errorf("a lost call, %s: got %v", where, err)
 		}
@@ -134,7 +134,7 @@ func TestThinkingInAnyTagIsKeptApart(t *testing.T) {
 	} {
 		shown, request := "", question()
 		request.OnText = func(piece string) { shown += piece }
-		onEveryProtocol(t, mock.Answer{Text: text}, request, func(where string, got Response, err error) {
+		onEveryAPI(t, mock.Answer{Text: text}, request, func(where string, got Response, err error) {
 			if err != nil || got.Text != want || (text != want) != strings.Contains(got.Reasoning, "nine") || shown != "" && shown != want {
 				t.Errorf("%s: got %+v, shown %q, %v", where, got, shown, err)
 			}
@@ -160,7 +160,7 @@ func TestAPromptThatTheServerCutIsAnError(t *testing.T) {
 		{"not counted", prose, 10, false},
 	} {
 		request := Request{Messages: []eval.Message{{Role: eval.RoleUser, Content: c.prompt}}}
-		onEveryProtocol(t, mock.Answer{Text: "5", InputTokens: c.tokens}, request, func(where string, got Response, err error) {
+		onEveryAPI(t, mock.Answer{Text: "5", InputTokens: c.tokens}, request, func(where string, got Response, err error) {
 			if (err != nil) != c.cut || c.cut && !strings.Contains(err.Error(), "context length") || got.Usage.InputTokens != c.tokens {
 				t.Errorf("%s, %s: got %+v, %v", c.name, where, got.Usage, err)
 			}

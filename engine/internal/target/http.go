@@ -15,7 +15,7 @@ import (
 	"audition/engine/internal/transport"
 )
 
-// plainHTTP carries a turn in one request, whose answer comes whole or as a stream.
+// plainHTTP sends a turn in one request, whose answer comes whole or as a stream.
 type plainHTTP struct {
 	conversation *bot.Conversation
 	mapping      *mapping.Mapping

@@ -43,7 +43,7 @@ func TestResponsesAreMapped(t *testing.T) {
 			`{"agent_reply":"","guardrail_flag":false,"tool_calls":[{"name":"f","arguments":{"a":1}},{"name":"g","arguments":{"b":2}}],"contexts":[{"text":"t"},{"id":"7","text":"u"}]}`,
 		},
 		{withDefaults, `{}`, `{"agent_reply":"none","generated_metadata":{"a":1},"guardrail_flag":true}`},
-		{withDefaults, `{"r":{"text":"","meta":{},"flag":0}}`, `{"agent_reply":"","guardrail_flag":false}`},
+		{withDefaults, `{"r":{"text":"","meta":{},"flag":0}}`, `{"agent_reply":"","generated_metadata":{},"guardrail_flag":false}`},
 		{eval.ResponseSpec{AgentReply: "[0].a[-1].b*"}, `[{"a":[1,{"bc":"no","b*":"yes"}]}]`, `{"agent_reply":"yes"}`},
 		{eval.ResponseSpec{AgentReply: `$["a.b"].0`}, `{"a.b":[{"n":1.50}]}`, `{"agent_reply":"{\"n\":1.50}"}`},
 		{eval.ResponseSpec{AgentReply: "$"}, `"quoted"`, `{"agent_reply":"quoted"}`},

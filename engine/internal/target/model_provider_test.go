@@ -144,7 +144,7 @@ func TestAnMCPServersNamesAndInstructionsReachTheModel(t *testing.T) {
 	address := serve(t, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil).ServeHTTP)
 	spec := eval.ChatSpec{System: "Be kind.", MCP: []eval.ToolServer{{URL: address}}}
 	answers := []mock.Answer{{ToolCalls: []eval.ToolCall{modelCall("c", "orders_lookup", "{}")}}, {Text: "Done."}}
-	onEveryWire(t, spec, answers, func(t *testing.T, dialogue eval.Dialogue, provider *mock.Server) {
+	onEveryAPI(t, spec, answers, func(t *testing.T, dialogue eval.Dialogue, provider *mock.Server) {
 		reply := send(t, dialogue, saying("hi"))
 		defer func() { _ = dialogue.(eval.Closer).Close(t.Context()) }()
 		if callsOf(reply) != "orders.lookup{}=orders.lookup" {

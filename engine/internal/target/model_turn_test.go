@@ -22,8 +22,8 @@ func alwaysGives(name, result string) eval.Tool {
 	return eval.Tool{Name: name, Results: []eval.ToolResult{{Result: json.RawMessage(result)}}}
 }
 
-// onEveryWire runs a test on each protocol, streamed and not, with a model that gives these answers in turn.
-func onEveryWire(t *testing.T, spec eval.ChatSpec, answers []mock.Answer, test func(*testing.T, eval.Dialogue, *mock.Server)) {
+// onEveryAPI runs a test on each API, streamed and not, with a model that gives these answers in turn.
+func onEveryAPI(t *testing.T, spec eval.ChatSpec, answers []mock.Answer, test func(*testing.T, eval.Dialogue, *mock.Server)) {
 	for _, api := range []string{"chat", "responses", "messages"} {
 		for _, spec.Stream = range []bool{false, true} {
 			t.Run(fmt.Sprint(api, " stream ", spec.Stream), func(t *testing.T) {
@@ -66,7 +66,7 @@ func TestAModelReadsItsResultsAndHearsThemInLaterTurns(t *testing.T) {
 		{Reasoning: "then pay", Signature: "S2", ToolCalls: []eval.ToolCall{modelCall("c", "refund", `{}`)}},
 		{Text: "Refunded $25."},
 	}
-	onEveryWire(t, spec, answers, func(t *testing.T, dialogue eval.Dialogue, server *mock.Server) {
+	onEveryAPI(t, spec, answers, func(t *testing.T, dialogue eval.Dialogue, server *mock.Server) {
 		request, shown := saying("Refund"), ""
 		request.OnText = func(piece string) { shown += piece }
 		reply := send(t, dialogue, request)
@@ -100,7 +100,7 @@ func TestAModelReadsItsResultsAndHearsThemInLaterTurns(t *testing.T) {
 func TestAToolWithNoSourceEndsTheTurn(t *testing.T) {
 	answers := []mock.Answer{{ToolCalls: []eval.ToolCall{modelCall("a", "book", `{}`), modelCall("b", "lookup", `{}`)}}, {Text: "Booked."}}
 	spec := eval.ChatSpec{MaxSteps: 1, Tools: []eval.Tool{{Name: "book"}, {Name: "lookup"}}}
-	onEveryWire(t, spec, answers, func(t *testing.T, dialogue eval.Dialogue, server *mock.Server) {
+	onEveryAPI(t, spec, answers, func(t *testing.T, dialogue eval.Dialogue, server *mock.Server) {
 		reply := send(t, dialogue, saying("Book"))
 		if len(server.Calls()) != 1 || reply.ToolCalls[0].Answered() {
 			t.Errorf("got %+v", reply)
@@ -114,7 +114,7 @@ func TestAToolWithNoSourceEndsTheTurn(t *testing.T) {
 
 func TestAModelIsToldOfItsMistakes(t *testing.T) {
 	answers := []mock.Answer{{ToolCalls: []eval.ToolCall{modelCall("a", "lokup", `{}`), modelCall("b", "lookup", `[1]`)}}, {Text: "Sorry."}}
-	onEveryWire(t, eval.ChatSpec{Tools: []eval.Tool{alwaysGives("lookup", "1")}}, answers, func(t *testing.T, dialogue eval.Dialogue, server *mock.Server) {
+	onEveryAPI(t, eval.ChatSpec{Tools: []eval.Tool{alwaysGives("lookup", "1")}}, answers, func(t *testing.T, dialogue eval.Dialogue, server *mock.Server) {
 		reply := send(t, dialogue, saying("Look"))
 		heard := server.Calls()[1].History()
 		if reply.Text != "Sorry." || heard[3] != "result a: there is no tool named lokup; the tools are: lookup" || heard[4] != "result b: "+reply.ToolCalls[1].Error {
@@ -125,7 +125,7 @@ func TestAModelIsToldOfItsMistakes(t *testing.T) {
 
 func TestALoopIsTheModelsFault(t *testing.T) {
 	answers := []mock.Answer{{ToolCalls: []eval.ToolCall{modelCall("a", "lookup", `{}`)}}}
-	onEveryWire(t, eval.ChatSpec{Tools: []eval.Tool{alwaysGives("lookup", "1")}}, answers, func(t *testing.T, dialogue eval.Dialogue, server *mock.Server) {
+	onEveryAPI(t, eval.ChatSpec{Tools: []eval.Tool{alwaysGives("lookup", "1")}}, answers, func(t *testing.T, dialogue eval.Dialogue, server *mock.Server) {
 		reply, err := dialogue.Send(t.Context(), saying("Look"))
 		if !IsModelsFault(err) || Cause(err) != "loop" || len(server.Calls()) != 10 || len(reply.ToolCalls) != 10 || reply.Usage.Calls != 10 {
 			t.Errorf("got %v after %d calls", err, len(server.Calls()))
@@ -139,7 +139,7 @@ func TestAToolRunsOnceThroughRetriesAndNeverForACutOffCall(t *testing.T) {
 	refund := []eval.ToolCall{modelCall("a", "refund", `{}`)}
 	answers := []mock.Answer{{ToolCalls: refund}, {Status: 500}, {Reset: true}, {ToolCalls: refund, CutOff: true}}
 	spec := eval.ChatSpec{Tools: []eval.Tool{{Name: "refund", Server: &eval.ToolServer{URL: address}}}}
-	onEveryWire(t, spec, answers, func(t *testing.T, dialogue eval.Dialogue, _ *mock.Server) {
+	onEveryAPI(t, spec, answers, func(t *testing.T, dialogue eval.Dialogue, _ *mock.Server) {
 		reply, err := dialogue.Send(t.Context(), saying("Refund"))
 		if ran := runs.Swap(0); Cause(err) != "cut off" || IsModelsFault(err) || ran != 1 || len(reply.ToolCalls) != 1 || len(reply.Exchanges) != 5 {
 			t.Errorf("ran %d times; got %+v, %v", ran, reply.ToolCalls, err)

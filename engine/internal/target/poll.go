@@ -21,7 +21,7 @@ const (
 	maxPollPause   = time.Second
 )
 
-// poller carries a turn by starting a job, and asking for it until it is done.
+// poller sends a turn by starting a job, and asking for it until it is done.
 type poller struct {
 	spec    *eval.PollSpec
 	request *bot.Template
@@ -43,11 +43,11 @@ func newPoller(b *bot.Bot) (_ bot.NewProtocol, err error) {
 	}
 	p.mapping, err = mapping.ForBot(b.Spec)
 	return func(conversation *bot.Conversation) bot.Protocol {
-		return bot.ProtocolFunc(func(ctx context.Context, _ *eval.Request) (eval.Reply, error) { return p.carry(ctx, conversation) })
+		return bot.ProtocolFunc(func(ctx context.Context, _ *eval.Request) (eval.Reply, error) { return p.send(ctx, conversation) })
 	}, err
 }
 
-func (p *poller) carry(ctx context.Context, conversation *bot.Conversation) (reply eval.Reply, err error) {
+func (p *poller) send(ctx context.Context, conversation *bot.Conversation) (reply eval.Reply, err error) {
 	request, err := p.start(ctx, conversation)
 	if err != nil {
 		return reply, err

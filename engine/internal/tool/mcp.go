@@ -34,7 +34,7 @@ type connection struct {
 
 func (s *server) connect(parent context.Context) (*connection, []eval.Tool, error) {
 	c := &connection{server: s}
-	link, err := c.link()
+	channel, err := c.open()
 	if err != nil {
 		return nil, nil, (&transport.Failure{Cause: CauseBroken, Message: "the MCP server " + s.shown + ": " + err.Error()}).Masked(s.secrets)
 	}
@@ -42,7 +42,7 @@ func (s *server) connect(parent context.Context) (*connection, []eval.Tool, erro
 	defer done()
 	client := mcp.NewClient(&mcp.Implementation{Name: "audition", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	var tools []eval.Tool
-	if c.session, err = client.Connect(ctx, link, nil); err == nil {
+	if c.session, err = client.Connect(ctx, channel, nil); err == nil {
 		tools, err = c.listTools(ctx)
 	}
 	if err != nil {
@@ -53,7 +53,7 @@ func (s *server) connect(parent context.Context) (*connection, []eval.Tool, erro
 	return c, tools, nil
 }
 
-func (c *connection) link() (_ mcp.Transport, err error) {
+func (c *connection) open() (_ mcp.Transport, err error) {
 	if c.command == nil {
 		client := *c.client
 		client.Transport = withHeaders{c.client.Transport, c.header}
