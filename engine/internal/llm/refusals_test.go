@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"audition/engine/eval"
+	"audition/engine/internal/message"
 	"audition/internal/mock"
 )
 
@@ -89,7 +90,7 @@ func TestStrictProvidersGetAHistoryThatTheyTake(t *testing.T) {
 }
 
 func TestMalformedArgumentsGoBackAsWrittenUnlessRefused(t *testing.T) {
-	request := historyWith(eval.ToolCall{ID: "c", Name: "f", Arguments: Arguments(`{"a":`), Error: "bad"})
+	request := historyWith(eval.ToolCall{ID: "c", Name: "f", Arguments: message.Arguments(`{"a":`), Error: "bad"})
 	server := refusingWhile(t, 500, `{"error":{"message":"Failed to parse tool call arguments as JSON"}}`,
 		func(call mock.Call) bool { return !strings.Contains(call.Body, "invalid_json") })
 	for _, ref := range []string{"openai/m", "anthropic/m"} {
