@@ -305,7 +305,7 @@ scripts:
 	recorded := h.do("run", "rows.csv", "--evaluator", "contains", "--json").exits(0).session()
 	h.plant(".env", "FILE_KEY=cnry-another-value-2\n")
 	for _, command := range []string{"rescore", "resume"} {
-		if said := h.try(command, banned.ID).exits(exitBadInput).stderr.String(); !strings.Contains(said, "FILE_KEY no longer has") {
+		if said := h.try(command, banned.ID).exits(exitBadInput).stderr.String(); !strings.Contains(said, "the secret that FILE_KEY held") {
 			t.Errorf("%s: %s", command, said)
 		}
 	}

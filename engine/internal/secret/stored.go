@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -258,11 +257,14 @@ func partsInUse(s eval.Suite, scoreOnly bool) eval.Suite {
 
 func missingError(mask eval.Mask) error {
 	const again = "run the suite's files again"
-	problem := "the stored suite has " + Label(nameOf(mask.Label)) + " in place of a secret"
-	if mask.Checksum == "" {
-		return fmt.Errorf("%s that cannot be put back as it was written; %s", problem, again)
+	label := Label(nameOf(mask.Label))
+	switch {
+	case mask.Checksum == "":
+		return fmt.Errorf("the stored suite has %s in place of a secret that cannot be put back as it was written; %s", label, again)
+	case mask.Variable == "":
+		return fmt.Errorf("the stored suite needs the secret %s, which was typed into its files and is no longer there; put it back, or %s", label, again)
 	}
-	return fmt.Errorf("%s, which %s no longer has; put it back there, or %s", problem, cmp.Or(mask.Variable, "the suite's file"), again)
+	return fmt.Errorf("the stored suite needs the secret that %s held, and that variable is unset or has changed; set it as it was, or %s", mask.Variable, again)
 }
 
 // JoinMasks gives the masks of a suite that is made of parts. A label that stands for two values cannot be restored.
