@@ -52,7 +52,7 @@ func (e *Engine) newPlayer(script *eval.Script, state eval.Conversation) *player
 		scorer:     e.scorers[script.Rules],
 		sight:      e.sight[state.Target],
 		history:    slices.Clip(script.Messages),
-		transcript: &transcript{state: state, secrets: e.secrets, folds: e.options.FoldTraces},
+		transcript: &transcript{state: state, secrets: e.secrets.ForScript(script), folds: e.options.FoldTraces},
 	}
 }
 

@@ -54,10 +54,8 @@ func (s *Set) Scores(scores []eval.Score) []eval.Score {
 
 // Script masks a script for good, with the credentials that are typed into it.
 func (s *Set) Script(script eval.Script) eval.Script {
-	own := collector{suite: &eval.Suite{}, set: &Set{parent: s, variables: map[string]string{}}}
-	own.typedInScript(&script)
-	masked := In(own.set, script)
-	masked.ID, masked.Source = s.MaskName(script.ID), script.Source
+	masked := suiteMasker{secrets: s.withTypedIn(&script), masks: map[string]eval.Mask{}}.script(script)
+	masked.ID = s.MaskName(script.ID)
 	return masked
 }
 

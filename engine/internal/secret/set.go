@@ -28,6 +28,8 @@ type Set struct {
 	variables map[string]string
 	// short holds the typed credentials that are too plain to be masked within other text.
 	short []entry
+	// partial means that some scripts hold further credentials, which ForScript adds.
+	partial bool
 }
 
 // entry is a secret, and the label that is shown in its place.

@@ -18,6 +18,9 @@ func MaskSuite(s eval.Suite) eval.Suite {
 	if secrets.Empty() {
 		return s
 	}
+	if secrets.partial {
+		s = withoutFurtherCredentials(s, secrets)
+	}
 	taken, found := map[string]bool{}, len(secrets.short) > 0
 	eachInSuite(s, func(text string) {
 		found = found || secrets.Mask(text) != text
@@ -37,6 +40,23 @@ func MaskSuite(s eval.Suite) eval.Suite {
 		masked.Origin.Masks = append(masked.Origin.Masks, m.masks[label])
 	}
 	return masked
+}
+
+// withoutFurtherCredentials masks for good what is beyond mostInScripts. So many could not be told apart by their checksums.
+func withoutFurtherCredentials(s eval.Suite, known *Set) eval.Suite {
+	s.Scripts = slices.Clone(s.Scripts)
+	masks := map[string]eval.Mask{}
+	for i := range s.Scripts {
+		own := known.withTypedIn(&s.Scripts[i])
+		own.parent = nil
+		if !own.empty() {
+			s.Scripts[i] = suiteMasker{secrets: own, masks: masks}.script(s.Scripts[i])
+		}
+	}
+	for _, label := range slices.Sorted(maps.Keys(masks)) {
+		s.Origin.Masks = append(slices.Clip(s.Origin.Masks), eval.Mask{Label: label})
+	}
+	return s
 }
 
 // editSuite rewrites the text of a suite, but not what its parts and its files are found by.
@@ -97,6 +117,10 @@ func nameOf(label string) string {
 type suiteMasker struct {
 	secrets *Set
 	masks   map[string]eval.Mask
+}
+
+func (m suiteMasker) script(script eval.Script) eval.Script {
+	return editSuite(eval.Suite{Scripts: []eval.Script{script}}, m.rewriterAt).Scripts[0]
 }
 
 func (m suiteMasker) rewriterAt(at walk.Field) rewriter {

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -58,5 +59,24 @@ func TestAMaskTakesOnlyTheVariableThatItNames(t *testing.T) {
 	s := eval.Suite{Name: "${SHELL_TOKEN}", Origin: eval.Origin{Masks: []eval.Mask{{Label: "${SHELL_TOKEN}", Checksum: checksum(canary)}}}}
 	if got := RestoreSuite(s, func() *eval.Suite { return &eval.Suite{} }); got.Name != s.Name {
 		t.Errorf("got %s", got.Name)
+	}
+}
+
+func TestEveryScriptsCredentialIsMaskedHoweverMany(t *testing.T) {
+	var s eval.Suite
+	for i := range 2 * mostInScripts {
+		payload := eval.Object{"token": fmt.Sprintf("dummy-token-%03d", i)}
+		s.Scripts = append(s.Scripts, eval.Script{ID: fmt.Sprint(i), Interactions: []eval.Interaction{{RequestPayload: payload}}})
+	}
+	masked := MaskSuite(s)
+	if strings.Contains(asJSON(masked), "dummy") || !strings.Contains(asJSON(s), "dummy-token-199") {
+		t.Errorf("stored %s", asJSON(masked))
+	}
+	if got := Of(&s).ForScript(&s.Scripts[199]).Mask("dummy-token-199"); strings.Contains(got, "dummy") {
+		t.Errorf("a reply keeps %s", got)
+	}
+	restored := RestoreSuite(masked, func() *eval.Suite { return &s })
+	if Missing(restored, false) == nil || Missing(restored, true) != nil {
+		t.Error("it can be scored again, but not played")
 	}
 }

@@ -12,7 +12,8 @@ import (
 	"audition/engine/internal/walk"
 )
 
-// mostInScripts bounds the credentials that are taken from scripts, as each one slows all masking.
+// mostInScripts bounds the credentials of scripts that a whole run knows, as each one slows all masking.
+// Any further one is masked within its own script.
 const mostInScripts = 100
 
 // longestLine bounds the search in one argument, which is not linear.
@@ -63,9 +64,27 @@ func (c collector) typed() {
 		}
 	})
 	most := len(c.set.entries) + len(c.set.short) + mostInScripts
-	for i := 0; i < len(c.suite.Scripts) && len(c.set.entries)+len(c.set.short) < most; i++ {
+	for i := range c.suite.Scripts {
+		if len(c.set.entries)+len(c.set.short) >= most {
+			c.set.partial = true
+			return
+		}
 		c.typedInScript(&c.suite.Scripts[i])
 	}
+}
+
+// ForScript returns a set that has all the credentials of one of the suite's scripts.
+func (s *Set) ForScript(script *eval.Script) *Set {
+	if s == nil || !s.partial {
+		return s
+	}
+	return s.withTypedIn(script)
+}
+
+func (s *Set) withTypedIn(script *eval.Script) *Set {
+	own := collector{suite: &eval.Suite{}, set: &Set{parent: s, variables: map[string]string{}}}
+	own.typedInScript(script)
+	return own.set
 }
 
 func (c collector) typedInScript(script *eval.Script) {
