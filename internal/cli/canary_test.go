@@ -227,6 +227,8 @@ func TestNoSecretInALogIsWritten(t *testing.T) {
 	h.plant("rows.csv", "id,input,output,expected\ncnry-file-value-2,cnry4155550123shell,cnry-file-value-2,cnry-file-value-2\n")
 	h.do("run", "log.jsonl", "--evaluator", "toxicity", "--judge", "openai/judge")
 	h.showAndExport()
+	h.do("read", "log.jsonl", "--json")
+	h.showAndExport()
 	h.do("run", "rows.csv", "--evaluator", "equals").exits(0)
 	h.showAndExport()
 	h.do("rescore", "latest").exits(0)

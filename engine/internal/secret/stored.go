@@ -49,7 +49,7 @@ func withoutFurtherCredentials(s eval.Suite, known *Set) eval.Suite {
 	for i := range s.Scripts {
 		own := known.withTypedIn(&s.Scripts[i])
 		own.parent = nil
-		if !own.empty() {
+		if !own.Empty() {
 			s.Scripts[i] = suiteMasker{secrets: own, masks: masks}.script(s.Scripts[i])
 		}
 	}
