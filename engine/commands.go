@@ -77,6 +77,7 @@ var (
 	PrepareExploration  = explore.Prepare
 	ReportOnExploration = explore.ReportOn
 	VariationText       = explore.KindText
+	SetupChanges        = changes.OfTargets
 	NewRanker           = rank.New
 	NewReviewer         = review.New
 	ProvidersWithKeys   = llm.WithKeys

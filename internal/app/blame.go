@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"audition/engine"
 	"audition/engine/eval"
@@ -137,24 +136,4 @@ func BlameFindings(b *engine.Blamed) []string {
 func ReplayText(changes, of int, status eval.Status) string {
 	outcome := map[eval.Status]string{eval.Passed: "passes", eval.Failed: "the same failure", eval.Skipped: "another failure", eval.Errored: "not measured"}
 	return fmt.Sprintf("%d of %s: %s", changes, plain.Count(of, "change"), outcome[status])
-}
-
-// ChangeDiff gives a change's title, and its lines with their signs. They are not yet harmless.
-func ChangeDiff(c engine.Difference) (title string, removed, added []string) {
-	signed := func(sign, text string) (lines []string) {
-		for line := range strings.Lines(text) {
-			lines = append(lines, sign+strings.TrimSuffix(line, "\n"))
-		}
-		return lines
-	}
-	if title = c.Kind; c.Line > 0 {
-		title = fmt.Sprintf("system prompt, line %d", c.Line)
-		if c.Removed == c.Added {
-			title = fmt.Sprintf("system prompt, moved to line %d", c.Line)
-		}
-	}
-	if c.Agent != "" {
-		title += fmt.Sprintf(", of the agent %q", c.Agent)
-	}
-	return title, signed("- ", c.Removed), signed("+ ", c.Added)
 }

@@ -50,6 +50,9 @@ func Compare(before, after Side, reading *Reading) (c *Comparison, err error) {
 	if errors.Is(err, gate.ErrInconclusive) {
 		c.Inconclusive, err = err, nil
 	}
+	if err := c.addSetupChanges(); err != nil {
+		return nil, err
+	}
 	return c, err
 }
 

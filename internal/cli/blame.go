@@ -10,6 +10,7 @@ import (
 	"audition/engine/eval"
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/wording"
 )
 
 func (p *program) blameCommand() *cobra.Command {
@@ -62,7 +63,7 @@ func writeBlamed(w io.Writer, blamed *engine.Blamed) error {
 		fmt.Fprintln(w, finding)
 	}
 	for _, change := range blamed.Changes {
-		title, removed, added := app.ChangeDiff(change)
+		title, removed, added := wording.ChangeDiff(change)
 		fmt.Fprintf(w, "\n@@ %s\n", title)
 		for _, line := range append(removed, added...) {
 			fmt.Fprintln(w, plain.Log(line))

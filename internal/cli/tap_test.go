@@ -12,9 +12,25 @@ import (
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/engine/suite"
+	"audition/internal/mock"
 )
 
 const verifyLine = "Verify the customer's e-mail address before any refund."
+
+func TestCompareSaysWhatChangedInAModelsSetup(t *testing.T) {
+	t.Parallel()
+	p, server := newProject(t), mock.New(t, mock.Says("Hello."))
+	p.write("audition.yaml", `targets:
+  - {name: old, model: a, base_url: "`+server.URL+`", system: "Be kind.\nVerify."}
+  - {name: new, model: b, base_url: "`+server.URL+`", system: "Be kind."}
+scripts: [{id: hi, interactions: [{user_message: Hi, checks: [{type: contains, value: Hello}]}]}]
+`)
+	p.start("run").exits(0)
+	const want = "The setup of new has 2 changes:\n  system prompt, line 2\n    - Verify.\n  model\n    - openai/a\n    + openai/b\n"
+	if text := p.start("compare", "old", "new").exits(0).stdout.String(); !strings.Contains(text, want) {
+		t.Errorf("got\n%s", text)
+	}
+}
 
 func TestRealAgentsHaveALineOfASubAgentsPromptBlamed(t *testing.T) {
 	for _, module := range []string{"langchain_bot", "openai_agents_nested_bot"} {
@@ -27,6 +43,9 @@ func TestRealAgentsHaveALineOfASubAgentsPromptBlamed(t *testing.T) {
 			p.replace("prompt.md", verifyLine+"\n", "")
 			p.replace("prompt.md", "Be brief and polite.", "Be brief.")
 			after := p.start(run...).exits(1).session().ID
+			if text := p.start("compare", before, after).exits(1).stdout.String(); !strings.Contains(text, "    - "+verifyLine) {
+				t.Errorf("compare does not show the line:\n%s", text)
+			}
 
 			var blamed engine.Blamed
 			if err := json.Unmarshal(p.start("blame", before, after, "--script", "at-once", "--allow-code", "--json").exits(0).stdout.Bytes(), &blamed); err != nil {

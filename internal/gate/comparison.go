@@ -73,6 +73,8 @@ type TargetChange struct {
 	Trend Verdict `json:"trend"`
 	// FellWithEdits means that the pass rate fell by more than chance once the scores that edits touch are counted too.
 	FellWithEdits bool `json:"fell_with_edits,omitempty"`
+	// Setup is what changed in the prompts, tools and model of a model target or a tapped agent. It decides nothing.
+	Setup []eval.Difference `json:"setup,omitempty"`
 }
 
 // ScriptChange is what became of one script on one target.

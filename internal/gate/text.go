@@ -44,6 +44,12 @@ func (c Comparison) WriteText(w io.Writer) error {
 		}
 	}
 	for i := range c.Targets {
+		if lines := c.Targets[i].SetupLines(); len(lines) > 0 {
+			for _, line := range lines {
+				out.Line("%s", line)
+			}
+			out.Blank()
+		}
 		out.Table(c.Targets[i].Table())
 		if test := c.TestText(c.Targets[i]); test != "" {
 			out.Line("  %s", test)

@@ -17,7 +17,7 @@ type Agents struct {
 
 type agent struct {
 	setup eval.Setup
-	// varying has the lines of its prompt that were not in every request, such as the time.
+	// varying has the sentences of its prompt that were not in every request, such as the time.
 	varying map[string]bool
 }
 
@@ -38,10 +38,10 @@ func (a *Agents) Add(c *eval.Conversation) {
 		if known.setup.ID == setup.ID {
 			continue
 		}
-		lines := strings.Split(setup.Prompt, "\n")
-		for line := range strings.SplitSeq(known.setup.Prompt, "\n") {
-			if !slices.Contains(lines, line) {
-				known.varying[line] = true
+		sentences := sentencesOf(setup.Prompt)
+		for _, sentence := range sentencesOf(known.setup.Prompt) {
+			if !slices.Contains(sentences, sentence) {
+				known.varying[sentence] = true
 			}
 		}
 	}
@@ -50,14 +50,23 @@ func (a *Agents) Add(c *eval.Conversation) {
 // Seen reports whether any request came through the tap.
 func (a *Agents) Seen() bool { return len(a.list) > 0 }
 
-// varies reports whether a text is part of a line that the agent writes anew.
-func (a *agent) varies(text string) bool {
-	for line := range a.varying {
-		if text != "" && strings.Contains(line, text) {
-			return true
-		}
+// fixedPart is a text without the sentences that the agent writes anew.
+func (a *agent) fixedPart(text string) []string {
+	return slices.DeleteFunc(sentencesOf(text), func(sentence string) bool { return a.varying[sentence] })
+}
+
+// onlyVaries reports whether a change of the prompt is no more than what the agent writes anew.
+func (p *agentPair) onlyVaries(change Difference) bool {
+	old, current := p.before.fixedPart(change.Removed), p.after.fixedPart(change.Added)
+	variedBefore, variedAfter := len(old) < len(sentencesOf(change.Removed)), len(current) < len(sentencesOf(change.Added))
+	switch {
+	case variedBefore && variedAfter:
+		return slices.Equal(old, current)
+	case variedBefore:
+		// A side with a single request cannot show what varies.
+		return len(old) == 0
 	}
-	return false
+	return variedAfter && len(current) == 0
 }
 
 // Tapped is all that differs between what two tapped agents gave their models.
@@ -81,6 +90,17 @@ type agentPair struct {
 	varying []int
 }
 
+// OfTargets lists what differs between two model targets, or two tapped ones with what their taps saw. Of others nothing is known.
+func OfTargets(before, after *eval.TargetSpec, earlier, later *Agents) []Difference {
+	switch {
+	case before.Chat != nil && after.Chat != nil:
+		return Between(before.Chat, after.Chat).Changes
+	case before.Tap != nil && after.Tap != nil:
+		return BetweenTapped(before.Tap, after.Tap, earlier, later).Changes
+	}
+	return nil
+}
+
 // BetweenTapped compares two tapped targets. An agent that only one side reached cannot be compared, and is left out.
 func BetweenTapped(before, after *eval.TapSpec, earlier, later *Agents) *Tapped {
 	t := &Tapped{before: *before, after: *after, substitution: unchanged}
@@ -93,7 +113,7 @@ func BetweenTapped(before, after *eval.TapSpec, earlier, later *Agents) *Tapped 
 			name = pair.after.name()
 		}
 		for own, change := range pair.set.Changes {
-			if change.Kind == System && (pair.before.varies(change.Removed) || pair.after.varies(change.Added)) {
+			if change.Kind == System && pair.onlyVaries(change) {
 				pair.varying = append(pair.varying, own)
 				continue
 			}

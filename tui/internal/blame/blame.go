@@ -13,6 +13,7 @@ import (
 	"audition/internal/app"
 	"audition/internal/plain"
 	"audition/internal/routes"
+	"audition/internal/wording"
 	"audition/store"
 	"audition/tui/internal/act"
 	"audition/tui/internal/dialog"
@@ -125,7 +126,7 @@ func (s *Screen) resultLines(width int) (lines []string) {
 		lines = append(lines, widget.Wrap(finding, width, l.Bold)...)
 	}
 	for _, change := range s.result.Changes {
-		title, removed, added := app.ChangeDiff(change)
+		title, removed, added := wording.ChangeDiff(change)
 		lines = append(lines, "", l.Accent("@@ "+title))
 		for _, line := range removed {
 			lines = append(lines, widget.Wrap(line, width, l.Removed)...)

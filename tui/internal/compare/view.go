@@ -59,6 +59,13 @@ func (s *Screen) lead(width int) []string {
 	}
 	say("✗ Broke", s.env.Look.Failed, s.result.broke)
 	say("✓ Fixed", s.env.Look.Passed, s.result.fixed)
+	changes := 0
+	for i := range s.result.Targets {
+		changes += len(s.result.Targets[i].Setup)
+	}
+	if changes > 0 {
+		lines = append(lines, s.env.Look.Muted(widget.Clip("≠ "+plain.Count(changes, "change")+" to prompts, tools or model, under Overall", width)))
+	}
 	return lines
 }
 
@@ -179,6 +186,7 @@ func (s *Screen) figureLines(width int) []string {
 	lines := widget.Wrap("Verdict: "+r.headline, width, l.Bold)
 	for i := range r.Targets {
 		t := &r.Targets[i]
+		lines = append(lines, setupLines(l, t, width)...)
 		lines = append(append(lines, ""), widget.Table(figures(l, t, width), width)...)
 		if test := r.TestText(*t); test != "" {
 			lines = append(append(lines, ""), widget.Wrap(test, width, l.Muted)...)
@@ -186,6 +194,25 @@ func (s *Screen) figureLines(width int) []string {
 	}
 	for _, note := range r.Notes {
 		lines = append(append(lines, ""), widget.Hang(l.Errored("! "), widget.Wrap(note, width-2, nil))...)
+	}
+	return lines
+}
+
+// setupLines wraps each line under its own indent, and colours what went and what came.
+func setupLines(l *look.Look, t *report.TargetChange, width int) (lines []string) {
+	for i, line := range t.SetupLines() {
+		text := strings.TrimLeft(line, " ")
+		indent := line[:len(line)-len(text)]
+		var ink look.Ink
+		switch {
+		case i == 0:
+			lines, ink = append(lines, ""), l.Bold
+		case strings.HasPrefix(text, "-"):
+			ink = l.Failed
+		case strings.HasPrefix(text, "+"):
+			ink = l.Passed
+		}
+		lines = append(lines, widget.Hang(indent, widget.Wrap(text, width-len(indent), ink))...)
 	}
 	return lines
 }

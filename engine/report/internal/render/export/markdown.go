@@ -50,6 +50,11 @@ func writeMarkdown(w io.Writer, from Source) error {
 	}
 	oneBlock(&page, "Notes", notes)
 	if comparison != nil {
+		var setup []string
+		for i := range comparison.Targets {
+			setup = append(setup, comparison.Targets[i].SetupLines()...)
+		}
+		oneBlock(&page, "Prompts, tools and model", setup)
 		writeMarkdownChanges(&page, comparison)
 	}
 
