@@ -83,6 +83,18 @@ func TestVerdictsAndGate(t *testing.T) {
 	}
 }
 
+func TestAnEditAloneIsNotTheBotsFaultButNoBaselineHoldsIt(t *testing.T) {
+	before := sessionOf("a:P" + many(9, "P"))
+	for reply, want := range map[string]eval.Status{"At 10.": eval.Passed, "Soon.": eval.Errored} {
+		after := sessionOf("a:F" + many(9, "P"))
+		after.Suite.Scripts[0].Interactions[0].ReferenceReply = new("At 11.")
+		after.Conversations[0].Turns[0].Text = reply
+		if c := compared(t, before, after); c.Status() != want || c.Gate() != eval.Errored {
+			t.Errorf("%s: status %s, gate %s", reply, c.Status(), c.Gate())
+		}
+	}
+}
+
 func TestWhatCannotBeComparedIsNeverNoChange(t *testing.T) {
 	noisy := many(30, "PPF")
 	for _, c := range []struct {

@@ -13,7 +13,8 @@ import (
 // findBaseline finds the session that an id or a path names. A name or "latest" passes over the sessions that
 // would move the baseline by themselves, or a broken bot would pass on its second try. flags are those of the
 // run to be gated: where no whole run will do, one with the same filter serves, and then one with any.
-func (a *App) findBaseline(ref string, flags []string) (*store.Session, error) {
+// ownName is that run's name, if known.
+func (a *App) findBaseline(ref string, flags []string, ownName string) (*store.Session, error) {
 	stored, err := a.store.Find(ref)
 	if err != nil {
 		return nil, err
@@ -49,6 +50,13 @@ func (a *App) findBaseline(ref string, flags []string) (*store.Session, error) {
 			return a.store.Find(candidate.Path)
 		}
 	}
+	// The first session of another run's name is as deliberate a choice as its id, and never moves.
+	// But where its own baseline is gone, the name may have stood for that one.
+	first := named[len(named)-1]
+	if ref != "latest" && ref != ownName && first.IsRun() && (first.Baseline == "" || search.listingOf(first.Baseline) != nil) {
+		a.notice("The baseline %s is session %s, the first of that name, which %s.", plain.Line(ref), first.ID, search.describe(first))
+		return first.Session(), nil
+	}
 	return nil, fmt.Errorf("no session can stand for %q: the newest, %s, %s. Give its id to use it all the same, or make a whole run without --baseline or --min-pass-rate",
 		ref, named[0].ID, search.describe(named[0]))
 }
@@ -77,6 +85,8 @@ func (s *baselineSearch) whyNot(l store.Listing) string {
 	reason := ""
 	s.reasons[l.ID] = reason // ends a circle of From, which only an edited file could have
 	switch {
+	case !l.IsRun():
+		reason = "did not play a suite's scripts"
 	case l.Rerun:
 		reason = "is a rerun"
 	case l.Status != eval.Completed:

@@ -174,7 +174,7 @@ func TestAPassRateCannotSinkBySmallSteps(t *testing.T) {
 		id := fmt.Sprint("run", step)
 		g.passing(id, previous, func(script int) int { return 9 - values.OneIf(script < 15*step) })
 		previous = id
-		baseline, err := g.app.findBaseline("main", nil)
+		baseline, err := g.app.findBaseline("main", nil, "main")
 		if err != nil {
 			t.Fatal(err)
 		}

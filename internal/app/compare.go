@@ -29,9 +29,10 @@ type Comparison struct {
 	Inconclusive error
 }
 
-// Outcome is nil if the later side passes the gate.
-func (c *Comparison) Outcome() error {
-	status := c.Result.Gate()
+// Outcome is nil if the bot did not get worse, and everything could be compared.
+func (c *Comparison) Outcome() error { return c.outcomeOf(c.Result.Status()) }
+
+func (c *Comparison) outcomeOf(status eval.Status) error {
 	if status == eval.Errored && c.Inconclusive != nil {
 		return CouldNotMeasure(c.Inconclusive)
 	}
@@ -93,7 +94,7 @@ func precedes(earlier, later *eval.Header) bool {
 func (a *App) previous(of *eval.Header) (*store.Session, error) {
 	listings, err := a.EarlierSessions(of)
 	for _, l := range listings {
-		if partial := len(l.From) > 0 && l.Summary.Total < of.Summary.Total; !partial && precedes(&l.Header, of) {
+		if partial := len(l.From) > 0 && l.Summary.Total < of.Summary.Total; l.IsRun() && !partial && precedes(&l.Header, of) {
 			return a.store.Find(l.Path)
 		}
 	}

@@ -31,6 +31,8 @@ type Gate struct {
 	// Reports are files to write at the end, each in the format of its ending.
 	Reports []string
 
+	// sessionName is that of the run to be gated, where it is known beforehand.
+	sessionName string
 	// baseline is set by prepareGate. verdicts is the same session, cut down to what choosing confirming attempts takes.
 	baseline *store.Session
 	verdicts *eval.Session
@@ -63,7 +65,7 @@ func (a *App) prepareGate(g *Gate, flags []string) error {
 	if g.Baseline == "" || g.baseline != nil {
 		return nil
 	}
-	baseline, err := a.findBaseline(g.Baseline, flags)
+	baseline, err := a.findBaseline(g.Baseline, flags, g.sessionName)
 	if err == nil {
 		g.verdicts, err = readVerdicts(baseline)
 	}
@@ -158,7 +160,7 @@ func againstBaseline(baseline, stored *store.Session, header *eval.Header) (v ga
 		return v, nil
 	}
 	v.comparison = &c.Result
-	v.outcome = cmp.Or(err, c.Outcome())
+	v.outcome = cmp.Or(err, c.outcomeOf(c.Result.Gate()))
 	v.kept = &eval.GateResult{Status: c.Result.Gate(), Reason: cmp.Or(c.Result.Obstacle(), "nothing got worse since the baseline")}
 	for i := range c.Result.Scripts {
 		script := &c.Result.Scripts[i]

@@ -45,6 +45,7 @@ func (a *App) NewJob(suite eval.Suite) Job { return a.newJob(suite, &Gate{}, eva
 // RunJob plays files into a new session. A gate that is used again keeps the baseline that it first found.
 func (a *App) RunJob(ctx context.Context, paths []string, choices *Choices, gate *Gate) (Job, error) {
 	loaded, err := a.LoadSuite(ctx, paths, choices)
+	gate.sessionName = loaded.Name
 	if err := a.prepareGate(gate, choices.asFlags()); err != nil {
 		return Job{}, err
 	}

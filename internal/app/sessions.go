@@ -25,7 +25,7 @@ func (a *App) baselineFaults(session *eval.Session, named string, reading *Readi
 	if ref == "" {
 		return nil, nil, nil
 	}
-	if baseline, err = a.findBaseline(ref, session.Suite.Origin.Flags); err == nil {
+	if baseline, err = a.findBaseline(ref, session.Suite.Origin.Flags, ""); err == nil {
 		faults, _, err = reading.readFaults(baseline)
 	}
 	switch {

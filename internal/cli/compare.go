@@ -17,7 +17,7 @@ func (p *program) compareCommand() *cobra.Command {
 		Short: "Say what changed from A to B: two sessions, or two targets",
 		Long: `Says which scripts regressed, were fixed or are flaky, and the first turn at which each diverges.
 A and B are each a session, SESSION:TARGET, or a target of the latest session.
-It exits as a run of B with A as its baseline would: 1 if the bot got worse, and 3 if that cannot be ruled out.`,
+It exits 1 if the bot got worse, and 3 if that cannot be ruled out.`,
 		Example: `  audition compare main latest
   audition compare latest --targets v1,v2
   audition compare v1 v2

@@ -17,19 +17,31 @@ import (
 	"audition/internal/wording"
 )
 
-// Gate says whether the later side may replace the earlier one.
-// It is failed if the bot got worse, errored if that cannot be ruled out, and otherwise passed.
+// Gate says whether the later side may replace the earlier one as the baseline. It is Status, with one more
+// demand: a baseline excuses only the failures that it holds, even where a new script or an edit is their only cause.
 func (c *Comparison) Gate() eval.Status {
+	status := c.Status()
+	switch {
+	case c.count(isFailingAddition) > 0:
+		return eval.Failed
+	case status == eval.Passed && (c.count(hasNewFailure) > 0 || c.fellWithEdits()):
+		return eval.Errored
+	}
+	return status
+}
+
+// Status is the rule: failed if the bot got worse, errored if that cannot be ruled out, and otherwise passed.
+func (c *Comparison) Status() eval.Status {
 	switch {
 	case c.Verdict == VerdictRegressed,
-		c.count(isFailingAddition) > 0:
+		c.count(breachesBan) > 0:
 		return eval.Failed
 	case c.Verdict == VerdictInconclusive,
-		c.count(hasNewFailure) > 0,
+		c.count(failsWithOtherReplies) > 0,
 		c.count(isUnsteady) > 0,
 		c.count(hasLostChecks) > 0,
 		c.count(hasErrors) > 0,
-		c.fellWithEdits():
+		c.fellWithEdits() && c.count(editedWithOtherReplies) > 0:
 		return eval.Errored
 	}
 	return eval.Passed
@@ -38,11 +50,18 @@ func (c *Comparison) Gate() eval.Status {
 // Broke reports whether the script fails in a way that the earlier side does not excuse.
 func (s *ScriptChange) Broke() bool { return s.Change == Regressed || s.NewFailure || s.Unsteady }
 
+func breachesBan(s *ScriptChange) bool       { return s.Breach }
 func isFailingAddition(s *ScriptChange) bool { return s.Change == Added && s.NewFailure }
 func hasNewFailure(s *ScriptChange) bool     { return s.NewFailure }
 func isUnsteady(s *ScriptChange) bool        { return s.Unsteady }
 func hasLostChecks(s *ScriptChange) bool     { return len(s.lostChecks()) > 0 }
 func hasErrors(s *ScriptChange) bool         { return s.After.Unmeasured+s.After.Partial > 0 }
+
+// Where the replies are the very same, the bot cannot have broken behind an edit.
+func failsWithOtherReplies(s *ScriptChange) bool { return s.NewFailure && !s.SameReplies }
+func editedWithOtherReplies(s *ScriptChange) bool {
+	return len(s.Edits) > 0 && s.After.Failed > 0 && !s.SameReplies
+}
 
 func (c *Comparison) fellWithEdits() bool {
 	return slices.ContainsFunc(c.Targets, func(t TargetChange) bool { return t.FellWithEdits })

@@ -147,10 +147,9 @@ func (c *Comparison) Headline() string {
 // Obstacle says in a few words what most keeps the gate from passing. It is empty if nothing does.
 func (c *Comparison) Obstacle() string {
 	scripts := func(matches func(*ScriptChange) bool) string { return plain.Count(c.count(matches), "script") }
-	breaches := func(s *ScriptChange) bool { return s.Breach }
 	switch {
-	case c.count(breaches) > 0:
-		return scripts(breaches) + " breached a ban"
+	case c.count(breachesBan) > 0:
+		return scripts(breachesBan) + " breached a ban"
 	case c.Count(Regressed) > 0:
 		return plain.Count(c.Count(Regressed), "script") + " regressed"
 	case c.Verdict == VerdictRegressed:

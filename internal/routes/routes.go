@@ -2,6 +2,8 @@
 package routes
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"audition/engine"
@@ -113,12 +115,46 @@ type Findings struct{ Session *store.Session }
 type Compare struct {
 	A, B    *store.Session
 	Targets []string
+	// At, if set, is the script to open at.
+	At eval.ScriptOnTarget
 }
 
-// Against gives the Targets that hold one against the first other that is sound, or else the first other.
-func Against(after string, targets []string, sound func(target string) bool) []string {
-	others := slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return target == after })
-	return []string{others[max(slices.IndexFunc(others, sound), 0)], after}
+// History shows each script across the runs of a name; empty means that of the latest run. Read, if set, is that history.
+type History struct {
+	Name string
+	Read *app.History
+}
+
+// Against gives the Targets that hold one against another: a sound one if there is any,
+// and of those the one that differs in the fewest keys of a matrix.
+func Against(after string, targets []eval.TargetSpec, sound func(target string) bool) []string {
+	var own *eval.MatrixCell
+	var others []eval.TargetSpec
+	for _, target := range targets {
+		if target.Name == after {
+			own = target.Matrix
+		} else {
+			others = append(others, target)
+		}
+	}
+	if slices.ContainsFunc(others, func(t eval.TargetSpec) bool { return sound(t.Name) }) {
+		others = slices.DeleteFunc(others, func(t eval.TargetSpec) bool { return !sound(t.Name) })
+	}
+	nearest := slices.MinFunc(others, func(a, b eval.TargetSpec) int { return cmp.Compare(distance(own, a.Matrix), distance(own, b.Matrix)) })
+	return []string{nearest.Name, after}
+}
+
+// distance counts the keys in which two targets differ. Those of different matrices are furthest apart.
+func distance(a, b *eval.MatrixCell) (keys int) {
+	if a == nil || b == nil || a.Matrix != b.Matrix {
+		return math.MaxInt
+	}
+	for _, choice := range a.Choices {
+		if !slices.Contains(b.Choices, choice) {
+			keys++
+		}
+	}
+	return keys
 }
 
 // Minimize shrinks a failed conversation. Key may name only a script; Engine may be nil.
@@ -143,6 +179,7 @@ type Calibrate struct {
 	Mode string
 }
 
+func (History) route()    {}
 func (Home) route()       {}
 func (Session) route()    {}
 func (Scoreboard) route() {}

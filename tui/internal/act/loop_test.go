@@ -50,12 +50,12 @@ func TestFromAFailureThroughAnEditToAGreenRerun(t *testing.T) {
 	w.Editor = adds(t, "If a tool gives an error, try again, and never claim what did not happen.")
 	ui.Press("E", "enter").See("v2 · original", "v2 · retry 2", "retry: turn 1 passed").Sweep()
 
-	ui.Press("esc", "A").See("All 2 passed.", "This rerun: 1 fixed (cancel-order on v2)")
+	ui.Press("esc", "A").See("2 passed, but this was no run of the whole suite.", "This rerun: 1 fixed (cancel-order on v2)")
 	ui.Press("esc", "esc").See("In reruns since: 1 of 3 fixed.").Press("A").See("1 fixed (cancel-order on v2), 2 still failing")
 	ui.Press("esc").See("still failing").Sweep().Press("t").See("fixed", "still failing").Sweep()
 
 	w.Editor = adds(t, "Verify the customer's e-mail address before any refund.\nRefund an order only once.")
-	ui.Press("E", "enter").See("v2 · retry 1", " passed").Press("esc", "A").See("All 6 passed.", "3 fixed")
+	ui.Press("E", "enter").See("v2 · retry 1", " passed").Press("esc", "A").See("6 passed, but", "3 fixed")
 	ui.Press("esc").See("Triage", "fixed").Lacks("still failing").Press("esc").See("In reruns since: fixed.")
 }
 

@@ -67,6 +67,12 @@ func (s *Screen) arrange() tea.Cmd {
 	if len(s.rows) > 0 && (s.query.Active() || (s.rows[0].Change != report.Same && r.Problem == "")) {
 		s.list.Cursor = 1
 	}
+	at := slices.IndexFunc(s.rows, func(c *report.ScriptChange) bool {
+		return c.Script == s.route.At.Script && c.Target == s.route.At.Target
+	})
+	if at >= 0 {
+		s.list.Cursor = at + 1
+	}
 	return s.show()
 }
 

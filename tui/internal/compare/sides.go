@@ -46,7 +46,7 @@ func between(before, after app.Side, reading *app.Reading) (*result, error) {
 		return nil, err
 	}
 	r := &result{Comparison: c.Result, before: c.Before, after: c.After, targets: [2][]string{before.TargetNames(), after.TargetNames()}}
-	r.rows, r.headline, r.status = r.Notable(), r.Headline(), r.Gate()
+	r.rows, r.headline, r.status = r.Notable(), r.Headline(), r.Status()
 	slices.SortStableFunc(r.rows, func(a, b *report.ScriptChange) int { return rank(a) - rank(b) })
 	r.broke, r.fixed = r.BrokeAndFixed()
 	for i := range r.Scripts {

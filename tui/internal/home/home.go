@@ -170,6 +170,8 @@ func (s *Screen) act(msg tea.Msg, listing store.Listing) tea.Cmd {
 		then = func(x *store.Session) tea.Cmd { return s.env.Open(routes.Triage{Session: x}) }
 	case keys.Scoreboard.Is(msg):
 		then = func(x *store.Session) tea.Cmd { return s.env.Open(routes.Scoreboard{Session: x}) }
+	case keys.History.Is(msg):
+		return s.env.Open(routes.History{Name: listing.Name})
 	case keys.Resume.Is(msg):
 		then = func(x *store.Session) tea.Cmd { return dialog.Resume(s.env, x, listing.Header, s.openRun) }
 	case keys.Delete.Is(msg):
@@ -222,7 +224,7 @@ func (s *Screen) series(first *store.Listing, most int) []store.Listing {
 	from := slices.IndexFunc(s.all, func(l store.Listing) bool { return l.Path == first.Path })
 	for i := from + 1; i < len(s.all) && len(series) < most; i++ {
 		l := &s.all[i]
-		if l.Err == nil && l.Name == first.Name && !l.Rerun && (len(l.Filter) == 0 || slices.Equal(l.Filter, first.Filter)) {
+		if l.Err == nil && l.Name == first.Name && l.IsRun() && !l.Rerun && (len(l.Filter) == 0 || slices.Equal(l.Filter, first.Filter)) {
 			series = append(series, *l)
 		}
 	}

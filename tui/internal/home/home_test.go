@@ -37,7 +37,7 @@ func TestWithNoSessionsItOffersTheDemoAndInit(t *testing.T) {
 }
 
 func TestSessionsAreListedWithTheirTrend(t *testing.T) {
-	ui := history(t).Open(routes.Home{}).See("67%", "█▆", "3h ago", "100%", "2d ago").Golden("sessions").Sweep()
+	ui := history(t).Open(routes.Home{}).See("67%", "▼ 33", "3h ago", "100%", "2d ago").Golden("sessions").Sweep()
 	ui.Mouse(tea.MouseButtonLeft, "2d ago").See("older · 12 of 12").Mouse(tea.MouseButtonLeft, "2d ago").See("All 12 passed.")
 }
 

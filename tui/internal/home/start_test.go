@@ -29,7 +29,7 @@ func TestAFilterDoesNotChangeWhichSessionCameBefore(t *testing.T) {
 		bot := w.Bot("bot", func([]string) tuitest.Answer { return tuitest.Answer{Text: reply} })
 		w.Play(w.Suite("targets: [" + bot + "]\nscripts: [{id: s, interactions: [{user_message: Hi, checks: [{type: contains, value: Fine}]}]}]"))
 	}
-	w.Open(routes.Home{}).See("▁█▁").Press("/").Type("failed").Press("enter").See("1 of 2", "▁█▁").Press("c").See("Broke (1)")
+	w.Open(routes.Home{}).See("▼ 100").Press("/").Type("failed").Press("enter").See("1 of 2", "▼ 100").Press("c").See("Broke (1)")
 	// The mark is on the one that passed, which the filter hides.
 	w.Open(routes.Home{}).Press("j", "space", "/").Type("failed").Press("enter", "j", "c").See("Fixed (1)")
 }

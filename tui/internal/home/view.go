@@ -2,6 +2,7 @@ package home
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 
 const (
 	tagline    = "a debugger for conversations with LLM systems"
-	trendCells = 8
+	trendCells = 6
 	// roomy is the width from which rows show an id and a bar.
 	roomy  = 116
 	widest = 150
@@ -102,18 +103,33 @@ func (s *Screen) drawRow(i, width int) string {
 	if share, ok := passRate(summary); ok {
 		rate = plain.Percent(share)
 	}
-	var trend []float64
-	for _, earlier := range slices.Backward(s.trendOf(i, trendCells)) {
-		if share, ok := passRate(earlier.Summary); ok {
-			trend = append(trend, share)
-		}
-	}
 	return columns(width, mark, name, l.Muted(plain.Line(listing.ID)), l.State(listing.Status),
-		widget.Outcomes(l, summary, barWidth(width)), widget.Counts(l, summary), rate, l.Accent(widget.Sparkline(trend)), when)
+		widget.Outcomes(l, summary, barWidth(width)), widget.Counts(l, summary), rate, s.trend(i), when)
+}
+
+// trend is how far the pass rate has moved since the run before, in points. A rerun has none.
+func (s *Screen) trend(i int) string {
+	l, series := s.env.Look, s.trendOf(i, 2)
+	if len(series) < 2 || s.listings[i].Rerun || s.listings[i].Status == eval.Running {
+		return ""
+	}
+	now, measured := passRate(series[0].Summary)
+	before, measuredBefore := passRate(series[1].Summary)
+	switch points := int(math.Round(100 * (now - before))); {
+	case !measured || !measuredBefore:
+		return ""
+	case points > 0:
+		return l.Passed(fmt.Sprintf("▲ %d", points))
+	case points < 0:
+		return l.Failed(fmt.Sprintf("▼ %d", -points))
+	}
+	return l.Muted("=")
 }
 
 func verdict(header eval.Header) eval.Status {
 	switch summary := header.Summary; {
+	case header.Gate != nil:
+		return header.Gate.Status
 	case summary.Failed > 0:
 		return eval.Failed
 	case summary.Errored > 0:
@@ -153,8 +169,8 @@ func (s *Screen) about(listing *store.Listing, width int) []string {
 	}
 	summary := listing.Summary
 	text := fmt.Sprintf("%s · %d of %d done", listing.ID, summary.Total-summary.Pending, summary.Total)
-	if summary.AvgScore != nil {
-		text += fmt.Sprintf(" · mean score %.2f", *summary.AvgScore)
+	if summary.MeanScore() != nil {
+		text += fmt.Sprintf(" · mean score %.2f", *summary.MeanScore())
 	}
 	if usage := summary.TargetUsage.Plus(summary.JudgeUsage); usage.Calls > 0 {
 		text += " · cost " + plain.Cost(usage.Cost)

@@ -4,6 +4,7 @@ package keys
 var (
 	Triage        = bind("t", "triage", "triage: group the failures by cause")
 	Compare       = bind("c", "compare", "compare with the baseline, another target or another session")
+	History       = bind("^", "history", "history: each script across the runs of this name")
 	Scoreboard    = bind("b", "scoreboard", "the scoreboard by target")
 	RerunFailures = bind("A", "rerun failures", "rerun all the failures that are listed")
 	Explore       = bind("&", "explore", "explore: look for conversations that break the rules, or see what that found")
@@ -15,7 +16,7 @@ var (
 	Modes         = bind("%", "modes", "failure modes: the notes by category")
 	Decide        = bind("$", "decide", "have a model decide what the offline judge cannot, without calling the bot")
 
-	Session = Group{"A session", []Binding{Triage, Compare, Scoreboard, RerunFailures, Explore, Pause, Stop, Resume, Review, Calibrate, Modes, Decide}}
+	Session = Group{"A session", []Binding{Triage, Compare, History, Scoreboard, RerunFailures, Explore, Pause, Stop, Resume, Review, Calibrate, Modes, Decide}}
 )
 
 // Keys of the list of sessions.
@@ -30,7 +31,7 @@ var (
 	ReadLogs      = bind("<", "read logs", "open logs to read and take notes on")
 	Init          = bind("I", "init", "write a starter suite")
 
-	Home = Group{"Sessions", []Binding{RunSuite, Chat, ReadLogs, SearchList, MarkSession, CompareMarked, Triage, Scoreboard, Resume, Delete, Queues, Demo, Init}}
+	Home = Group{"Sessions", []Binding{RunSuite, Chat, ReadLogs, SearchList, MarkSession, CompareMarked, History, Triage, Scoreboard, Resume, Delete, Queues, Demo, Init}}
 )
 
 // Keys that find a conversation.

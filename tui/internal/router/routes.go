@@ -13,6 +13,7 @@ import (
 	"audition/tui/internal/compare"
 	"audition/tui/internal/findings"
 	"audition/tui/internal/help"
+	"audition/tui/internal/history"
 	"audition/tui/internal/inspect"
 	"audition/tui/internal/label"
 	"audition/tui/internal/minimize"
@@ -55,6 +56,8 @@ func (p *page) Open(route routes.Route) tea.Cmd {
 		return show(p, triage.New, r)
 	case routes.Findings:
 		return show(p, findings.New, r)
+	case routes.History:
+		return show(p, history.New, r)
 	case routes.Compare:
 		return show(p, compare.New, r)
 	case routes.LabelTurn:

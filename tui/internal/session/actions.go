@@ -25,6 +25,8 @@ func (s *Screen) sessionKey(msg tea.Msg) (tea.Cmd, bool) {
 		return s.env.Open(routes.Findings{Session: s.session}), true
 	case keys.Explore.Is(msg):
 		return findings.Start(s.env, s.session), true
+	case keys.History.Is(msg):
+		return s.env.Open(routes.History{Name: s.header.Name}), true
 	case keys.Scoreboard.Is(msg):
 		return s.env.Open(routes.Scoreboard{Session: s.session}), true
 	case keys.Review.Is(msg):
@@ -108,7 +110,7 @@ func (s *Screen) targetsToCompare() []string {
 	if row == nil || len(s.targets) <= 2 {
 		return nil
 	}
-	return routes.Against(s.at.Target, s.targets, func(target string) bool { return s.grid.Status(row, []string{target}) == eval.Passed })
+	return routes.Against(s.at.Target, s.grid.Outline.Targets, func(target string) bool { return s.grid.Status(row, []string{target}) == eval.Passed })
 }
 
 func (s *Screen) turnKey(msg tea.Msg) (tea.Cmd, bool) {

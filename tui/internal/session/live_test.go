@@ -99,7 +99,7 @@ func TestRerunPlaysOneScriptFromTheFileAsItIsNow(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Write("audition.yaml", strings.Replace(string(text), "How much is it, reference_reply: A visit costs 40 euros.", "Thanks, reference_reply: You are welcome.", 1))
-	ui.Press("G", "r").See("All 4 passed.", "1 › Thanks").Lacks("greet").Press("esc").See("4 of 12 failed.")
+	ui.Press("G", "r").See("4 passed, but", "1 › Thanks").Lacks("greet").Press("esc").See("4 of 12 failed.")
 }
 
 func TestASessionFromElsewhereCallsNothingUntilTrusted(t *testing.T) {

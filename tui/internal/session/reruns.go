@@ -17,6 +17,8 @@ type rerunning struct {
 	reruns app.Verdicts
 	// rerunNote sums that up.
 	rerunNote string
+	// hasEarlier means that there is a session to compare with.
+	hasEarlier bool
 }
 
 func (s *Screen) readReruns() tea.Cmd {
@@ -26,6 +28,8 @@ func (s *Screen) readReruns() tea.Cmd {
 	header := s.header
 	faults := s.grid.FaultKeys()
 	return screen.Do(func() (r rerunning, err error) {
+		earlier, _ := s.env.App.EarlierSessions(&header) // Reruns reports a folder that cannot be listed
+		r.hasEarlier = len(earlier) > 0
 		if r.reruns, err = s.env.App.Reruns(s.session); err != nil {
 			return r, err
 		}
@@ -71,12 +75,15 @@ const widestFate = len(" still failing")
 
 var inBrief = strings.NewReplacer("still ", "", "not measured", "errored", " of ", "/")
 
-// fateOf says, after a space, what reruns have made of a row's failures. With little room it uses fewer words.
+// fateOf says, after a space, what reruns have made of a row's failures, or else that they are new. With little room it uses fewer words.
 func (s *Screen) fateOf(row *grid.Row, room int) string {
-	if len(s.reruns) == 0 {
-		return ""
+	fate := ""
+	if len(s.reruns) > 0 {
+		fate = act.Fate(s.env.Look, s.reruns, s.listedFaults(row))
 	}
-	fate := act.Fate(s.env.Look, s.reruns, s.listedFaults(row))
+	if fate == "" && s.isNew(row) {
+		fate = s.env.Look.Bold(s.env.Look.Failed("new"))
+	}
 	if fate == "" {
 		return ""
 	}

@@ -35,7 +35,7 @@ func (s *Screen) drawScripts(area widget.Rect) []string {
 	var totals []string
 	needed := len(s.targets) + paneEdges
 	fits := needed <= max(area.H-len(s.grid.Rows)-paneEdges-1, area.H/6) || (s.numbered && needed <= area.H/2)
-	if fits && !s.unjudged() {
+	if fits && len(s.targets) > 1 && !s.unjudged() {
 		var below widget.Rect
 		area, below = area.CutTop(area.H - needed)
 		totals = widget.Pane{Title: "Passed"}.Draw(l, below, s.drawTotals)

@@ -154,7 +154,7 @@ func (s *Screen) Hints() []keys.Binding {
 	} else {
 		hints = append(hints, keys.Open.As("read"))
 	}
-	return append(hints, keys.Details, keys.Minimize, keys.Rerun, keys.Pivot, keys.Triage, keys.Compare, keys.Scoreboard)
+	return s.offered(append(hints, keys.Details, keys.Minimize, keys.Rerun, keys.Pivot, keys.Triage, keys.Compare, keys.Scoreboard, keys.History))
 }
 
 func (s *Screen) Help() []keys.Group {

@@ -7,6 +7,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/plain"
+	"audition/store"
 	"audition/tui/internal/keys"
 	"audition/tui/internal/widget"
 )
@@ -110,6 +111,14 @@ func (s *Screen) ending(width int) []string {
 	case s.exploration != nil:
 		status, text = s.exploration.Status(), s.exploration.Headline()
 		next = []keys.Binding{keys.Explore.As("see the findings and what was tried")}
+	case s.header.Gate != nil:
+		status, text = s.header.Gate.Status, gateText(&s.header)
+		if summary.Failed+summary.Errored > 0 {
+			next = []keys.Binding{keys.Compare.As("compare: what changed"), keys.Triage.As("triage: see why")}
+		}
+		if s.grid.Undecided > 0 {
+			next = append([]keys.Binding{keys.Decide.As("have a model decide")}, next...)
+		}
 	case summary.Failed > 0:
 		status, text = eval.Failed, fmt.Sprintf("%d of %d failed.", summary.Failed, summary.Total)
 		next = []keys.Binding{keys.Triage.As("triage: see why"), keys.Compare.As("compare: what changed"), keys.RerunFailures, keys.Scoreboard}
@@ -119,7 +128,10 @@ func (s *Screen) ending(width int) []string {
 	case summary.Errored > 0:
 		status, text = eval.Errored, fmt.Sprintf("%d of %d could not be measured.", summary.Errored, summary.Total)
 		next = []keys.Binding{keys.Triage.As("triage: see why"), keys.Resume.As("try them again")}
+	case s.header.Rerun && len(store.FilterOf(s.grid.Outline.Origin.Flags)) > 0:
+		status, text = eval.Pending, fmt.Sprintf("%d passed, but this was no run of the whole suite.", summary.Total)
 	}
+	next = s.offered(next)
 	lines := widget.Hang(l.Mark(status)+" ", widget.Wrap(text, width-2, func(line string) string { return l.Bold(l.Of(status)(line)) }))
 	if hints := widget.Hints(l, width-widget.Width(lines[0])-2, next...); len(lines) == 1 && hints != "" {
 		return []string{lines[0] + "  " + hints}

@@ -54,6 +54,8 @@ func (s *Screen) listWidth(width int) int {
 	}
 	if len(s.reruns) > 0 && width >= bothPanes {
 		marks += widestFate
+	} else if s.header.Gate != nil && s.header.Gate.Broke > 0 {
+		marks += len(" new")
 	}
 	return min(max(marks+min(names, max(width/5, leastName)), leastList), width/2)
 }

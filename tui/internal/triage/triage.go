@@ -139,11 +139,7 @@ func (s *Screen) targetsToCompare() []string {
 	if s.empty() || len(s.data.Session.Suite.Targets) <= 2 {
 		return nil
 	}
-	var targets []string
-	for _, target := range s.data.Session.Suite.Targets {
-		targets = append(targets, target.Name)
-	}
-	return routes.Against(s.failure().Target, targets, func(target string) bool {
+	return routes.Against(s.failure().Target, s.data.Session.Suite.Targets, func(target string) bool {
 		return !slices.ContainsFunc(s.group().Conversations, func(f report.Failure) bool { return f.Target == target })
 	})
 }

@@ -20,16 +20,6 @@ func Bar(l *look.Look, ink look.Ink, share float64, width int) string {
 	return ink(Repeat("━", full)) + l.Border(Repeat("╌", width-full))
 }
 
-// Sparkline draws shares from 0 to 1, one cell each.
-func Sparkline(shares []float64) string {
-	levels := []rune("▁▂▃▄▅▆▇█")
-	line := make([]rune, len(shares))
-	for i, share := range shares {
-		line[i] = levels[clamp(int(math.Round(share*float64(len(levels)-1))), 0, len(levels)-1)]
-	}
-	return string(line)
-}
-
 // Table aligns styled cells in columns, narrowing the widest until the rows fit.
 func Table(rows [][]string, width int) []string {
 	const gap = 2
