@@ -220,3 +220,20 @@ func TestStorageGrowsInStepWithTheConversation(t *testing.T) {
 	want(t, "the prompt is stored with the first turn alone", sizes[0] > sizes[1]+len(prompt)/2, true)
 	want(t, "a late turn is as small as an early one", sizes[39] < sizes[1]+50, true)
 }
+
+func TestTheTapSeesWhatAnAgentsProtocolHides(t *testing.T) {
+	for _, asksModel := range []bool{true, false} {
+		r := newRig(t, inOrder())
+		_ = r.dialogue.(eval.Closer).Close(t.Context())
+		r.dialogue = r.tap.Follow(agent(func(context.Context, eval.Request) (reply eval.Reply, _ error) {
+			if asksModel {
+				reply.Text = r.sending("/chat/completions", chat("You sell.", "pay", hello))()
+			}
+			reply.MarkUnseen(eval.ObserveToolCalls, "Chat Completions does not show them")
+			return reply, nil
+		}))
+		if why := r.turn("Refund it").Unseen[eval.ObserveToolCalls]; (why == "") != asksModel {
+			t.Errorf("with a call of the model %v, the calls are unseen as %q", asksModel, why)
+		}
+	}
+}

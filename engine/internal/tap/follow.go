@@ -154,6 +154,8 @@ func (c *conversation) endTurn(reply *eval.Reply, agentsError error) error {
 	delete(reply.Absent, string(eval.ObserveToolCalls))
 	if why := c.whyUnseen(t, reply.Text); why != "" {
 		reply.MarkUnseen(eval.ObserveToolCalls, why)
+	} else if len(t.exchanges) > 0 {
+		delete(reply.Unseen, eval.ObserveToolCalls) // what the agent's own protocol hides, the tap has seen
 	}
 	if len(t.exchanges) == 0 && t.unreadable == "" {
 		reply.MarkUnseen(eval.ObserveModelCalls, c.tap.bypassHint())

@@ -59,6 +59,10 @@ var wrappers = []func(*bot.Bot) (bot.Wrapper, error){withAuth, traces.New}
 
 func botObserves(spec *eval.HTTPSpec) func(eval.Observable) error {
 	return func(what eval.Observable) error {
+		orTap := ""
+		if what == eval.ObserveToolCalls {
+			orTap = ", or see the agent's calls with tap: openai"
+		}
 		switch {
 		case what == eval.ObserveState:
 			return errNoState
@@ -67,10 +71,10 @@ func botObserves(spec *eval.HTTPSpec) func(eval.Observable) error {
 		case slices.Contains(protocolOf(spec).observes, what), what == eval.ObserveToolCalls && spec.Traces != nil:
 			return nil
 		case spec.Protocol != "" && spec.Response.SourcesOf(string(what)) == nil:
-			return fmt.Errorf("the protocol %s does not report it; remove the check, or say where its answers have it, as in response: {%s: PATH}", spec.Protocol, what)
+			return fmt.Errorf("the protocol %s does not report it; remove the check, or say where its answers have it, as in response: {%s: PATH}%s", spec.Protocol, what, orTap)
 		case spec.Response.SourcesOf(string(what)) != nil:
 			return nil
 		}
-		return fmt.Errorf("say where the bot's response has it, as in response: {%s: PATH}", what)
+		return fmt.Errorf("say where the bot's response has it, as in response: {%s: PATH}%s", what, orTap)
 	}
 }

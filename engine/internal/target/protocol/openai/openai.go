@@ -66,7 +66,7 @@ func (c client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error
 	reply := draft.Reply()
 	if len(reply.ToolCalls) == 0 && !given.Get("tools").Exists() && len(c.Bot.Spec.Response.SourcesOf("tool_calls")) == 0 && c.Bot.Spec.Traces == nil {
 		reply.MarkUnseen(eval.ObserveToolCalls, "Chat Completions does not show the tools that a bot runs itself; "+
-			"use traces: otlp, or, if this bot reports every call, say where in response: {tool_calls: PATH}")
+			"give it a tap or traces: otlp, or, if this bot reports every call, say where in response: {tool_calls: PATH}")
 	}
 	return reply, err
 }
