@@ -103,7 +103,7 @@ func TestACheckThatCannotSeeIsRefused(t *testing.T) {
 	}{
 		{eval.TargetSpec{Custom: &loggingBot{blind: eval.ObserveToolCalls}}, "map it"},
 		{eval.TargetSpec{Custom: &loggingBot{blind: eval.ObserveContexts}}, ""},
-		{eval.TargetSpec{HTTP: &eval.HTTPSpec{URL: "http://127.0.0.1"}}, "say where the bot's response has it, as in response: {tool_calls: PATH}"},
+		{eval.TargetSpec{HTTP: &eval.HTTPSpec{URL: "http://127.0.0.1"}}, "say where the bot's response has it, as in response: {tool_calls: PATH}, or see the agent's calls with tap: openai"},
 		{eval.TargetSpec{HTTP: &eval.HTTPSpec{URL: "http://127.0.0.1", Response: eval.ResponseSpec{ToolCalls: "calls"}}}, ""},
 	} {
 		suite := playtest.Suite(nil, playtest.EchoScripts(3, 2), eval.Rules{Checks: []eval.CheckSpec{never}})
