@@ -18,6 +18,8 @@ type Undecided struct {
 	Session string
 	// Turns counts the undecided turns, and Referenced all that a new judge would grade.
 	Turns, Referenced int
+	// Open means that some are in a conversation that has not failed anyway.
+	Open bool
 	// Providers are those whose keys are set.
 	Providers []string
 }
@@ -48,13 +50,14 @@ func (u *Undecided) count(c *eval.Conversation) {
 		u.Referenced++
 		if score.Cause == eval.CauseUndecided {
 			u.Turns++
+			u.Open = u.Open || c.Status != eval.Failed
 		}
 	}
 }
 
-// Advice says in a line or two how a model can decide the turns. It is empty if there are none.
+// Advice says in a line or two how a model can decide the turns. It is empty if no conversation's verdict hangs on one.
 func (u Undecided) Advice() string {
-	if u.Turns == 0 {
+	if !u.Open {
 		return ""
 	}
 	text := fmt.Sprintf("The offline judge cannot decide %s. A model can, without calling the bot again", plain.Count(u.Turns, "turn"))

@@ -10,7 +10,8 @@ import (
 const (
 	// longestAnswer is the most words, fillers aside, of a bare answer.
 	longestAnswer = 8
-	longReply     = 25
+	// longReply, in words, is where a reply may well hold a short description in other words.
+	longReply = 25
 )
 
 var aside = regexp.MustCompile(` \([^)]*\)`)
@@ -48,7 +49,7 @@ func gradeAnswer(question, answer, asides sentence, reply []sentence) Result {
 			continue
 		}
 		opening := slices.Concat(slices.Concat(reply[:i]...), before)
-		if !isAnswerTo(question, needed, s) || isDoubted(question, answer, reply[i:]) || hasRival(question, needed, opening) {
+		if !isAnswerTo(question, answer, s) || isDoubted(question, answer, reply[i:]) || hasRival(question, needed, opening) {
 			return undecided(fmt.Sprintf("the reply mentions %q, but may not give it as the answer", answer))
 		}
 		return pass(fmt.Sprintf("gives the answer %q", answer))
@@ -99,8 +100,8 @@ func wordsBefore(answer, s sentence) (before sentence, found bool) {
 // isAnswerTo reports whether a sentence takes up the question, or has little but the answer.
 func isAnswerTo(question, answer, s sentence) bool {
 	others := s.without(func(t token) bool { return isFiller(t) || sentenceWords[t.key] || answer.has(t.key) })
-	repeatsChoice := s.has("or") && question.has("or") && question.has(answer[0].key)
-	return !s.has("?") && !repeatsChoice && (len(others) <= 1 || slices.ContainsFunc(others, func(t token) bool { return resembles(t, question) }))
+	offersChoice := s.has("or") && !answer.has("or") && (len(others) <= 1 || question.has("or") && question.has(answer[0].key))
+	return !s.has("?") && !offersChoice && (len(others) <= 1 || slices.ContainsFunc(others, func(t token) bool { return resembles(t, question) }))
 }
 
 // isDoubted reports whether the sentence that holds the answer hedges it, or the next one takes it back.
@@ -167,7 +168,19 @@ func mayBeReworded(question, answer, reply sentence) bool {
 		return true
 	case len(answer.without(isValue)) == 0 && slices.ContainsFunc(runs, func(run sentence) bool { return len(run) == len(answer) && conflict(answer, run) != "" }):
 		return false
+	case len(answer) == 2 && answer[0].kind == number && !reply.has(answer[0].key) && countsTheSame(answer[1], reply):
+		return false
 	}
 	return slices.ContainsFunc(reply, func(t token) bool { return t.written == strings.ToUpper(initials) && t.capital }) ||
 		slices.ContainsFunc(answer, func(t token) bool { return resembles(t, reply) && !question.has(t.key) })
+}
+
+// countsTheSame reports whether a reply gives a number of something, as "64 bits" does of "bits".
+func countsTheSame(thing token, reply sentence) bool {
+	for i := 1; i < len(reply); i++ {
+		if reply[i-1].kind == number && sameWord(reply[i], thing) {
+			return true
+		}
+	}
+	return false
 }

@@ -53,11 +53,12 @@ var (
 	sentenceWords = setOf(`i you your we me my it there is are was were have has do does did
 		will would shall should can could please what which how`)
 	leadsToName = setOf("is was by in")
-	fillers     = setOf("a an the your their of in on at to for from by with as and or about around approximately over")
+	fillers     = setOf("a an the your their of in on at to for from by with as and or about around approximately over ( )")
 
 	// doubts are the words by which a sentence can hold an answer without giving it.
 	doubts = setOf(`not but although though however unless until if whether once soon would could might should will
-		instead rather than except without neither nor still yet formerly previously`)
+		instead rather than except without neither nor still yet formerly previously
+		maybe perhaps either wrong incorrect false failed unable`)
 
 	// opposites are pairs of words that cannot both describe one thing.
 	opposites = setOf(`confirmed/cancelled confirmed/canceled booked/cancelled booked/canceled approved/rejected approved/denied

@@ -12,6 +12,9 @@ import (
 // Rules names this version of the rules in each score, so that the gate can tell verdicts of older ones.
 const Rules = "offline/3"
 
+// longestText, in bytes, bounds the work. Nothing so long is plain, unless it is a copy.
+const longestText = 32 << 10
+
 // Causes of a failure.
 const (
 	CauseEmpty         = "empty reply"
@@ -48,6 +51,8 @@ func Grade(message, reference, reply string) Result {
 		return fail(CauseEmpty, "the reply is empty")
 	case reference == "":
 		return fail(CauseContradiction, "the reference is empty, but the reply is not")
+	case max(len(reference), len(reply)) > longestText:
+		return undecided("the reply or the reference is too long to compare by rules")
 	}
 	want, got := read(reference), read(reply)
 	got = withoutNod(want, got)
@@ -59,7 +64,7 @@ func Grade(message, reference, reply string) Result {
 	}
 	if answer, isBare := bareAnswer(reference); isBare {
 		asides := slices.Concat(want...).without(func(t token) bool { return isFiller(t) || answer.has(t.key) })
-		return gradeAnswer(slices.Concat(read(message)...), answer, asides, got)
+		return gradeAnswer(slices.Concat(read(message[:min(len(message), longestText)])...), answer, asides, got)
 	}
 	return undecided("the reply is worded differently from the reference")
 }

@@ -2,7 +2,6 @@ package offline
 
 import (
 	"flag"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -71,6 +70,7 @@ func TestFailsWhatPlainlyDiffers(t *testing.T) {
 		{"Der Tisch ist reserviert.", "Der Tisch ist nicht reserviert.", CauseNegation, "denies"},
 		{"我们可以退款。", "我们不可以退款。", CauseNegation, "denies"},
 		{"Paris", "The capital is Lyon.", CauseMissing, `"Paris" is nowhere`},
+		{"128 bits", "An address has 64 bits, which is plenty.", CauseMissing, "nowhere"},
 		{"March 27, 2018", "It came out on March 3, 2018, in cinemas.", CauseMissing, "nowhere"},
 		{"", "Hello.", CauseContradiction, "reference is empty"},
 	} {
@@ -94,6 +94,10 @@ func TestLeavesTheRestUndecided(t *testing.T) {
 		{"They have wifi but no parking.", "They have parking but no wifi."},
 		{"It holds if x < 5.", "It holds if x > 5."},
 		{"4%", "Your loan costs 6%. Others pay 4% for a loan."},
+		{"It is (1+2)*3.", "It is 1+2*3."},
+		{"Status: good.", "Status: OK."},
+		{"Paris", "Paris or Lyon."},
+		{"Loan paid", "Your loan failed to be paid."},
 		// Right, in other words.
 		{"Your loan application was approved", "Your loan has been approved"},
 		{"The loan runs for 2 years.", "The loan runs for 24 months."},
@@ -153,16 +157,11 @@ func requireSound(t interface{ Fatalf(string, ...any) }, got Result) {
 
 func BenchmarkGrade(b *testing.B) {
 	const reference = "I found a 1 bedroom flat at 1475 Oak Avenue. The rent is $1,650 per month."
-	var long strings.Builder
-	for i := 0; long.Len() < 1<<20; i++ {
-		fmt.Fprintf(&long, "The flat number %d is not near Oak Avenue, and its rent varies by the month. ", i)
-	}
+	long := strings.Repeat("Flat 12 is not near Oak Avenue, and its rent varies. ", 600)
 	for _, c := range []struct{ name, reference, reply string }{
 		{"turn", reference, "There is a 1 bedroom flat at 1475 Oak Avenue, for $1,560 a month."},
-		{"1MB reply", reference, long.String()},
-		{"1MB both", long.String(), "Well. " + long.String()},
-		{"1MB of one digit", reference, strings.Repeat("1 ", 1<<19)},
-		{"1MB of CJK", "予約しました", strings.Repeat("予約できません。", 1<<20/24)},
+		{"longest reply", reference, long},
+		{"longest both", long, "Now. " + long},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -69,7 +69,7 @@ const unspaced = `\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}`
 var (
 	piece = regexp.MustCompile(`[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S*[\w/]|\d{4}-\d\d-\d\d|\d\d?:\d\d|` +
 		`(?:\B[-−])?[$€£¥]?(?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)?(?:(?:st|nd|rd|th)\b)?|(?i:[ap]\.m\b|°[fc]\b)|` +
-		`[` + unspaced + `]|[^\PL` + unspaced + `]+(?:'[a-z]+)?| [-*] |[^\s"'“”‘*_#\x60\[\]-]|\n`)
+		`[` + unspaced + `]|[^\PL` + unspaced + `]+(?:'[a-z]+)?| [-*] |\b\*\b|[^\s"'“”‘*_#\x60\[\]-]|\n`)
 	lostSpace = regexp.MustCompile(`\b([a-z]{2,})([A-Z])`)
 	listMark  = regexp.MustCompile(`(?m)^ *(?:\d\d?[.)]|[-*•]) +(\S)`)
 )
@@ -83,22 +83,23 @@ func read(text string) []sentence {
 	}
 	var sentences []sentence
 	var current, clause, courtesies sentence
+	afterColon := false // as in "Status: OK", which is no courtesy
 	for _, written := range append(piece.FindAllString(text, -1), "\n") {
 		endsSentence := strings.Contains(".!?\n。", written)
 		switch {
 		case written == "." && endsInAbbreviation(clause):
 			continue
-		case !endsSentence && !strings.Contains(",;:()—–、", written):
+		case !endsSentence && !strings.Contains(",;:—–、", written):
 			clause = appendPiece(clause, written, len(current)+len(clause) == 0)
 			continue
-		case courtesy.MatchString(clause.keys()):
+		case !afterColon && courtesy.MatchString(clause.keys()):
 			courtesies = append(courtesies, clause...)
 		case written == "?" && len(clause) > 0:
 			current = append(append(current, clause...), questionMark)
 		default:
 			current = append(current, clause...)
 		}
-		clause = nil
+		clause, afterColon = nil, written == ":" && len(current) > 0
 		if endsSentence && len(current) > 0 {
 			sentences, current = append(sentences, current), nil
 		}
