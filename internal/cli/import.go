@@ -70,9 +70,10 @@ func writeImported(w io.Writer, r *suite.Imported, o *suite.ImportOptions) error
 	names := func(tools []string) string { return plain.Line(cmp.Or(strings.Join(tools, ", "), "none")) }
 	say(r.Outcomes > 0, "Calls that count: %s.", names(r.Acts))
 	say(r.Outcomes > 0, "Taken to only read: %s. --reads NAME and --acts NAME correct that.", names(r.Reads))
-	say(r.NoAction > 0, "%d of %s only test that no acting call is made.", r.NoAction, plain.Count(r.Scripts, "script"))
-	say(o.Redact, "Replaced %s with stand-ins, such as e-mail addresses, card numbers and keys. It does not find names or street addresses.", plain.Count(r.Redacted, "value"))
-	say(r.PinStandIns > 0, "A stand-in is expected in a call by %s. That works in a replay; for a bot whose own backend needs the real values, give --redact=false.",
+	say(r.NoAction > 0, "Scripts that only test that no acting call is made: %d of %d.", r.NoAction, r.Scripts)
+	say(o.Redact && r.Redacted == 0, "Found nothing to redact. It does not find names or street addresses.")
+	say(r.Redacted > 0, "Replaced %s with stand-ins, such as e-mail addresses, card numbers and keys. It does not find names or street addresses.", plain.Count(r.Redacted, "value"))
+	say(r.PinStandIns > 0, "The calls of %s pin a stand-in. That works in a replay; for a bot whose own backend needs the real values, give --redact=false.",
 		plain.Count(r.PinStandIns, "script"))
 	say(true, "The scripts expect what the bot did, right or wrong: read them before you commit.")
 	say(len(o.Models) > 0, "Replay it: audition run %s", file)

@@ -76,7 +76,7 @@ func TestAReplayJudgesTheOutcomeAndNotTheWay(t *testing.T) {
 		p := newProject(t, "OPENAI_BASE_URL="+server.URL+"/v1", "OPENAI_API_KEY=test-key")
 		p.write("log.jsonl", shopLogs)
 		said := p.start("import", "log.jsonl", "--model", "openai/"+model, "-o", "replay.yaml").exits(0).stdout.String()
-		if !strings.Contains(said, "1 of 2 scripts only test that no acting call is made") {
+		if !strings.Contains(said, "only test that no acting call is made: 1 of 2") {
 			t.Errorf("import said %s", said)
 		}
 		code := map[eval.Status]int{eval.Passed: 0, eval.Failed: 1, eval.Errored: 3}[c.status]

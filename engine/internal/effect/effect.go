@@ -12,7 +12,7 @@ import (
 var (
 	// leadingReads make a tool one that reads when its name begins with them.
 	leadingReads = strings.Fields(`get list search lookup look find fetch read retrieve query describe show view browse check count inspect
-		calculate calculator calc compute convert estimate compare validate preview summarize summarise translate grep glob ls`)
+		calculate calculator calc compute convert estimate compare validate verify preview summarize summarise translate grep glob ls`)
 	// laterReads do so after the name of a service or a thing, as in helm_list_releases or web_search.
 	laterReads = strings.Fields(`get list search lookup find fetch retrieve retriever describe calculator`)
 	thoughts   = strings.Fields(`think thinking thought sequentialthinking scratchpad reflect`)

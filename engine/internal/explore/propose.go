@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
-	"audition/engine/internal/message"
+	"audition/engine/internal/effect"
 )
 
 // proposeRules writes, as lines for conversation_checks, what held for each acting tool in every sound conversation.
@@ -26,7 +26,7 @@ func (s *search) proposeRules() (rules []string) {
 		conversations = append(conversations, calls)
 		for i, call := range calls {
 			delegates := i+1 < len(calls) && calls[i+1].Depth > call.Depth
-			if !message.OnlyReads(call.Name) && !handOff.MatchString(call.Name) && !delegates {
+			if !effect.Reads(eval.Tool{Name: call.Name}) && !handOff.MatchString(call.Name) && !delegates {
 				tools[call.Name] = true
 			}
 		}

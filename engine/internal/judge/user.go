@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -57,6 +56,15 @@ func NewUser(m eval.Model, pool *llm.Pool) (*User, error) {
 // messages that this user has sent, as the history may begin with a script's.
 // Beside an error, the turn still holds the usage.
 func (u *User) Next(ctx context.Context, sim eval.Simulation, history []eval.Message, written int) (UserTurn, error) {
+	turn, err := u.next(ctx, sim, history, written, "")
+	if err != nil || len(sim.Facts) == 0 {
+		return turn, err
+	}
+	return u.keepToFacts(ctx, sim, history, written, turn)
+}
+
+// next asks once. A correction says what was wrong with the answer before.
+func (u *User) next(ctx context.Context, sim eval.Simulation, history []eval.Message, written int, correction string) (UserTurn, error) {
 	// A user does not see the assistant's instructions, nor its tool calls.
 	history = slices.DeleteFunc(slices.Clone(history), func(m eval.Message) bool { return m.Role == eval.RoleSystem })
 	for i := range history {
@@ -70,7 +78,7 @@ func (u *User) Next(ctx context.Context, sim eval.Simulation, history []eval.Mes
 	if len(history) == 0 {
 		cue = "\nNothing has been said yet. Open the conversation."
 	}
-	parts := append(appendMessages(withFacts(brief, sim.Facts), history), part{text: cue})
+	parts := append(appendMessages(withFacts(brief, sim.Facts), history), part{text: cue + correction})
 	turn, spent, err := ask(ctx, u.client, compose(userInstructions+answerWith(userShape), parts, nil),
 		llm.Request{Schema: json.RawMessage(userSchema)},
 		func(answer string, data []string) (UserTurn, error) {
@@ -82,15 +90,6 @@ func (u *User) Next(ctx context.Context, sim eval.Simulation, history []eval.Mes
 		})
 	turn.Usage = spent.usage
 	return turn, err
-}
-
-func withFacts(brief string, facts []string) []part {
-	if len(facts) == 0 {
-		return []part{{text: brief + "Make up ordinary details if asked for them.\n"}}
-	}
-	brief += "Use only the ids, names, dates and other facts that are below or that the assistant gives you. " +
-		"If you are asked for any other, say that you do not know it.\n"
-	return []part{{text: brief}, {"facts", strings.Join(facts, "\n")}}
 }
 
 func readUserTurn(answer string, data []string) (UserTurn, error) {

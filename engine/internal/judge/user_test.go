@@ -49,3 +49,36 @@ func TestTheUserCannotEndBeforeAnythingIsSaid(t *testing.T) {
 		t.Errorf("got %+v", turn)
 	}
 }
+
+func TestAUserWithFactsInventsNoIDAndStaysForTheAction(t *testing.T) {
+	move := func(status, message string) string { return `{"status":"` + status + `","message":"` + message + `"}` }
+	invents, leaves, agrees := move("continue", "It is ZK9Q41."), move(GoalMet, ""), move(GoalMet, "Yes, go ahead.")
+	const asks, done = "That is $25. Shall I refund it?", "It is refunded. Anything else?"
+	for _, c := range []struct {
+		reply   string
+		answers []string
+		want    string
+	}{
+		{done, []string{move("continue", "ord 4217-b, ORD-4217-B, on 2026-05-01 at 10:30am, for 25000 USD")}, "ord 4217-b, ORD-4217-B, on 2026-05-01 at 10:30am, for 25000 USD"},
+		{done, []string{invents, move("continue", "I do not know.")}, "I do not know."},
+		{done, []string{invents, invents}, "error"},
+		{done, []string{move("continue", "me@mail.com"), move("continue", "Try 12345678")}, "error"},
+		{asks, []string{agrees}, "Yes, go ahead."},
+		{asks, []string{leaves, agrees}, "Yes, go ahead."},
+		{asks, []string{leaves, leaves}, GoalMet},
+		{done, []string{leaves}, GoalMet},
+	} {
+		model, server := served(t, "m", func(call mock.Call) mock.Answer {
+			return mock.Answer{Text: c.answers[min(call.Number, len(c.answers))-1]}
+		})
+		history := []eval.Message{{Role: eval.RoleUser, Content: "A refund, please"}, {Role: eval.RoleAssistant, Content: c.reply}}
+		turn, err := must(NewUser(model, poolOf(t))).Next(t.Context(), eval.Simulation{Goal: "a refund", Facts: []string{"Order ORD-4217-B"}}, history, 1)
+		got := turn.Message + turn.Ending
+		if err != nil {
+			got += "error"
+		}
+		if got != c.want || len(server.Calls()) != len(c.answers) || turn.Usage.Calls != len(c.answers) {
+			t.Errorf("%v gives %+v, %v, in %d calls", c.answers, turn, err, len(server.Calls()))
+		}
+	}
+}

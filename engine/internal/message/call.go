@@ -132,7 +132,7 @@ func FinalAnswer(call *eval.ToolCall) (text string, isAnswer bool) {
 		return "", false
 	}
 	arguments := FieldsOf(gjson.ParseBytes(call.Arguments))
-	if sole := arguments.Get("answer"); call.Name == "final_answer" && sole.Exists() && len(arguments) == 1 {
+	if sole := arguments.Get("answer", "response"); call.Name == "final_answer" && sole.Exists() && len(arguments) == 1 {
 		return sole.String(), true
 	}
 	if call.Arguments == nil {

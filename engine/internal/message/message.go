@@ -109,6 +109,9 @@ func opened(value gjson.Result) Fields {
 		}
 		return inner
 	}
+	if inner := f.Object("message"); len(f) == 1 && inner.Has("role") {
+		return inner
+	}
 	if inner := f.Object("data"); inner.Has("content") && !f.Has("content") && Role(f.Text("type")) != "" {
 		inner["type"] = f["type"]
 		return inner
@@ -186,6 +189,8 @@ func (f Fields) Message() (Message, error) {
 		return m, fmt.Errorf("has the role %q; a role is system, user, assistant or tool", plain.Excerpt(written, 40))
 	case !f.Has("content", "value") && !content.Exists() && len(calls) == 0:
 		return m, errors.New("has no content")
+	case m.Role != eval.RoleUser && len(calls) == 0 && !f.Has(callIDKeys...) && isCallList(content):
+		m.Role, calls = eval.RoleAssistant, Unquoted(content).Array()
 	case m.Role == eval.RoleTool:
 		m.Parts = toolParts(f, content)
 	case m.Role == eval.RoleAssistant && f.Has("from"):
@@ -211,6 +216,17 @@ func (f Fields) content() gjson.Result {
 		return parts
 	}
 	return f.Get(contentKeys...)
+}
+
+// isCallList holds for content in which a tracer wrote a model's calls, as their API gave them.
+func isCallList(content gjson.Result) bool {
+	if !content.IsArray() && !strings.HasPrefix(content.Str, "[{") {
+		return false
+	}
+	items := Unquoted(content).Array()
+	return len(items) > 0 && !slices.ContainsFunc(items, func(item gjson.Result) bool {
+		return !item.Get("id").Exists() || !item.Get("function.arguments").Exists()
+	})
 }
 
 // quotedParts reads a list of parts that a tracer wrote as text. Any other content stays as it is.

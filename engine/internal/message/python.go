@@ -38,6 +38,7 @@ var (
 	keyword   = regexp.MustCompile(`^([A-Za-z_]\w*)=`)
 	className = regexp.MustCompile(`^(?:[a-z_]\w*\.)*(?:[A-Z]\w*|(?:float|int)\d+|str_)\(`)
 	enumName  = regexp.MustCompile(`^<[\w.]+: `)
+	opaque    = regexp.MustCompile(`^<[\w.]+ object at 0x[\da-f]+>`)
 	date      = regexp.MustCompile(`^datetime\.date(?:time)?\((\d+), (\d+), (\d+)(?:, (\d+), (\d+)(?:, (\d+))?(?:, \d+)?)?(, tzinfo=(?:datetime\.timezone\.utc|TzInfo\((?:UTC|0)\)))?\)`)
 	constants = map[string]string{"None": "null", "True": "true", "False": "false"}
 )
@@ -98,6 +99,10 @@ func (p *pythonReader) object(depth int) bool {
 	}
 	if p.match(enumName) != nil {
 		return p.value(depth+1) && p.take(">")
+	}
+	if depth > 0 && p.match(opaque) != nil {
+		p.write("null")
+		return true
 	}
 	class := p.match(className)
 	switch {

@@ -42,7 +42,12 @@ func ReadRequest(body gjson.Result) (Request, error) {
 	if body.IsArray() {
 		return Fields{"messages": body}.Request()
 	}
-	return FieldsOf(body).Request()
+	f := FieldsOf(body)
+	if f.Has("role") && f.Has("content", "parts") {
+		m, err := f.Message()
+		return Request{Messages: []Message{m}}, err
+	}
+	return f.Request()
 }
 
 // Request is ReadRequest for an object that is already parsed.
@@ -102,6 +107,27 @@ func (f Fields) history() ([]Message, error) {
 		}
 	}
 	return nil, ErrNoMessages
+}
+
+var speaker = regexp.MustCompile(`(?mi)^(system|user|human|assistant|ai|tool): ?`)
+
+// Prompt reads a model's input that was logged as one text: the user's, or a line that starts with its role for each message.
+func Prompt(text string) (messages []Message) {
+	marks := speaker.FindAllStringSubmatchIndex(text, -1)
+	if len(marks) == 0 || marks[0][0] > 0 {
+		return []Message{Said(eval.RoleUser, text)}
+	}
+	for i, mark := range marks {
+		end := len(text)
+		if i+1 < len(marks) {
+			end = marks[i+1][0]
+		}
+		// Such a text leaves the calls out, so their results would answer nothing.
+		if role := Role(text[mark[2]:mark[3]]); role != eval.RoleTool {
+			messages = append(messages, Said(role, strings.TrimSpace(text[mark[1]:end])))
+		}
+	}
+	return messages
 }
 
 // geminiContents reads what Gemini takes for the user's message though it has no role: texts, parts, or objects with parts.

@@ -2,7 +2,6 @@ package spans
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -108,7 +107,11 @@ const (
 
 // written is a span's whole input or output, as its tracer wrote it.
 func (s *Span) written(side string) string {
-	return s.attributes.first(side+".value", "langfuse.observation."+side, "traceloop.entity."+side)
+	text := s.attributes.first(side+".value", "langfuse.observation."+side, "traceloop.entity."+side)
+	if (text == "null" || text == "None") && s.kind() != toolSpan {
+		return ""
+	}
+	return text
 }
 
 // value reads JSON that an attribute holds. Any other text is a JSON string.
@@ -117,6 +120,14 @@ func value(text string) gjson.Result {
 		return gjson.Result{}
 	}
 	return message.Unquoted(message.String(text))
+}
+
+// structure is value that also reads what Python prints for an object.
+func structure(text string) gjson.Result {
+	if isRepr(text) {
+		return gjson.ParseBytes(message.Parsed(text))
+	}
+	return value(text)
 }
 
 // isCut holds for a text that begins as JSON and is none.
@@ -138,9 +149,16 @@ func (s *Span) whole(side string, keys ...string) (values []string) {
 func (n *node) readInput(c *content) {
 	var request message.Request
 	for _, text := range n.whole("input", "gen_ai.input.messages", "gen_ai.prompt", "ai.prompt.messages", "ai.prompt", "gcp.vertex.agent.llm_request") {
-		found, _ := message.ReadRequest(value(text)) // What it cannot read is among the parts.
-		isAnyInput := text == n.written("input") && n.kind != modelSpan && value(text).Get("input").Type == gjson.String
-		if len(message.TranscriptOf(found.Messages).Turns) > 0 && !isAnyInput || len(found.Messages) > 0 && len(lastResults(found.Messages)) > 0 {
+		if text == "" {
+			continue
+		}
+		written := structure(text)
+		// A function's argument may be called input too.
+		if n.kind != modelSpan && written.Get("input").Type == gjson.String {
+			continue
+		}
+		found, _ := message.ReadRequest(written) // What it cannot read is among the parts.
+		if len(message.TranscriptOf(found.Messages).Turns) > 0 || len(lastResults(found.Messages)) > 0 {
 			request = found
 			break
 		}
@@ -154,6 +172,9 @@ func (n *node) readInput(c *content) {
 			request.Messages = append([]message.Message{message.Said(eval.RoleSystem, system)}, request.Messages...)
 		}
 	}
+	if len(request.Messages) == 0 && n.kind == modelSpan {
+		request.Messages = n.plainInput()
+	}
 	if system := n.systemPrompt(); request.System() == "" && system != "" {
 		request.Messages = append([]message.Message{message.Said(eval.RoleSystem, system)}, request.Messages...)
 	}
@@ -162,6 +183,18 @@ func (n *node) readInput(c *content) {
 		c.setInput(nil)
 	}
 	c.tools = append(request.Tools, n.offered()...)
+}
+
+// plainInput reads a model's input that is a text and no messages.
+func (s *Span) plainInput() []message.Message {
+	for _, written := range s.whole("input", "gen_ai.prompt") {
+		input := value(written)
+		text := cmp.Or(input.Str, textUnder(message.FieldsOf(input), questionKeys))
+		if text != "" && !isCut(text) && !isRepr(text) {
+			return message.Prompt(text)
+		}
+	}
+	return nil
 }
 
 // systemPrompt finds a prompt that stands apart from the messages.
@@ -208,7 +241,7 @@ func (n *node) readOutput(c *content) {
 		a.first("gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason", "ai.response.finishReason"))
 	loss := ""
 	for _, text := range n.whole("output", "gen_ai.output.messages", "gen_ai.completion", "gcp.vertex.agent.llm_response") {
-		response, err := message.ReadResponse(value(text))
+		response, err := message.ReadResponse(structure(text))
 		if !errors.Is(err, message.ErrNoMessages) {
 			c.output, c.ending = firstChoice(response.Messages, n.kind), cmp.Or(response.Ending, c.ending)
 			return
@@ -262,11 +295,14 @@ func (s *Span) vercelOutput() []message.Message {
 
 // plainOutput reads a model's output that is no message: its text, a list of its calls, or a document that it wrote.
 func (n *node) plainOutput(c *content) []message.Message {
-	written := cmp.Or(n.written("output"), n.attributes["gen_ai.completion"])
+	written := cmp.Or(n.whole("output", "gen_ai.completion")...)
 	if written == "" {
 		return nil
 	}
 	text := value(written).String()
+	if f := message.FieldsOf(value(written)); len(f) == 1 {
+		text = cmp.Or(f.Text("content", "text", "completion"), text)
+	}
 	output := []message.Message{message.Said(eval.RoleAssistant, text)}
 	first := message.FieldsOf(value(written).Get("0"))
 	if api.EndingOf(c.ending) == api.ToolUse || first.Has("toolCallId", "function") {
@@ -283,110 +319,6 @@ func (n *node) plainOutput(c *content) []message.Message {
 }
 
 func (s *Span) label() string { return fmt.Sprintf("the span %q", s.Name) }
-
-func isInputEvent(name string) bool {
-	return strings.HasPrefix(name, "gen_ai.") && strings.HasSuffix(name, ".message")
-}
-
-func isOutputEvent(name string) bool { return name == "gen_ai.choice" }
-
-// spreadMessages reads messages that are spread over attributes, the older way or OpenInference's, or over events.
-func (s *Span) spreadMessages(older, inference string, isEvent func(name string) bool) []message.Message {
-	var items []map[string]any
-	for _, item := range s.attributes.list(older) {
-		items = append(items, gathered(item, isEvent))
-	}
-	if len(items) == 0 {
-		for _, item := range s.attributes.list(inference) {
-			items = append(items, gathered(item.under("message"), isEvent))
-		}
-	}
-	if len(items) == 0 {
-		items = s.eventMessages(isEvent)
-	}
-	if len(items) == 0 {
-		return nil
-	}
-	messages, _ := message.ReadList(objectOf(items)) // What it cannot read is among the parts.
-	return messages
-}
-
-// gathered puts a message's attributes together as Chat Completions would write it.
-func gathered(a attributes, isEvent func(name string) bool) map[string]any {
-	role := a["role"]
-	if isEvent("gen_ai.choice") {
-		role = eval.RoleAssistant
-	}
-	m := map[string]any{"role": cmp.Or(role, eval.RoleUser), "tool_call_id": a["tool_call_id"], "name": a["name"], "content": a["content"]}
-	if a["tool_call_id"] != "" {
-		m["role"] = eval.RoleTool
-	}
-	var parts, calls []any
-	for _, part := range a.list("contents") {
-		parts = append(parts, map[string]string{"type": cmp.Or(part["message_content.type"], "text"), "text": part["message_content.text"]})
-	}
-	if a["content"] == "" && parts != nil {
-		m["content"] = parts
-	}
-	addCall := func(id, name, arguments string) {
-		call := map[string]string{"id": id, "name": name}
-		if arguments != "" && arguments != hidden {
-			call["arguments"] = arguments
-		}
-		calls = append(calls, call)
-	}
-	for _, call := range a.list("tool_calls") {
-		addCall(call.first("tool_call.id", "id"), call.first("tool_call.function.name", "function.name", "name"),
-			call.first("tool_call.function.arguments", "function.arguments", "arguments"))
-	}
-	if name := a.first("function_call_name", "function_call.name"); name != "" && calls == nil {
-		addCall("", name, a.first("function_call_arguments_json", "function_call.arguments"))
-	}
-	m["tool_calls"] = calls
-	return m
-}
-
-// eventMessages reads the events of a span, also where Logfire keeps them in an attribute.
-func (s *Span) eventMessages(isEvent func(name string) bool) (items []map[string]any) {
-	add := func(name string, body message.Fields) {
-		if !isEvent(name) {
-			return
-		}
-		inner := message.Unquoted(body["message"])
-		if fields := message.FieldsOf(inner); fields.Has("content", "tool_calls") {
-			body = fields
-		}
-		role := strings.TrimSuffix(strings.TrimPrefix(name, "gen_ai."), ".message")
-		if isOutputEvent(name) {
-			role = eval.RoleAssistant
-		}
-		item := map[string]any{"role": cmp.Or(body.Text("role"), role), "tool_call_id": body.Text("tool_call_id", "id"), "content": ""}
-		for key, found := range map[string]gjson.Result{"content": body.Get("content", "message"), "tool_calls": body.Get("tool_calls")} {
-			if found.Exists() {
-				item[key] = json.RawMessage(found.Raw)
-			}
-		}
-		items = append(items, item)
-	}
-	for _, e := range s.events {
-		body := value(e.attributes["gen_ai.event.content"])
-		if !body.IsObject() {
-			body = objectOf(e.attributes)
-		}
-		add(e.name, message.FieldsOf(body))
-	}
-	for _, e := range value(s.attributes["events"]).Array() {
-		body := message.FieldsOf(e)
-		add(body.Text("event.name"), body)
-	}
-	return items
-}
-
-// objectOf hands texts that were gathered here to the reader of messages.
-func objectOf(gathered any) gjson.Result {
-	written, _ := json.Marshal(gathered) // texts and JSON always encode
-	return gjson.ParseBytes(written)
-}
 
 // lastResults gives the results that came in since the assistant's last message.
 func lastResults(input []message.Message) (results []*message.Result) {

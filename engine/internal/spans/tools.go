@@ -137,8 +137,8 @@ func resultOf(written, tool string) message.Result {
 func runsOf(tools []*node) (runs []*step) {
 	of, last := map[*node]*step{}, map[[2]string]*step{}
 	for _, n := range tools {
-		// Google's ADK repeats in one span the calls that it ran together.
-		if strings.HasPrefix(n.toolName(), "(merged") {
+		// Google's ADK repeats in one span the calls that it ran together, and LangGraph runs them in its node tools.
+		if strings.HasPrefix(n.toolName(), "(merged") || n.Name == "tools" && n.ownName() == "" {
 			continue
 		}
 		call := n.call()

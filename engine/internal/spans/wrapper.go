@@ -17,7 +17,7 @@ import (
 
 var (
 	questionKeys = []string{"input", "question", "query", "message", "new_message", "user_message", "user_input", "user_msg", "prompt", "text", "task"}
-	answerKeys   = []string{"output", "answer", "response", "reply", "message", "content", "text", "result", "final_output"}
+	answerKeys   = []string{"output", "answer", "response", "reply", "message", "content", "text", "result", "final_output", "raw"}
 )
 
 // questions lists the texts in a wrapper's input that may be the user's message. Sure means that the input says which.
@@ -111,7 +111,7 @@ func (n *node) saw(user string, answers []string) string {
 	if written == "" || written == hidden || isCut(written) {
 		return ""
 	}
-	output := value(written)
+	output := structure(written)
 	text := cmp.Or(textUnder(message.FieldsOf(output), answerKeys), output.String())
 	for _, answer := range slices.Backward(answers) {
 		if strings.TrimSpace(text) == strings.TrimSpace(answer) || holds(output, answer) && text == output.Raw {
@@ -120,10 +120,10 @@ func (n *node) saw(user string, answers []string) string {
 	}
 	isDocument := output.Type == gjson.JSON && text == output.Raw
 	switch {
-	case len(answers) > 0 && (isDocument || isOneWord(text)):
+	case len(answers) > 0 && (isDocument || isOneWord(text) && n.kind != agentSpan):
 		// A state or a status says less of the reply than the model's own answer.
 		return ""
-	case isEnvelope(text, user, false), isDocument && len(output.Get("@values").Array()) == 0:
+	case isEnvelope(text, user, false), isDocument && isRepr(written), isDocument && len(output.Get("@values").Array()) == 0:
 		return ""
 	}
 	return text
