@@ -99,11 +99,16 @@ func TestImportRedactsAcrossConversationsAndSaysWhatIsPinned(t *testing.T) {
 func TestAnImportThatWouldBeTooLargeIsRefusedFromASample(t *testing.T) {
 	turn := eval.Interaction{UserMessage: strings.Repeat("word ", 10_000), Recorded: &eval.Reply{}}
 	conversation := logs.Conversation{Script: eval.Script{Interactions: []eval.Interaction{turn}}}
-	for count, want := range map[int]string{3000: "3000 conversations would make about 143 MiB, and the limit for a file is 128 MiB (--sample", 2000: "<nil>"} {
+	for count, want := range map[int]string{1000: "1000 conversations would make about 48 MiB, and the limit for this file is 32 MiB (--sample", 600: "<nil>"} {
 		w := importing{loader: newLoader(t.Context(), Options{}), options: &ImportOptions{File: "s.yaml"}, conversations: slices.Repeat([]logs.Conversation{conversation}, count)}
 		w.refuseIfTooLarge()
 		wantText(t, fmt.Sprint(w.err()), want)
 	}
+	turn.Recorded.AddCall(eval.ToolCall{Name: "get_list", Result: json.RawMessage("[" + strings.Repeat("1,", 5000) + "1]")}, false)
+	w := importing{loader: newLoader(t.Context(), Options{}), options: &ImportOptions{File: "s.json"}, conversations: slices.Repeat([]logs.Conversation{conversation}, 700)}
+	w.keep.Results = true
+	w.refuseIfTooLarge()
+	wantText(t, fmt.Sprint(w.err()), "about 3.5 million values, and the limit for this file is 3 million")
 }
 
 func TestStopCountingATool(t *testing.T) {

@@ -27,7 +27,7 @@ type importing struct {
 	redactor      redact.Redactor
 }
 
-const chooseFewer = "--sample and --id choose fewer conversations"
+const chooseFewer = "--sample and --id choose fewer conversations, and a .json file holds more than YAML"
 
 // write gives the result its content and its counts. Logged are the names of the tools in the whole logs.
 func (w *importing) write(logged []string) {
@@ -67,7 +67,7 @@ func (w *importing) write(logged []string) {
 
 // refuseIfTooLarge writes a few of many conversations and scales their size, as writing them all may take a minute.
 func (w *importing) refuseIfTooLarge() {
-	const surelyFits, sampleBytes = doc.MaxBytes / 16, 1 << 20
+	const surelyFits, sampleBytes = 4 << 20, 1 << 20
 	total := 0
 	for i := range w.conversations {
 		total += textSize(&w.conversations[i].Script)
@@ -75,25 +75,49 @@ func (w *importing) refuseIfTooLarge() {
 	if total < surelyFits {
 		return
 	}
-	var sample edit.File
-	sampled, keep := 0, w.keep
-	keep.RepliesInstead = keep.RepliesInstead && !logs.ShowsCalls(&w.conversations[0].Script)
+	var drawn []logs.Conversation
+	sampled := 0
 	for i := 0; i < len(w.conversations); i += total / sampleBytes {
-		sample.Scripts = append(sample.Scripts, logs.Replay(w.conversations[i].Script, keep))
+		drawn = append(drawn, w.conversations[i])
 		sampled += textSize(&w.conversations[i].Script)
 	}
 	// With so few, the sample says little and costs as much as the whole.
-	if len(sample.Scripts) < 8 {
+	if len(drawn) < 8 {
 		return
 	}
+	var sample edit.File
+	keep := w.keep
+	if w.options.keeps("outcome") {
+		keep.Outcomes = logs.OutcomesOf(drawn, nil, w.options.Reads, w.options.Acts)
+	}
+	for i := range drawn {
+		sample.Scripts = append(sample.Scripts, logs.Replay(drawn[i].Script, keep))
+	}
 	content, _ := sample.Compose(w.options.File) // Any error comes again with the whole.
-	if size := float64(len(content)) * float64(total) / float64(sampled); size > doc.MaxBytes {
-		w.Fail(eval.Position{}, "%s would make about %.0f MiB, and the limit for a file is %d MiB (%s)",
-			plain.Count(len(w.conversations), "conversation"), size/(1<<20), doc.MaxBytes>>20, chooseFewer)
+	root, err := doc.Parse(w.options.File, content, nil)
+	if err != nil {
+		return
+	}
+	scale, count := float64(total)/float64(sampled), plain.Count(len(w.conversations), "conversation")
+	maxSize, maxValues := doc.Limits(w.options.File)
+	if size := float64(len(content)) * scale; size > float64(maxSize) {
+		w.Fail(eval.Position{}, "%s would make about %.0f MiB, and the limit for this file is %d MiB (%s)", count, size/(1<<20), maxSize>>20, chooseFewer)
+	} else if values := float64(countValues(root)) * scale; values > float64(maxValues) {
+		w.Fail(eval.Position{}, "%s would make about %.1f million values, and the limit for this file is %d million (%s)", count, values/1e6, maxValues/1_000_000, chooseFewer)
 	}
 }
 
-func textSize(script *eval.Script) (size int) {
+func countValues(n *doc.Node) int {
+	count := 1
+	for i := range n.Kids {
+		count += countValues(&n.Kids[i])
+	}
+	return count
+}
+
+// textSize is about how much a conversation adds to a file.
+func textSize(script *eval.Script) int {
+	size := 200 // for its outcome
 	for _, turn := range script.Interactions {
 		size += 1 + len(turn.UserMessage) + len(turn.Recorded.Text)
 		for _, call := range turn.Recorded.ToolCalls {

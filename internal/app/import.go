@@ -31,12 +31,12 @@ func (a *App) Import(ctx context.Context, paths []string, options suite.ImportOp
 	return imported, files.Write(options.File, files.Holding(imported.Content))
 }
 
-// ToolThatFailed names the tool of the first call that fails a check on a whole conversation, or gives "".
+// ToolThatFailed names the tool of the first call that fails the outcome of an imported script, or gives "".
 func ToolThatFailed(c *eval.Conversation) string {
 	for _, score := range c.Scores {
 		for _, field := range score.Fields {
 			call := field.Call
-			if score.Status != eval.Failed || call == nil || field.Status == string(eval.Passed) || field.Status == string(eval.Errored) {
+			if score.Name != eval.ScoreOutcome || score.Status != eval.Failed || call == nil || field.Status == string(eval.Passed) || field.Status == string(eval.Errored) {
 				continue
 			}
 			if call.Due != nil {

@@ -75,6 +75,9 @@ type Accept struct{ Selection }
 // Freeze saves a conversation as a fixed script.
 type Freeze struct{ Selection }
 
+// StopCounting has the outcomes of a file pass over the tool that a conversation failed for.
+type StopCounting struct{ Selection }
+
 // LabelTurn labels one reply, or a whole conversation, in place. Remark, if set, asks only for that.
 type LabelTurn struct {
 	Selection
@@ -179,24 +182,25 @@ type Calibrate struct {
 	Mode string
 }
 
-func (History) route()    {}
-func (Home) route()       {}
-func (Session) route()    {}
-func (Scoreboard) route() {}
-func (Pairs) route()      {}
-func (Blame) route()      {}
-func (Inspect) route()    {}
-func (Step) route()       {}
-func (Accept) route()     {}
-func (Freeze) route()     {}
-func (LabelTurn) route()  {}
-func (Findings) route()   {}
-func (Triage) route()     {}
-func (Compare) route()    {}
-func (Minimize) route()   {}
-func (Queue) route()      {}
-func (Review) route()     {}
-func (Modes) route()      {}
-func (AddCheck) route()   {}
-func (TryCheck) route()   {}
-func (Calibrate) route()  {}
+func (History) route()      {}
+func (Home) route()         {}
+func (Session) route()      {}
+func (Scoreboard) route()   {}
+func (Pairs) route()        {}
+func (Blame) route()        {}
+func (Inspect) route()      {}
+func (Step) route()         {}
+func (Accept) route()       {}
+func (Freeze) route()       {}
+func (StopCounting) route() {}
+func (LabelTurn) route()    {}
+func (Findings) route()     {}
+func (Triage) route()       {}
+func (Compare) route()      {}
+func (Minimize) route()     {}
+func (Queue) route()        {}
+func (Review) route()       {}
+func (Modes) route()        {}
+func (AddCheck) route()     {}
+func (TryCheck) route()     {}
+func (Calibrate) route()    {}

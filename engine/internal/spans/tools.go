@@ -231,9 +231,15 @@ func addResults(steps []*step, models []*node) {
 			}
 			return result.Name == s.call.Name || result.Name == "" && result.ID == ""
 		})
-		if at >= 0 {
-			steps[at].told = true
-			fill(steps[at].call, &eval.ToolCall{Result: result.Value, Error: result.Error})
+		if at < 0 {
+			return
+		}
+		call, told := steps[at].call, &eval.ToolCall{Result: result.Value, Error: result.Error}
+		steps[at].told = true
+		fill(call, told)
+		// A replay should hear of a failure in the same words, and not a span's stack trace.
+		if call.Error != "" {
+			call.Error = cmp.Or(told.ResultText(), call.Error)
 		}
 	}
 	for _, model := range models {

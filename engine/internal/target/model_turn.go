@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm"
 	"audition/engine/internal/llm/api"
+	"audition/engine/internal/message"
 	"audition/engine/internal/target/bot"
 	"audition/engine/internal/tool"
 	"audition/engine/internal/transport"
@@ -165,12 +165,8 @@ func (t *modelTurn) answer(ctx context.Context, calls []eval.ToolCall) error {
 	return nil
 }
 
-// callMarkup is how models write a call, which a server without the right parser leaves in the text.
-var callMarkup = regexp.MustCompile(`<tool_call>|<\|?function[_=]|\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_call|to=functions\.|` +
-	`^\s*(?:` + "```" + `\w*\s*)?\[?\s*\{\s*(?:"type":\s*"function",\s*)?"name":\s*"[^"]+",\s*"(?:arguments|parameters)":`)
-
 func (t *modelTurn) writesCall(text string) bool {
-	return slices.ContainsFunc(t.session.Tools, func(offered eval.Tool) bool { return strings.Contains(text, offered.Name) }) && callMarkup.MatchString(text)
+	return slices.ContainsFunc(t.session.Tools, func(offered eval.Tool) bool { return strings.Contains(text, offered.Name) }) && message.HasCallInText(text)
 }
 
 // finish leaves the steps out of a reply that is only text.

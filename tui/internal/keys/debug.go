@@ -40,6 +40,7 @@ var (
 // Keys of triage, comparisons and minimizing.
 var (
 	MarkKnown      = bind("!", "known", "mark the failure as known, with a note, or unmark it")
+	StopCounting   = bind("~", "stop counting", "stop counting the tool whose call fails an outcome, as if it only read")
 	CompareTargets = Targets.here("targets", "compare two other targets of the session")
 	SwapSides      = bind("-", "swap", "swap before and after")
 	Blame          = bind("B", "blame", "blame: find the fewest changes that break the script")
@@ -48,7 +49,7 @@ var (
 	SaveFinding    = Freeze.here("save", "save the finding as a script")
 	MinimizeAgain  = Rerun.here("again", "search again")
 
-	Triaging   = Group{"Triage", []Binding{MarkKnown, Decide, RerunFailures, Compare}}
+	Triaging   = Group{"Triage", []Binding{MarkKnown, StopCounting, Decide, RerunFailures, Compare}}
 	Comparing  = Group{"Comparing", []Binding{Blame, CompareTargets, SwapSides, Triage}}
 	Exploring  = Group{"Findings", []Binding{SaveFinding}}
 	Minimizing = Group{"Minimizing", []Binding{Stop, SaveMinimal, StepMinimal, MinimizeAgain, Copy, CopyMarkdown}}

@@ -50,6 +50,8 @@ func (p *page) Open(route routes.Route) tea.Cmd {
 		return show(p, minimize.New, r)
 	case routes.Accept:
 		return accept.Stored(p.env, r.Selection)
+	case routes.StopCounting:
+		return accept.StopCounting(p.env, r.Selection)
 	case routes.Freeze:
 		return accept.Freeze(p.env, r.Selection)
 	case routes.Triage:

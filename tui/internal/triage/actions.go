@@ -18,6 +18,8 @@ func (s *Screen) act(msg tea.Msg) tea.Cmd {
 	switch {
 	case keys.MarkKnown.Is(msg):
 		return s.toggleKnown()
+	case keys.StopCounting.Is(msg):
+		return s.env.Open(routes.StopCounting{Selection: at})
 	case keys.Decide.Is(msg):
 		return act.Decide(s.env, s.stored)
 	case keys.Rerun.Is(msg):

@@ -227,10 +227,14 @@ func (s *Screen) Hints() []keys.Binding {
 	if s.known() {
 		known = known.As("unmark")
 	}
-	return []keys.Binding{
+	hints := []keys.Binding{
 		keys.EditAndRetry, keys.Rerun, keys.RerunFailures.As("rerun all"), keys.Minimize, keys.StepHere, known, keys.Compare, keys.Accept,
 		keys.Open, keys.SearchList, keys.Focus, keys.InspectTurn, keys.Label, keys.Diff, keys.Back,
 	}
+	if app.ToolThatFailed(&s.shown) != "" {
+		return slices.Insert(hints, 0, keys.StopCounting)
+	}
+	return hints
 }
 
 func (s *Screen) Help() []keys.Group { return []keys.Group{keys.Triaging, keys.Acting, keys.Reading} }

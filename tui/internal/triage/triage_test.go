@@ -73,3 +73,17 @@ func TestASessionWithoutFailuresSaysSo(t *testing.T) {
 	clinic.Targets = clinic.Targets[:1]
 	w.Open(routes.Triage{Session: w.Play(clinic)}).See("Nothing failed").Sweep().Press("m", "!", "enter", "c").See("no earlier session")
 }
+
+func TestOneKeyStopsCountingATool(t *testing.T) {
+	w := tuitest.New(t)
+	ui := w.Open(routes.Triage{Session: w.Play(w.Suite(`scripts:
+  - id: a
+    interactions: [{user_message: Hi, agent_reply: Hello, tool_calls: [{name: log_visit, arguments: {}, result: ok}]}]
+    conversation_checks: [{type: trajectory, name: outcome, except: &reads [find], calls: []}]
+  - id: b
+    interactions: [{user_message: Hi, agent_reply: Hello, tool_calls: [{name: log_visit, arguments: {}, result: ok}]}]
+    conversation_checks: [{type: trajectory, name: outcome, except: *reads, calls: []}]
+`))})
+	ui.See("2 of 2 failed", "~ stop counting").Press("~").See("Stop counting log_visit?", "2 checks", "log_visit], calls: []")
+	ui.Press("y").See("log_visit no longer counts").Press("A").See("2 passed")
+}

@@ -26,6 +26,14 @@ const (
 	maxAliased = 1_000_000
 )
 
+// Limits gives the most bytes and values that a file of JSON or YAML may have, by its name.
+func Limits(name string) (size, values int) {
+	if strings.HasSuffix(strings.ToLower(name), ".json") {
+		return MaxBytes, maxValues
+	}
+	return maxYAMLBytes, maxYAMLValues
+}
+
 // Error is a reason why a file cannot be read. Line is 0 if unknown.
 type Error struct {
 	Line    int

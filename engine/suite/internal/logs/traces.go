@@ -50,6 +50,8 @@ func (t *transcript) addTraced(next spans.Turn) {
 	}
 	_, unreadable := next.Reply.Unseen[eval.ObserveReply]
 	switch {
+	case next.Resumed && endsUnread(t, next.User):
+		t.Turns[len(t.Turns)-1] = next.Turn
 	case next.User == "" && open != nil && len(next.Results) > 0:
 		goOn(open, &next)
 	case next.User == "" && unreadable:
@@ -65,6 +67,12 @@ func (t *transcript) addTraced(next spans.Turn) {
 		}
 		t.Turns = append(t.Turns, next.Turn)
 	}
+}
+
+// endsUnread reports whether the last turn is for this message, and its answer could not be read.
+func endsUnread(t *transcript, user string) bool {
+	last := len(t.Turns) - 1
+	return last >= 0 && t.Turns[last].User == user && t.Turns[last].Reply.Unseen[eval.ObserveReply] != ""
 }
 
 // goOn adds to a turn the trace of a model that was given only the results of its calls.
