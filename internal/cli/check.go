@@ -52,7 +52,9 @@ func writeEstimate(w io.Writer, r *app.CheckResult) {
 		fmt.Fprintf(w, "That is one call a turn. Each round of tool calls adds one, up to %d in all (max_steps); --max-cost bounds the cost.\n", most)
 	}
 	estimate("judges", r.Estimate.JudgeUsage)
-	if r.Estimate.TargetUsage.Calls+r.Estimate.JudgeUsage.Calls == 0 {
+	if r.Estimate.HasAgents {
+		fmt.Fprintln(w, "A tapped agent's own model calls cannot be foreseen; a run counts them, and --max-cost bounds their cost.")
+	} else if r.Estimate.TargetUsage.Calls+r.Estimate.JudgeUsage.Calls == 0 {
 		fmt.Fprintln(w, "It makes no model calls, so there is no cost to estimate.")
 	}
 }

@@ -30,6 +30,8 @@ type Estimate struct {
 	JudgeUsage  eval.Usage `json:"judge_usage"`
 	// MostTargetCalls is set where tools answer a model. TargetUsage counts one call a turn, and this is what max_steps allows.
 	MostTargetCalls int `json:"most_target_calls,omitempty"`
+	// HasAgents means that a tapped agent makes model calls of its own, which cannot be foreseen.
+	HasAgents bool `json:"has_agents,omitempty"`
 }
 
 // Estimate forecasts the calls and the cost of running the suite.
@@ -38,6 +40,7 @@ func (e *Engine) Estimate() Estimate {
 	for key, script := range e.suite.Plan() {
 		at := slices.IndexFunc(e.suite.Targets, func(t eval.TargetSpec) bool { return t.Name == key.Target })
 		estimate.add(script, e.suite.RulesFor(script), e.suite.Targets[at].Chat)
+		estimate.HasAgents = estimate.HasAgents || e.suite.Targets[at].Tap != nil
 	}
 	if estimate.MostTargetCalls == estimate.TargetUsage.Calls {
 		estimate.MostTargetCalls = 0

@@ -33,7 +33,7 @@ func (l *limits) spend(usage eval.Usage) {
 		return
 	}
 	if usage.Cost == nil {
-		l.halt(fmt.Errorf("%w: a provider did not report its tokens, so --max-cost cannot be kept", ErrLimit))
+		l.halt(fmt.Errorf("%w: a provider did not report its tokens, or a tapped agent's model has no known price, so --max-cost cannot be kept", ErrLimit))
 		return
 	}
 	l.mu.Lock()

@@ -34,6 +34,8 @@ type call struct {
 	// replacement is the script's entry that stands in for the result, and realText the result as the agent wrote it.
 	replacement *eval.ToolResult
 	realText    string
+	// preceded has the calls before it that only the agent itself reports.
+	preceded []eval.ToolCall
 }
 
 // place is where a request stands in the turn.
@@ -138,7 +140,12 @@ func (t *turn) addCalls(reply *eval.Reply, parent *call) {
 		}
 		for i, made := range a.calls {
 			made.Depth = a.depth()
-			reply.AddCall(made.ToolCall, i > 0)
+			for _, own := range made.preceded {
+				own.Depth = made.Depth
+				reply.AddCall(own, false)
+			}
+			reply.AddCall(made.ToolCall, i > 0 && len(made.preceded) == 0)
+			made.preceded = nil
 			t.addCalls(reply, made)
 		}
 	}

@@ -196,9 +196,18 @@ func TestTheAgentsOwnReportsAreMergedAndItsHistoryStaysItsOwn(t *testing.T) {
 		return eval.Reply{Text: "Paid.", ToolCalls: []eval.ToolCall{{Name: "audit"}, {Name: "pay", Result: json.RawMessage(`"paid"`)}}}, nil
 	}))
 	reply, _ := dialogue.Send(t.Context(), eval.Request{})
-	want(t, "calls", outline(reply.ToolCalls), "pay=paid audit")
+	want(t, "calls", outline(reply.ToolCalls), "audit pay=paid")
 	_, _ = dialogue.Send(t.Context(), eval.Request{History: []eval.Message{{Role: eval.RoleUser}, reply.Message()}})
 	want(t, "its history", outline(heard[1].Activity.ToolCalls), "audit pay=paid")
+}
+
+func TestACallAfterTheLastReplyIsNotLost(t *testing.T) {
+	for answer, isLost := range map[*mock.Answer]bool{new(asks(pay)): true, {Text: "A summary."}: false} {
+		r := newRig(t, inOrder(done, *answer))
+		r.turn("", chat("", "pay", hello))
+		post(t, r.url("/chat/completions"), chat("In the background.", "pay", hello))
+		want(t, "an error at the close", r.dialogue.(eval.Closer).Close(t.Context()) != nil, isLost)
+	}
 }
 
 func TestUsageThatAStreamLeavesOutIsUnknown(t *testing.T) {

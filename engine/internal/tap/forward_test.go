@@ -39,6 +39,19 @@ func TestBytesPassUnchanged(t *testing.T) {
 	want(t, "the key is to be masked", fmt.Sprint(reply.Secrets), "["+agentKey+"]")
 }
 
+func TestCredentialsInABodyAreNotStored(t *testing.T) {
+	const token = "token-of-an-mcp-server-1234"
+	for route, body := range map[string]string{
+		"/messages":  `{"model":"m","messages":[],"mcp_servers":[{"authorization_token":"` + token + `"}]}`,
+		"/responses": `{"model":"m","input":"Hi","tools":[{"type":"mcp","headers":{"Authorization":"Bearer ` + token + `"}}]}`,
+	} {
+		r := newRig(t, inOrder(mock.Answer{Status: 400, Text: "bad " + token}))
+		stored, _ := json.Marshal(r.turnAt(route, "", body))
+		want(t, route, strings.Contains(string(stored), token), false)
+		want(t, "what the provider got", r.provider.Calls()[0].Body, body)
+	}
+}
+
 func TestAStreamIsNotHeldBack(t *testing.T) {
 	firstRead := make(chan struct{})
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -136,6 +149,7 @@ func TestUseModel(t *testing.T) {
 	want(t, "model and parameter", sent.Model+" "+sent.Field("temperature").Raw, "small 0")
 	want(t, "key", sent.Header.Get("Authorization"), "Bearer other-key-1234567890")
 	want(t, "calls to the agent's provider", len(r.provider.Calls()), 0)
+	want(t, "a key for a client that wants one", r.tap.Environ()["OPENAI_API_KEY"], "unused")
 	want(t, "cost", *reply.Usage.Cost, 10)
 
 	_, err := r.try(eval.Request{}, r.sending("/responses", `{"model":"m","input":"Hi"}`))

@@ -13,6 +13,7 @@ import (
 	"audition/engine/internal/llm"
 	"audition/engine/internal/llm/api"
 	"audition/engine/internal/message"
+	"audition/engine/internal/secret"
 	"audition/engine/internal/transport"
 	"audition/internal/plain"
 )
@@ -32,6 +33,9 @@ func (c *conversation) record(x *exchange) {
 		t.unreadable = "the body of a request to the model is not JSON, or is compressed"
 		return
 	}
+	x.keys = append(x.keys, r.keys()...)
+	secrets := c.tap.env.Secrets.WithNamed(keyLabel, x.keys...)
+	failure = secrets.Mask(failure)
 	if x.place == nil {
 		x.place = c.hear(r, x)
 	}
@@ -55,7 +59,7 @@ func (c *conversation) record(x *exchange) {
 	}
 	t.noteOutcome(x, r, failure)
 
-	stored := c.tap.stored(x, r.abridged(x.place.fresh), answer, failure)
+	stored := asStored(x, secrets, r.abridged(x.place.fresh), answer, failure)
 	if failure == "" {
 		call.Question = digest(question, x.answer.String())
 	}
@@ -149,9 +153,8 @@ func (t *Tap) priceOf(x *exchange, model string) *eval.Price {
 	return llm.PriceOf(eval.Model{Provider: x.provider.name, Model: model, BaseURL: t.spec.BaseURL, Price: t.spec.Price})
 }
 
-// stored is an exchange as a session keeps it. It has no headers, as those hold the key.
-func (t *Tap) stored(x *exchange, body string, answer *api.Answer, failure string) eval.Exchange {
-	secrets := t.env.Secrets.WithNamed(keyLabel, x.keys...)
+// asStored is an exchange as a session keeps it. It has no headers, as those hold the key.
+func asStored(x *exchange, secrets *secret.Set, body string, answer *api.Answer, failure string) eval.Exchange {
 	address := *x.out.URL
 	address.RawQuery = ""
 	response := secrets.MaskUnfinished(x.answer.String())
@@ -163,6 +166,6 @@ func (t *Tap) stored(x *exchange, body string, answer *api.Answer, failure strin
 	}
 	return eval.Exchange{
 		Method: http.MethodPost, URL: secrets.Mask(address.String()), RequestBody: transport.Recorded(secrets.Mask(body)),
-		Status: x.status, ResponseBody: transport.Recorded(response), Error: secrets.Mask(failure), Took: eval.MillisOf(x.took),
+		Status: x.status, ResponseBody: transport.Recorded(response), Error: failure, Took: eval.MillisOf(x.took),
 	}
 }

@@ -161,6 +161,20 @@ func (r *request) abridged(places []int) string {
 	return "{" + strings.Join(members, ",") + "}"
 }
 
+// keys lists the credentials in the body: those for a gateway, and for the MCP servers that a provider is to call.
+func (r *request) keys() (keys []string) {
+	values := append(r.fields["mcp_servers"].Get("#.authorization_token").Array(), r.fields["api_key"])
+	for _, tool := range r.fields["tools"].Get(`#(type=="mcp")#`).Array() {
+		values = append(append(values, tool.Get("authorization")), tool.Get("headers.@values").Array()...)
+	}
+	for _, value := range values {
+		if value.Str != "" {
+			keys = append(keys, strings.Clone(value.Str))
+		}
+	}
+	return keys
+}
+
 // lastSaid is the place of the last message of the user's that holds a text, or -1.
 func (r *request) lastSaid(text string) int {
 	for i, m := range slices.Backward(r.messages) {

@@ -106,6 +106,10 @@ func (t *Tap) Environ() map[string]string {
 		for _, name := range addressVariables(p.name) {
 			variables[name] = origin + "/" + p.name + p.clientPath()
 		}
+		// Clients do not start without a key, though use_model will send none of theirs.
+		if p.key == "" && t.substitute != nil && !t.substitute.isOf(p) {
+			variables[keyVariable(p.name)] = "unused"
+		}
 	}
 	// A proxy that the agent inherits would capture loopback.
 	upper, _ := t.env.Suite.Lookup("NO_PROXY")
