@@ -28,7 +28,7 @@ var shopLog = acting("a", "get_order", `{"id":42}`, `{"total":25}`, "think", `{"
 func TestImportTestsTheOutcomeByDefault(t *testing.T) {
 	imported, s := importAndLoad(t, shopLog, ImportOptions{Models: []string{"openai/a", "openai/b"}})
 	file := string(imported.Content)
-	wantText(t, file, "# These tools were taken to only read, so their calls do not count (see except): get_order, think.", `
+	wantText(t, file, "taken to only read, and were put there: get_order, think.", `
     conversation_checks:
       - type: trajectory
         name: outcome
@@ -48,6 +48,11 @@ func TestImportTestsTheOutcomeByDefault(t *testing.T) {
 	_, s = importAndLoad(t, shopLog, ImportOptions{Reads: []string{"refund"}, Acts: []string{"get_order"}, IDs: []string{"b"}})
 	outcome := s.Scripts[0].Outcome()
 	wantSame(t, "corrected", fmt.Sprint(outcome.Except, (*outcome.Calls)[0].Tool), "[refund think]get_order")
+}
+
+func TestALookupNeedsItsQueryButNotItsReason(t *testing.T) {
+	_, s := importAndLoad(t, acting("a", "search", `{"query":"how long do refunds take to arrive","reason":"The user asked"}`, "5 days"), ImportOptions{})
+	wantSame(t, "when", string(s.Scripts[0].ToolResults["search"][0].When), `{"query":"how long do refunds take to arrive"}`)
 }
 
 func TestAnOutcomePinsAllButFreeText(t *testing.T) {

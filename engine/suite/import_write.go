@@ -242,7 +242,7 @@ func outcomeComment(reads []string) string {
 	if len(reads) == 0 {
 		return comment + "No tool was taken to only read, so every call counts."
 	}
-	return comment + fmt.Sprintf("These tools were taken to only read, so their calls do not count (see except): %s.", plain.Line(strings.Join(reads, ", ")))
+	return comment + fmt.Sprintf("Calls of the tools under except do not count. These were taken to only read, and were put there: %s.", plain.Line(strings.Join(reads, ", ")))
 }
 
 // takeSharedPrompt moves out of the scripts a system prompt that they all have, so that a target can try another.

@@ -87,16 +87,22 @@ func (o *Outcomes) check(calls []eval.ToolCall) eval.CheckSpec {
 
 func (o *Outcomes) acts(tool string) bool { return !slices.Contains(o.Reads, tool) }
 
-// when is what a call must have to get the logged result. A lookup needs all its arguments, as they decide the result.
+// remarkKeys are arguments in which a model says why it calls, and which decide no result.
+var remarkKeys = []string{"summary", "reason", "reasoning", "note", "comment", "explanation", "justification", "rationale", "thought"}
+
+// when is what a call must have to get the logged result. A lookup needs its free text too, as a query decides the result.
 func (o *Outcomes) when(call *eval.ToolCall) json.RawMessage {
-	if !o.acts(call.Name) && !effect.Thinks(call.Name) {
-		return json.RawMessage(call.ArgumentsText())
+	needed := o.pinned(call)
+	if !o.acts(call.Name) {
+		var all eval.Object
+		_ = json.Unmarshal([]byte(call.ArgumentsText()), &all) // known to be an object
+		maps.DeleteFunc(all, func(key string, _ any) bool { return slices.Contains(remarkKeys, key) && needed[key] == nil })
+		needed = all
 	}
-	pinned := o.pinned(call)
-	if len(pinned) == 0 || effect.Thinks(call.Name) {
+	if len(needed) == 0 || effect.Thinks(call.Name) {
 		return json.RawMessage("{}")
 	}
-	written, _ := json.Marshal(pinned) // It was read from JSON.
+	written, _ := json.Marshal(needed) // It was read from JSON.
 	return written
 }
 
