@@ -58,6 +58,11 @@ type CheckStats struct {
 	eval.Tally
 }
 
+// Idle is true for a reference judge that met no reference. Every suite has one, so it is not worth a row.
+func (c CheckStats) Idle() bool {
+	return eval.Score{Name: c.Name}.FromReferenceJudge() && c.Measured+c.Errored == 0
+}
+
 // Totals builds a scoreboard from the parts of a session, and keeps none of their transcripts.
 type Totals struct{ targets []*Target }
 

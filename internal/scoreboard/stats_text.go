@@ -81,7 +81,7 @@ func checkNames(board []TargetStats) []string {
 	var names []string
 	for i := range board {
 		for _, check := range board[i].Checks {
-			if len(names) < most && !slices.Contains(names, check.Name) {
+			if len(names) < most && !check.Idle() && !slices.Contains(names, check.Name) {
 				names = append(names, check.Name)
 			}
 		}

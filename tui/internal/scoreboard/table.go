@@ -107,7 +107,7 @@ func (t *table) checks() {
 	var names []string
 	for i := range t.targets {
 		for _, check := range t.targets[i].Checks {
-			if len(names) < mostChecks && !slices.Contains(names, check.Name) {
+			if len(names) < mostChecks && !check.Idle() && !slices.Contains(names, check.Name) {
 				names = append(names, check.Name)
 			}
 		}

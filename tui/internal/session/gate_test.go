@@ -3,7 +3,9 @@ package session_test
 import (
 	"testing"
 
+	"audition/engine/eval"
 	"audition/internal/app"
+	"audition/internal/plain"
 	"audition/internal/routes"
 	"audition/store"
 	"audition/tui/internal/tuitest"
@@ -39,4 +41,14 @@ func TestARerunOfOneFailureIsNoPassOfTheSuite(t *testing.T) {
 	failed := shop(t, w, "", "50", "40")
 	shop(t, w, "", "40", "50")
 	w.Open(routes.Session{Session: failed}).See("1 of 3 failed.").Press("A").See("no run of the whole suite", "1 fixed (hat)").Lacks("All 1 passed")
+}
+
+func TestATurnWithNothingCheckedIsNoPass(t *testing.T) {
+	w := tuitest.New(t)
+	session := shop(t, w, "", "40", "40")
+	at := eval.Key{Script: "coat", Target: "recorded", Attempt: 1}
+	for turn, status := range map[int]string{1: "skipped", 2: "passed"} {
+		ui := w.Open(routes.Session{Session: session, At: at, Turn: &turn})
+		ui.Press("i").See(plain.Sign(eval.Status(status)) + " Timings")
+	}
 }
