@@ -29,9 +29,30 @@ type ExportOptions struct {
 	Suite, Traces bool
 }
 
-// PartReader gives a session a few megabytes at a time, as a store.Session does.
+// PartReader gives a session a few scripts at a time, as a store.Session does.
 type PartReader interface {
+	Parts(visit func(part *eval.Session)) error
+	PartsWithTraces(visit func(part *eval.Session)) error
+}
+
+// batchReader can also split the attempts at one script, which may be many.
+type batchReader interface {
 	Batches(traces bool, visit func(part *eval.Session)) error
+}
+
+// batches reads a session in the smallest parts to be had.
+func (o ExportOptions) batches(s *eval.Session, traces bool, visit func(*eval.Session)) error {
+	if reader, splits := o.Stored.(batchReader); splits {
+		return reader.Batches(traces, visit)
+	}
+	switch {
+	case o.Stored == nil:
+		visit(s)
+		return nil
+	case traces:
+		return o.Stored.PartsWithTraces(visit)
+	}
+	return o.Stored.Parts(visit)
 }
 
 // Formats lists the names that Export takes.
@@ -57,15 +78,9 @@ func (o ExportOptions) source(s *eval.Session) export.Source {
 	from := export.Source{
 		Header: s.Header, Outline: s.Suite, Comparison: o.Comparison, Ranking: o.Ranking,
 		WithSuite: o.Suite, WithTraces: o.Traces, Causes: o.causes, Labels: export.LabelsOf(o.Labels),
-		Batches: func(_ bool, visit func(*eval.Session)) error {
-			visit(s)
-			return nil
-		},
+		Batches: func(traces bool, visit func(*eval.Session)) error { return o.batches(s, traces, visit) },
 	}
 	from.Outline.Scripts = nil
-	if o.Stored != nil {
-		from.Batches = o.Stored.Batches
-	}
 	if o.Baseline != nil && o.Comparison == nil {
 		comparison, _ := Compare(o.Baseline, s) // its Problem tells of any error
 		from.Comparison = &comparison
