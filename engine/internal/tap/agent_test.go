@@ -13,6 +13,7 @@ import (
 	"audition/engine/internal/minimize"
 	"audition/engine/internal/play"
 	"audition/engine/internal/play/playtest"
+	"audition/engine/internal/reach"
 	"audition/internal/mock"
 )
 
@@ -173,6 +174,13 @@ func TestEveryProtocolGivesTheCallsThatRanAndReplays(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestTheTrustPromptShowsTheTap(t *testing.T) {
+	provider := mock.New(t, shopModel)
+	suite := shopSuite(t, provider, &shop{})
+	wantIn(t, "where it listens", reach.Of(&suite), "listens on "+suite.Targets[0].Tap.Listen)
+	wantIn(t, "where it forwards", reach.Of(&suite), "forwards them with its key to "+provider.URL)
 }
 
 func TestAnAgentThatBypassesTheTapNeverPasses(t *testing.T) {

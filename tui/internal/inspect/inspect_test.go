@@ -55,3 +55,14 @@ func TestAToolLoopShowsEachRequestEachStepAndTheState(t *testing.T) {
 	ui.Press("k").See(`id: "42"`, `city: "Köln"`).Sweep()
 	ui.Press("/").Type("REFUNDS").Press("enter").See("/ refunds", "State").Lacks("lookup").Press("esc").See("lookup")
 }
+
+func TestAModelCallShowsTheSetupThatAnEarlierTurnHolds(t *testing.T) {
+	setup := &eval.Setup{ID: "s", Model: "mini", Prompt: "You refund.", Tools: []eval.ToolDefinition{{Name: "pay", Description: "Pays\x1b[2J"}}}
+	call := &eval.ModelCall{SetupID: "s", Depth: 1, ToolCalls: []eval.ToolCall{{Name: "pay"}}, Usage: eval.Usage{Calls: 1}}
+	c := eval.Conversation{Turns: []eval.Turn{
+		{Reply: eval.Reply{Exchanges: []eval.Exchange{{ModelCall: &eval.ModelCall{SetupID: "s", Setup: setup}}}}},
+		{Reply: eval.Reply{Exchanges: []eval.Exchange{{Took: 1500, ModelCall: call}}}},
+	}}
+	ui := tuitest.New(t).Open(routes.Inspect{Conversation: c, Turn: 2})
+	ui.See("◆   Model call 1", "mini", "1.5s", "tokens unknown", "ƒ pay {}", "You refund.", "pay: Pays").Sweep()
+}

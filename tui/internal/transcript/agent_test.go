@@ -87,3 +87,12 @@ func TestAJudgeThatPassesAnEmptyReplyIsNoted(t *testing.T) {
 	turns[0].ReferenceReply = new("Hello")
 	expect(t, viewOf(turns), 60, 10, "? weak judge tiny passed an empty reply")
 }
+
+func TestASubAgentsCallsAreIndented(t *testing.T) {
+	turns := answered("hi", "")
+	turns[0].AddCall(eval.ToolCall{Name: "delegate", Result: []byte(`"ok"`)}, false)
+	turns[0].AddCall(eval.ToolCall{Name: "pay", Depth: 1, Error: "down", Replaced: &eval.Replacement{}}, false)
+	turns[0].AddCall(eval.ToolCall{Name: "mail", Depth: 2, Unconfirmed: true}, false)
+	turns[0].Notice = "1 call went live"
+	expect(t, viewOf(turns), 50, 20, "ƒ delegate → ok\n", "  ƒ pay → error: down ← replaced\n", "    ƒ mail → unconfirmed\n", "note 1 call went live")
+}
