@@ -75,6 +75,7 @@ func serve(delay time.Duration) error {
 	http.HandleFunc("GET /count", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintln(w, turns.Swap(0), verdicts.Swap(0))
 	})
+	serveLarge()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
