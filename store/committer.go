@@ -16,10 +16,6 @@ const (
 	bytesPerCommit         = 16 << 20
 )
 
-// mostRemembered bounds the bytes of played conversations whose traces are remembered, as a rescore opens
-// all of them at once. The others have their traces written whole the next time.
-const mostRemembered = 16 << 20
-
 // committer writes conversations into a session's file, and keeps its totals.
 // One goroutine uses it at a time. A failed commit leaves it as it was.
 type committer struct {
@@ -30,14 +26,7 @@ type committer struct {
 	// totals has an entry for each chunk of outcomes, so that a commit counts only the chunks that it changes.
 	totals []chunkTotal
 	// open holds the stored traces of conversations that are still in play.
-	open map[int]openTraces
-	// remembered adds up their sizes.
-	remembered int
-}
-
-type openTraces struct {
-	traces []turnTraces
-	size   int
+	open *openTraces
 }
 
 type chunkTotal struct {
@@ -54,7 +43,7 @@ type change struct {
 }
 
 func openCommitter(tx *boltfile.Tx, p *plan) (cm *committer, err error) {
-	cm = &committer{file: tx.File, plan: p, open: map[int]openTraces{}}
+	cm = &committer{file: tx.File, plan: p, open: &openTraces{bySlot: map[int]remembered{}}}
 	if cm.progress, err = readProgress(tx); err != nil {
 		return nil, err
 	}
@@ -105,24 +94,8 @@ func (cm *committer) commit(header eval.Header, conversations []eval.Conversatio
 		return err
 	}
 	*cm = next
-	for _, c := range changes {
-		cm.remember(c)
-	}
+	cm.open.remember(changes, cm.progress.Revision)
 	return nil
-}
-
-func (cm *committer) remember(c change) {
-	before, wasOpen := cm.open[c.slot]
-	cm.remembered -= before.size
-	delete(cm.open, c.slot)
-	if c.Status != eval.Pending {
-		return
-	}
-	size := playedSize(c.Conversation)
-	if size == 0 || wasOpen || cm.remembered < mostRemembered {
-		cm.open[c.slot] = openTraces{c.traces, size}
-		cm.remembered += size
-	}
 }
 
 func (cm *committer) place(conversations []eval.Conversation) []change {
@@ -189,7 +162,7 @@ func (cm *committer) applyToChunk(tx *boltfile.Tx, chunk int, changes []change, 
 }
 
 func (cm *committer) putConversation(tx *boltfile.Tx, c change, stored bool) error {
-	before, open := cm.open[c.slot]
+	before, open := cm.open.bySlot[c.slot]
 	if stored && !open {
 		if err := cm.deleteTraces(tx, c.slot); err != nil {
 			return err

@@ -66,7 +66,7 @@ func TestOnlyResumingChangesTheFormatOfASession(t *testing.T) {
 	check(t, s.Trust(x))
 	check(t, asFirstRelease())
 	check(t, must(x.Resume())(t).Close(eval.Interrupted, ""))
-	refused(t, asFirstRelease(), "format 2", "newer Audition")
+	refused(t, asFirstRelease(), "format 3", "newer Audition")
 }
 
 func TestATranscriptOfEachFormatCanBePulled(t *testing.T) {

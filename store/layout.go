@@ -13,7 +13,7 @@ import (
 
 // The formats that this program writes, and the newest that it reads, in files and in repositories.
 const (
-	sessionFormat = 2
+	sessionFormat = 3
 	reviewFormat  = 1
 )
 

@@ -12,8 +12,12 @@ import (
 
 const commitInterval = 100 * time.Millisecond
 
-// mostUnsaved bounds the bytes of played conversations that wait for the disk.
-const mostUnsaved = 16 << 20
+// The disk has fallen behind once more than mostUnsaved bytes of played conversations wait for it.
+// A few large ones do not count, or each of their verdicts would get a commit of its own.
+const (
+	mostUnsaved      = 16 << 20
+	fewConversations = 8
+)
 
 var errClosed = errors.New("the session is closed for writing")
 
@@ -129,7 +133,7 @@ func (w *Writer) queue(c eval.Conversation) (behind bool, err error) {
 	}
 	w.waiting.add(c)
 	w.markDirty()
-	return w.waiting.bytes > mostUnsaved, w.failure
+	return w.waiting.bytes > mostUnsaved && len(w.waiting.conversations) > fewConversations, w.failure
 }
 
 // NoteWait shows a pause for a provider in the header.

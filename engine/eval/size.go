@@ -1,23 +1,28 @@
 package eval
 
-// The memory that a turn or a score takes beside its texts, roughly.
+// The memory that these take beside their texts, roughly.
 const (
-	turnOverhead  = 1 << 10
-	scoreOverhead = 1 << 8
+	turnOverhead   = 1 << 10
+	scoreOverhead  = 1 << 8
+	foldedOverhead = 8 << 10
 )
 
 // Size estimates the bytes that the conversation holds, so that work in flight can be bounded by them.
-// A folded text counts for little, as it mostly repeats what is counted already.
 func (c *Conversation) Size() int {
-	size := turnOverhead + sizeOfScores(c.Scores)
+	size := turnOverhead
 	for i := range c.Turns {
-		size += c.Turns[i].size()
+		turn := &c.Turns[i]
+		said := turn.saidSize()
+		size += turnOverhead + said + sizeOfScores(turn.Scores, said)
+		for x := range turn.Exchanges {
+			size += turn.Exchanges[x].Request().held(said) + turn.Exchanges[x].Response().held(said)
+		}
 	}
-	return size
+	return size + sizeOfScores(c.Scores, size)
 }
 
-func (t *Turn) size() int {
-	size := turnOverhead + len(t.UserMessage) + len(t.Text) + len(t.Reasoning) + sizeOfScores(t.Scores)
+func (t *Turn) saidSize() int {
+	size := len(t.UserMessage) + len(t.Text) + len(t.Reasoning)
 	size += sizeOfJSON(map[string]any(t.Metadata)) + sizeOfJSON(map[string]any(t.State))
 	for i := range t.ToolCalls {
 		size += len(t.ToolCalls[i].Arguments) + len(t.ToolCalls[i].Result) + len(t.ToolCalls[i].Error)
@@ -28,27 +33,25 @@ func (t *Turn) size() int {
 	for i := range t.Contexts {
 		size += len(t.Contexts[i].Text)
 	}
-	for i := range t.Exchanges {
-		size += t.Exchanges[i].Request().held() + t.Exchanges[i].Response().held()
-	}
 	return size
 }
 
-func sizeOfScores(scores []Score) (size int) {
+func sizeOfScores(scores []Score, said int) (size int) {
 	for i := range scores {
 		size += scoreOverhead + len(scores[i].Reason)
 		if trace := scores[i].Trace; trace != nil {
-			size += trace.Question().held()
+			size += trace.Question().held(said)
 		}
 	}
 	return size
 }
 
-func (t TraceText) held() int {
+// held takes a folded text to add only what was newly said, as it shares the rest with earlier ones.
+func (t TraceText) held(said int) int {
 	if *t.folded != nil {
-		return shortestFolded
+		return min(t.Len(), said+foldedOverhead)
 	}
-	return len(*t.plain)
+	return t.Len()
 }
 
 func sizeOfJSON(value any) int {
