@@ -34,6 +34,16 @@ func (e *Engine) Estimate() Estimate { return e.play.Estimate() }
 // Probe tries each target with the first turn that it would get, and each other model with a small task.
 func (e *Engine) Probe(ctx context.Context) []Probe { return e.play.Probe(ctx) }
 
+// ResumeStored is Resume for a session of any size, such as a store.Session.
+func (e *Engine) ResumeStored(ctx context.Context, stored play.Stored, recorder eval.Recorder) error {
+	return e.play.ResumeStored(ctx, stored, recorder)
+}
+
+// RescoreStored is Rescore for a session of any size.
+func (e *Engine) RescoreStored(ctx context.Context, stored play.Stored, fresh bool, recorder eval.Recorder) error {
+	return e.play.RescoreStored(ctx, stored, fresh, recorder)
+}
+
 // For `audition blame`.
 type (
 	Agents       = changes.Agents

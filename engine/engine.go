@@ -72,11 +72,6 @@ func (e *Engine) Rescore(ctx context.Context, stored []eval.Conversation, fresh 
 	return e.play.Rescore(ctx, stored, fresh, recorder)
 }
 
-// RescoreParts is Rescore for a session too large to hold. It calls read twice, which gives every conversation each time, a few at once.
-func (e *Engine) RescoreParts(ctx context.Context, read func(visit func([]eval.Conversation)) error, fresh bool, recorder eval.Recorder) error {
-	return e.play.RescoreParts(ctx, read, fresh, recorder)
-}
-
 // Step starts a fresh conversation, to be played a turn at a time.
 func (e *Engine) Step(script eval.Script, target string, recorder eval.Recorder) (*Stepper, error) {
 	return e.play.Step(script, target, recorder)

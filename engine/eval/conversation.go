@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"encoding/json"
 	"iter"
 	"slices"
 	"time"
@@ -33,6 +34,16 @@ type Conversation struct {
 	UserUsage Usage     `json:"user_usage,omitzero"`
 	StartedAt time.Time `json:"started_at,omitzero"`
 	Took      Millis    `json:"took_ms,omitempty"`
+	// Unclosed is set from a bot's setup until its teardown has succeeded, so that a resume can send that.
+	Unclosed *Unclosed `json:"unclosed,omitempty"`
+}
+
+// Unclosed is what a bot's teardown needs to know of a conversation. It holds no secret.
+type Unclosed struct {
+	ConversationID string                     `json:"conversation_id" holds:"keyword"`
+	Captured       map[string]json.RawMessage `json:"captured,omitempty"`
+	// HadCookies means that the bot set cookies, which are not stored.
+	HadCookies bool `json:"had_cookies,omitempty"`
 }
 
 // Turn is a message, its reply and their scores.

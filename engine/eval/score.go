@@ -63,6 +63,8 @@ type Score struct {
 	Ban bool `json:"ban,omitempty"`
 	// Advisory scores are shown but decide nothing, as each of several judges.
 	Advisory bool `json:"advisory,omitempty"`
+	// OtherPlay marks a failure that a resume saw in another play of the conversation, whose turns are not kept.
+	OtherPlay bool `json:"other_play,omitempty"`
 	// Split marks a mean over judges who disagree on passing.
 	Split bool `json:"split,omitempty"`
 

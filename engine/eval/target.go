@@ -31,6 +31,8 @@ type Request struct {
 	History []Message
 	// OnText, if set, receives each new piece of a streamed reply.
 	OnText func(piece string)
+	// OnUnclosed, if set, is told what a teardown would need, whenever that may have changed.
+	OnUnclosed func(Unclosed)
 	// WantState asks for Reply.State, as the turn has a reference for it.
 	WantState bool
 	// Stepping means that a person sends the turns, so the conversation may stay open for long.

@@ -82,14 +82,7 @@ func (a *App) ResumeJob(session *store.Session, gate *Gate, concurrency int) (Jo
 		gate:  gate,
 		open:  session.Resume,
 		play: func(ctx context.Context, e *engine.Engine, w *store.Writer) error {
-			earlier, err := w.Session().LoadWithTraces()
-			if err != nil {
-				return err
-			}
-			if stored.Exploration != nil {
-				return a.explore(ctx, e, w, earlier.Conversations)
-			}
-			return e.Resume(ctx, earlier.Conversations, w)
+			return e.ResumeStored(ctx, w.Session(), w)
 		},
 	}, a.prepareGate(gate, stored.Origin.Flags)
 }

@@ -143,12 +143,14 @@ func findShards(refs []string, list func() ([]store.Listing, error), find func(s
 	return shards, nil
 }
 
-// shardsNamed leaves out an unfinished shard that was run again later. Two finished copies
-// are both kept, for the merge to refuse, as one may belong to an earlier run.
+// shardsNamed leaves out an unfinished shard that was run again later, unless it saw more failures. Two copies
+// that are both kept make the merge refuse, so that the user names the one that counts.
 func shardsNamed(listings []store.Listing, name string) (ids []string) {
 	listings = slices.DeleteFunc(listings, func(l store.Listing) bool { return l.Name != name || l.Shard == "" })
 	for i, shard := range listings {
-		redone := slices.ContainsFunc(listings[:i], func(newer store.Listing) bool { return newer.Shard == shard.Shard })
+		redone := slices.ContainsFunc(listings[:i], func(newer store.Listing) bool {
+			return newer.Shard == shard.Shard && newer.Summary.Failed >= shard.Summary.Failed
+		})
 		if shard.Status == eval.Completed || !redone {
 			ids = append(ids, shard.ID)
 		}

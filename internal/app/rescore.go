@@ -35,9 +35,7 @@ func (a *App) RescoreJob(ctx context.Context, source *store.Session, files []str
 	job := a.newJob(scoring, gate, eval.Header{From: []string{earlier.ID}, Commit: earlier.Commit, Dirty: earlier.Dirty})
 	job.options.ScoreOnly = true
 	job.play = func(ctx context.Context, e *engine.Engine, w *store.Writer) error {
-		return e.RescoreParts(ctx, func(visit func([]eval.Conversation)) error {
-			return source.Batches(true, func(part *eval.Session) { visit(part.Conversations) })
-		}, fresh, w)
+		return e.RescoreStored(ctx, source, fresh, w)
 	}
 	return job, nil
 }

@@ -63,6 +63,7 @@ func (a *App) Start(j Job) (*Run, error) {
 	j.gate.configure(&j.options)
 	j.options.Code, j.options.FoldTraces = a.options.Code, true
 	j.options.OnWait = a.recordWaits(r)
+	j.options.OnNotice = func(text string) { a.notice("%s", plain.Line(text)) }
 	e, err := engine.New(j.suite, j.options)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ func (p *player) scoreBrokenOff(s *stage, c *eval.Conversation, asked eval.Inter
 	stored.Status = eval.StatusOf(stored.Scores)
 
 	scores = p.brokenSoFar(s, append(slices.Clip(p.turns), turn), "the target failed")
-	c.Scores = append(scores, teardownScores(c.Scores)...)
+	c.Scores = append(scores, lastingScores(c.Scores)...)
 }
 
 // brokenSoFar scores a conversation that was cut short: it fails the checks that its turns already break, and skips the rest.
@@ -70,8 +70,8 @@ func brokenOffAt(c *eval.Conversation) int {
 	})
 }
 
-// FailedPartWay reports that a conversation broke off with a failure, which a resume must not play away.
+// FailedPartWay reports that a conversation broke off with a failure in that turn, or of the whole. That is its verdict.
 func FailedPartWay(c *eval.Conversation) bool {
 	at := brokenOffAt(c)
-	return at >= 0 && c.Status == eval.Failed && (c.Turns[at].Status == eval.Failed || eval.StatusOf(c.Scores) == eval.Failed)
+	return at >= 0 && (c.Turns[at].Status == eval.Failed || eval.StatusOf(c.Scores) == eval.Failed)
 }

@@ -7,5 +7,6 @@ const (
 	causeUserModel     = "user model error"
 	causeNoStoredReply = "no stored reply"
 	causeMasked        = "masked text"
+	causeStopped       = "stopped"
 	causeTeardown      = "teardown failed"
 )

@@ -43,6 +43,9 @@ func (r *regrading) settle(c readyCheck, digest string, sample *eval.Sample) (sc
 	if c.timing == beforeNextTurn && (measured && !fresh || len(earlier) > 0 && resuming && r.followed) {
 		return r.reused(earlier), true
 	}
+	if resuming && measured && c.runsCode() { // code need not give the same answer twice
+		return earlier, true
+	}
 	if len(r.lost) == 0 {
 		return nil, false
 	}
@@ -62,6 +65,9 @@ func (r *regrading) settle(c readyCheck, digest string, sample *eval.Sample) (sc
 
 // unanswered reports whether asking again could mend a score. "Undecided" is the offline judge's answer.
 func unanswered(score eval.Score) bool { return errored(score) && score.Cause != eval.CauseUndecided }
+
+// runsCode holds for a queued check that is no question to a model.
+func (c readyCheck) runsCode() bool { return c.timing == queued && c.spec != nil && !c.asksOnlyModels }
 
 // scoresOf picks the scores of one check. Where a turn has the same check twice, they are the first's.
 func (r *regrading) scoresOf(digest string) (scores []eval.Score) {

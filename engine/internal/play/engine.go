@@ -29,6 +29,8 @@ type Options struct {
 	MaxFailures int
 	// OnWait is told of each pause for a provider or target. It must not block.
 	OnWait func(eval.Wait)
+	// OnNotice is told what a resume will send again, and of a bot's session that may be left open.
+	OnNotice func(text string)
 	// ScoreOnly builds no targets, so that Rescore needs none of their keys.
 	ScoreOnly bool
 	// AssumeProof gives every verdict without proof that the target shows what a check is about.
@@ -71,6 +73,9 @@ func New(suite eval.Suite, options Options) (*Engine, error) {
 	}
 	if options.OnWait == nil {
 		options.OnWait = func(eval.Wait) {}
+	}
+	if options.OnNotice == nil {
+		options.OnNotice = func(string) {}
 	}
 	e := &Engine{suite: suite, options: options, targets: map[string]eval.Target{}}
 	e.sight = make(map[string]*blindSpots, len(suite.Targets))
@@ -128,7 +133,7 @@ func (e *Engine) buildTargets() (problems []error) {
 	if e.options.ScoreOnly {
 		return nil
 	}
-	env := target.Env{Suite: &e.suite, Pool: e.pool, Secrets: e.secrets, Code: e.options.Code, OnWait: e.options.OnWait}
+	env := e.targetEnv()
 	for _, spec := range e.suite.Targets {
 		if _, repeated := e.targets[spec.Name]; repeated {
 			problems = append(problems, fmt.Errorf("two targets have the name %q; give each its own", spec.Name))
@@ -143,6 +148,10 @@ func (e *Engine) buildTargets() (problems []error) {
 		e.targets[spec.Name] = built
 	}
 	return problems
+}
+
+func (e *Engine) targetEnv() target.Env {
+	return target.Env{Suite: &e.suite, Pool: e.pool, Secrets: e.secrets, Code: e.options.Code, OnWait: e.options.OnWait}
 }
 
 // withPosition puts the file and line in front of an error, where they are known.

@@ -54,11 +54,18 @@ func (g *grading) runImmediate(s *stage) bool {
 
 // save writes the immediate scores down, and the queued ones as due. It belongs inside transcript.change.
 func (g *grading) save() {
-	g.transcript.expectScores(g.turn, len(g.checks))
+	var failures []eval.Score
+	if g.again != nil && g.again.verdicts == keepVerdicts {
+		failures = slices.DeleteFunc(slices.Clone(g.again.scores), func(s eval.Score) bool { return !isFailure(s) || s.OtherPlay })
+	}
+	g.transcript.expectScores(g.turn, len(g.checks), failures)
 	for i, c := range g.checks {
 		if g.timing(c) != queued {
 			g.transcript.addScores(g.turn, i, g.immediate[i])
 		}
+	}
+	if len(failures) > 0 {
+		g.transcript.showScores(g.turn)
 	}
 }
 
@@ -83,7 +90,7 @@ func (g *grading) queue(s *stage) {
 
 func (g *grading) run(s *stage, c readyCheck) (scores []eval.Score, ok bool) {
 	digest := ""
-	if g.masked || c.timing == beforeNextTurn {
+	if g.masked || c.timing == beforeNextTurn || c.runsCode() {
 		digest = g.scorer.digest(c, &g.sample)
 	}
 	if g.again != nil {

@@ -34,6 +34,8 @@ type player struct {
 	scripted, simulated int
 	// lastWord means that the simulated user has ended the conversation with the message that is sent last.
 	lastWord bool
+	// closed means that the dialogue has been closed, or that this was tried.
+	closed bool
 	// stepping means that turns may follow the script's last, so the dialogue stays open.
 	stepping bool
 	// masked means that the transcript hides a secret.
@@ -88,21 +90,6 @@ func (p *player) play(s *stage) {
 			return
 		}
 	}
-}
-
-// closeDialogue adds a failure to close to the conversation's scores.
-func (p *player) closeDialogue(s *stage) {
-	err := p.dialogue.close(s.calls)
-	if err == nil {
-		return
-	}
-	p.transcript.change(s, func(c *eval.Conversation) {
-		failure := erroredScore(eval.ScoreTeardown, causeTeardown, err)
-		c.Scores = slices.Concat(c.Scores, p.transcript.secrets.Scores([]eval.Score{failure}))
-		if c.Status == eval.Passed {
-			c.Status = eval.Errored
-		}
-	})
 }
 
 // atEnd reports that the script has no more to say, short of asking a user model.
@@ -177,12 +164,17 @@ func (p *player) send(s *stage, asked eval.Interaction, checks []readyCheck) boo
 	stream := &stream{stage: s, transcript: p.transcript, index: index, turn: turn}
 	reply, err := p.dialogue.send(s.calls, eval.Request{
 		Script: p.script, Turn: asked, History: slices.Clip(p.history), OnText: stream.add, WantState: len(asked.ReferenceState) > 0,
+		OnUnclosed: p.unclosedListener(s),
 	})
 	stream.end()
 	reply, nestingErr := withinNesting(reply)
 	err = cmp.Or(err, nestingErr)
 	p.learnSecrets(reply.Secrets)
 	if p.stageEnded(s, err) {
+		if len(reply.ToolCalls) > 0 { // they may break a ban, which a resume must not lose
+			turn.Reply = reply
+			p.transcript.change(s, func(c *eval.Conversation) { c.Turns[index] = p.transcript.masked(turn) })
+		}
 		return false
 	}
 	s.limits.spend(reply.Usage)

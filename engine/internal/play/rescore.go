@@ -16,31 +16,20 @@ import (
 // Rescore scores stored replies by this engine's suite, with no call to a target.
 // Unless fresh, a stored verdict whose judge request is unchanged is reused and marked so.
 func (e *Engine) Rescore(ctx context.Context, stored []eval.Conversation, fresh bool, recorder eval.Recorder) error {
-	return e.RescoreParts(ctx, func(visit func([]eval.Conversation)) error {
-		visit(stored)
-		return nil
-	}, fresh, recorder)
+	return e.RescoreStored(ctx, newInMemory(stored), fresh, recorder)
 }
 
-// RescoreParts is Rescore for a session too large to hold. It calls read twice, which gives every conversation each time, a few at once.
-func (e *Engine) RescoreParts(ctx context.Context, read func(visit func([]eval.Conversation)) error, fresh bool, recorder eval.Recorder) error {
+// RescoreStored is Rescore for a session of any size.
+func (e *Engine) RescoreStored(ctx context.Context, stored Stored, fresh bool, recorder eval.Recorder) error {
 	verdicts := reuseVerdicts
 	if fresh {
 		verdicts = ignoreVerdicts
 	}
 	due := maps.Collect(e.suite.Plan())
 	return e.runStage(ctx, recorder, func(s *stage) {
-		// All replies are saved first, so that resuming a stopped rescore does not call the target.
-		err := read(func(part []eval.Conversation) {
-			for i := range part {
-				e.ledger.Observe(&part[i]) // also those that the suite leaves out
-				if script := due[part[i].Key]; script != nil && e.mismatch(script, &part[i]) == nil && part[i].Played {
-					s.record(unscored(part[i]))
-				}
-			}
-		})
+		err := e.saveReplies(s, stored, due)
 		if err == nil {
-			err = read(func(part []eval.Conversation) { e.rescoreDue(s, due, part, verdicts) })
+			err = stored.Batches(true, func(part *eval.Session) { e.rescoreDue(s, due, part.Conversations, verdicts) })
 		}
 		if err != nil {
 			s.abort(err)
@@ -54,32 +43,72 @@ func (e *Engine) RescoreParts(ctx context.Context, read func(visit func([]eval.C
 	})
 }
 
+// saveReplies comes before any scoring, so that resuming a stopped rescore neither calls the target nor loses a failure.
+// It adds the confirming attempts to what is due, as the gate's verdict rests on them too.
+func (e *Engine) saveReplies(s *stage, stored Stored, due map[eval.Key]*eval.Script) error {
+	return eachStored(stored, true, func(c *eval.Conversation) {
+		e.ledger.Observe(c) // also those that the suite leaves out
+		script := due[c.Key]
+		if c.Confirming && len(c.Turns) > 0 {
+			script = due[eval.Key{Script: c.Script, Target: c.Target, Attempt: 1}]
+		}
+		if script == nil {
+			return
+		}
+		due[c.Key] = script
+		c = e.withEnd(script, c)
+		switch {
+		case e.mismatch(script, c) != nil:
+		case c.Played:
+			s.record(unscored(*c))
+		default:
+			unfinished := *c
+			unfinished.Status = eval.Pending
+			s.record(unfinished)
+		}
+	})
+}
+
+// withEnd ends a conversation that was stopped, so that the replies which it has are scored.
+func (e *Engine) withEnd(script *eval.Script, c *eval.Conversation) *eval.Conversation {
+	if c.Played || c.Status != eval.Pending || len(c.Turns) == 0 {
+		return c
+	}
+	return new(e.cutOff(script, *c, erroredScore(eval.ScoreTarget, causeNoStoredReply, errNotPlayed)))
+}
+
+var errNotPlayed = errors.New("the stored session did not play this conversation to its end; resume or run it first")
+
 // rescoreDue scores those of the conversations that are due, and takes them off that list.
 func (e *Engine) rescoreDue(s *stage, due map[eval.Key]*eval.Script, stored []eval.Conversation, verdicts earlierVerdicts) {
 	earlier := byKey(stored)
-	e.forEach(s, func(yield func(eval.Key, *eval.Script) bool) {
+	takeDue := func(yield func(eval.Key, *eval.Script) bool) {
 		for i := range stored {
-			script := due[stored[i].Key]
-			if delete(due, stored[i].Key); script != nil && !yield(stored[i].Key, script) {
+			key := stored[i].Key
+			script := due[key]
+			delete(due, key)
+			if script != nil && !yield(key, script) {
 				return
 			}
 		}
-	}, func(key eval.Key, script *eval.Script) {
-		if err := e.mismatch(script, earlier[key]); err != nil {
+	}
+	e.forEach(s, takeDue, func(key eval.Key, script *eval.Script) {
+		c := e.withEnd(script, earlier[key])
+		if err := e.mismatch(script, c); err != nil {
 			s.record(eval.Conversation{
-				Key: key, Status: eval.Errored, Turns: []eval.Turn{},
+				Key: key, Confirming: c.Confirming, Status: eval.Errored, Turns: []eval.Turn{},
 				Scores: []eval.Score{erroredScore(eval.ScoreTarget, causeNoStoredReply, err)},
 			})
 			return
 		}
-		e.judgeAgain(s, script, earlier[key], verdicts)
+		e.judgeAgain(s, script, c, verdicts)
 	})
 }
 
 // mismatch says why a stored conversation holds no answers to a script.
 func (e *Engine) mismatch(script *eval.Script, c *eval.Conversation) error {
-	if len(c.Turns) == 0 || (c.Status == eval.Pending && !c.Played) {
-		return errors.New("the stored session did not play this conversation; resume or run it first")
+	if len(c.Turns) == 0 {
+		return errNotPlayed
 	}
 	changed := errors.New("the script's messages are not those that were played; run it again")
 	fixed := 0
@@ -99,7 +128,7 @@ func (e *Engine) mismatch(script *eval.Script, c *eval.Conversation) error {
 
 // unscored keeps only the scores that could not be had again.
 func unscored(c eval.Conversation) eval.Conversation {
-	c.Status, c.Scores, c.Turns = eval.Pending, append(irreplaceable(c.Scores), teardownScores(c.Scores)...), slices.Clone(c.Turns)
+	c.Status, c.Scores, c.Turns = eval.Pending, append(irreplaceable(c.Scores), lastingScores(c.Scores)...), slices.Clone(c.Turns)
 	for i := range c.Turns {
 		c.Turns[i].Status, c.Turns[i].Scores = eval.Pending, irreplaceable(c.Turns[i].Scores)
 	}
@@ -132,7 +161,8 @@ func (e *Engine) judgeAgain(s *stage, script *eval.Script, stored *eval.Conversa
 			break
 		}
 		asked, restored := e.Asked(script, stored, i), e.secrets.Restore(turn)
-		if restored.UserMessage = asked.UserMessage; len(restored.Masks) > 0 {
+		restored.UserMessage = asked.UserMessage
+		if len(restored.Masks) > 0 {
 			lost = joined(lost, restored.Masks)
 		}
 		maskedAlike = maskedAlike && e.secrets.Mask(asked.UserMessage) == turn.UserMessage &&

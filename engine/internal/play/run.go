@@ -15,54 +15,8 @@ func (e *Engine) Run(ctx context.Context, recorder eval.Recorder) error {
 	return e.Resume(ctx, nil, recorder)
 }
 
-// Resume finishes a stored run. Finished conversations stay, saved replies that lack
-// a verdict are only judged, and the rest start again in a fresh conversation.
-func (e *Engine) Resume(ctx context.Context, stored []eval.Conversation, recorder eval.Recorder) error {
-	var gated *collector
-	if e.options.Baseline != nil {
-		gated, recorder = alsoCollected(stored, recorder)
-	}
-	earlier := byKey(stored)
-	return e.runStage(ctx, recorder, func(s *stage) {
-		e.forEach(s, e.withConfirming(stored), func(key eval.Key, script *eval.Script) {
-			switch c := earlier[key]; {
-			case c != nil && FailedPartWay(c): // its verdict stands
-				s.recall(c)
-			case c == nil || !c.Played:
-				e.start(script, key, c != nil && c.Confirming).play(s)
-			case !settled(c):
-				e.judgeAgain(s, script, c, keepVerdicts)
-			default:
-				s.recall(c)
-			}
-		})
-		if gated != nil {
-			e.confirm(s, gated)
-		}
-	})
-}
-
-func byKey(conversations []eval.Conversation) map[eval.Key]*eval.Conversation {
-	index := make(map[eval.Key]*eval.Conversation, len(conversations))
-	for i := range conversations {
-		index[conversations[i].Key] = &conversations[i]
-	}
-	return index
-}
-
-// settled reports that a played conversation has every verdict.
-func settled(c *eval.Conversation) bool {
-	return c.Status != eval.Pending && c.Outcome().Scores.Errored == 0
-}
-
 // withConfirming yields the plan, and then the confirming attempts that a stored run had begun.
-func (e *Engine) withConfirming(stored []eval.Conversation) iter.Seq2[eval.Key, *eval.Script] {
-	var confirming []eval.Key
-	for i := range stored {
-		if stored[i].Confirming {
-			confirming = append(confirming, stored[i].Key)
-		}
-	}
+func (e *Engine) withConfirming(confirming []eval.Key) iter.Seq2[eval.Key, *eval.Script] {
 	return func(yield func(eval.Key, *eval.Script) bool) {
 		for _, part := range []iter.Seq2[eval.Key, *eval.Script]{e.suite.Plan(), e.withScripts(confirming)} {
 			for key, script := range part {
@@ -102,7 +56,8 @@ func (e *Engine) forEach(s *stage, conversations iter.Seq2[eval.Key, *eval.Scrip
 			break
 		}
 		// Long-lived players keep their grown stacks, which costs less than a goroutine for each conversation.
-		if started++; started <= e.suite.Concurrency {
+		started++
+		if started <= e.suite.Concurrency {
 			players.Go(func() {
 				for job := range jobs {
 					do(job.key, job.script)
@@ -116,7 +71,7 @@ func (e *Engine) forEach(s *stage, conversations iter.Seq2[eval.Key, *eval.Scrip
 }
 
 // alsoCollected keeps the verdicts of the run in memory, for the gate to look at.
-func alsoCollected(stored []eval.Conversation, recorder eval.Recorder) (*collector, eval.Recorder) {
+func alsoCollected(stored Stored, recorder eval.Recorder) (*collector, eval.Recorder, error) {
 	kept := &collector{}
 	var mu sync.Mutex
 	var verdicts gate.Verdicts
@@ -125,15 +80,13 @@ func alsoCollected(stored []eval.Conversation, recorder eval.Recorder) (*collect
 		defer mu.Unlock()
 		kept.keep(verdicts.Of(c))
 	}
-	for i := range stored {
-		keep(&stored[i])
-	}
+	err := eachStored(stored, false, keep)
 	return kept, eval.RecorderFunc(func(c eval.Conversation) error {
 		if c.Status != eval.Pending {
 			keep(&c)
 		}
 		return recorder.Record(c)
-	})
+	}), err
 }
 
 // confirm plays again what looks newly broken, until the gate's rule has seen enough.

@@ -15,6 +15,8 @@ type transcript struct {
 	mu      sync.Mutex
 	state   eval.Conversation
 	secrets *secret.Set
+	// failedBefore is an earlier play of this conversation that failed, and that this one replaces only by failing alike.
+	failedBefore *eval.Conversation
 	// folds means that long traces are kept folded.
 	folds bool
 	// queued counts the checks that wait for a judging slot, or have one.
@@ -30,6 +32,8 @@ type transcript struct {
 type turnScores struct {
 	byCheck [][]eval.Score
 	due     int
+	// failures are those that the turn had before a resume. They stay on record until all of its checks have ended.
+	failures []eval.Score
 }
 
 // change applies an edit and records the result.
@@ -44,7 +48,7 @@ func (t *transcript) change(s *stage, edit func(*eval.Conversation)) {
 			s.limits.fail()
 		}
 	}
-	s.record(t.state)
+	s.record(standing(t.failedBefore, t.state))
 }
 
 // masked gives a turn as it is recorded.
@@ -80,14 +84,14 @@ func (t *transcript) close(played bool) {
 }
 
 // expectScores announces how many checks are put to a turn.
-func (t *transcript) expectScores(turn, checks int) {
+func (t *transcript) expectScores(turn, checks int, failures []eval.Score) {
 	if t.scoring == nil {
 		t.scoring = map[int]*turnScores{}
 	}
-	t.scoring[turn] = &turnScores{byCheck: make([][]eval.Score, checks), due: checks}
+	t.scoring[turn] = &turnScores{byCheck: make([][]eval.Score, checks), due: checks, failures: failures}
 	t.due += checks
 	if turn == eval.WholeConversation {
-		t.state.Scores = teardownScores(t.state.Scores)
+		t.state.Scores = lastingScores(t.state.Scores)
 	} else if checks == 0 {
 		t.state.Turns[turn-1].Status = eval.Passed
 	}
@@ -99,13 +103,27 @@ func (t *transcript) addScores(turn, place int, scores []eval.Score) {
 	coming.byCheck[place] = t.maskedScores(scores)
 	coming.due--
 	t.due--
+	t.showScores(turn)
+}
 
+// showScores writes a turn's scores so far into the conversation.
+func (t *transcript) showScores(turn int) {
+	coming := t.scoring[turn]
+	if coming == nil {
+		return
+	}
 	all := []eval.Score{}
 	for _, scores := range coming.byCheck {
 		all = append(all, scores...)
 	}
+	for _, failure := range coming.failures {
+		isBack := slices.ContainsFunc(all, func(s eval.Score) bool { return isFailure(s) && s.Name == failure.Name })
+		if coming.due > 0 && !isBack {
+			all = append(all, failure)
+		}
+	}
 	if turn == eval.WholeConversation {
-		t.state.Scores = append(all, teardownScores(t.state.Scores)...)
+		t.state.Scores = append(all, lastingScores(t.state.Scores)...)
 		return
 	}
 	t.state.Turns[turn-1].Scores = all
@@ -115,10 +133,10 @@ func (t *transcript) addScores(turn, place int, scores []eval.Score) {
 	}
 }
 
-// teardownScores picks out a failure to close the dialogue, which no new scoring can undo.
-func teardownScores(scores []eval.Score) (kept []eval.Score) {
+// lastingScores picks out what no new scoring can undo: a failure to close the dialogue, and one of another play.
+func lastingScores(scores []eval.Score) (kept []eval.Score) {
 	for _, score := range scores {
-		if score.Name == eval.ScoreTeardown && score.Cause == causeTeardown {
+		if isTeardownFailure(score) || score.OtherPlay {
 			kept = append(kept, score)
 		}
 	}

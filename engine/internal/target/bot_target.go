@@ -58,7 +58,9 @@ func (env Env) forBot() bot.Env {
 	return bot.Env{Suite: env.Suite, Secrets: env.Secrets, Code: env.Code, OnWait: env.OnWait}
 }
 
-func (b *botTarget) Start(conversationID string) eval.Dialogue {
+func (b *botTarget) Start(conversationID string) eval.Dialogue { return b.start(conversationID) }
+
+func (b *botTarget) start(conversationID string) *botDialogue {
 	d := &botDialogue{target: b, conversation: b.Bot.Start(conversationID)}
 	d.protocol = b.newProtocol(d.conversation)
 	d.wrapped = d.protocol
@@ -72,11 +74,21 @@ type botDialogue struct {
 	target            *botTarget
 	conversation      *bot.Conversation
 	protocol, wrapped bot.Protocol
+	// cutOff means that a request was given up, so the bot may have made something whose name never came.
+	cutOff bool
+}
+
+func (d *botDialogue) reportUnclosed(request *eval.Request) {
+	if len(d.target.teardown) > 0 && request.OnUnclosed != nil {
+		request.OnUnclosed(d.conversation.Unclosed())
+	}
 }
 
 func (d *botDialogue) Open(ctx context.Context, first eval.Request) (reply eval.Reply, err error) {
 	d.conversation.Begin(&first)
-	err = d.target.setup.setUp(ctx, d.conversation)
+	d.reportUnclosed(&first)
+	err = d.target.setup.setUp(ctx, d.conversation, func() { d.reportUnclosed(&first) })
+	d.cutOff = err != nil && ctx.Err() != nil
 	if opener, opens := d.protocol.(bot.Opener); opens && err == nil {
 		err = opener.Open(ctx)
 	}
@@ -87,6 +99,8 @@ func (d *botDialogue) Open(ctx context.Context, first eval.Request) (reply eval.
 func (d *botDialogue) Send(ctx context.Context, request eval.Request) (eval.Reply, error) {
 	d.conversation.Begin(&request)
 	reply, err := d.wrapped.Send(ctx, &request)
+	d.cutOff = err != nil && ctx.Err() != nil
+	d.reportUnclosed(&request)
 	if err == nil {
 		err = mapping.SplitThinking(&reply)
 	} else if len(request.History) == 0 {
@@ -119,5 +133,9 @@ func (d *botDialogue) Close(ctx context.Context) (err error) {
 	}
 	err = d.conversation.End(&eval.Reply{}, err)
 	d.conversation.Begin(nil)
-	return errors.Join(err, d.target.teardown.tearDown(ctx, d.conversation))
+	leftOut, failures := d.target.teardown.tearDown(ctx, d.conversation)
+	if leftOut > 0 && d.cutOff {
+		failures = append(failures, errNotCaptured)
+	}
+	return errors.Join(err, errors.Join(failures...))
 }
