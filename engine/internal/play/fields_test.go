@@ -87,8 +87,9 @@ func leaking[T any]() T {
 
 func TestEveryStoredTextIsMasked(t *testing.T) {
 	walktest.Filled[eval.Conversation](func(path, holds string) string {
-		if !strings.HasPrefix(path, "Turns.") && !strings.HasPrefix(path, "Scores.") && walk.Kind(holds) != walk.Keyword {
-			t.Errorf("Conversation.%s is not masked, as only turns and scores are", path)
+		part, _, _ := strings.Cut(path, ".")
+		if !slices.Contains([]string{"Turns", "Scores", "Unclosed"}, part) && walk.Kind(holds) != walk.Keyword {
+			t.Errorf("Conversation.%s is not masked, as only turns, scores and what is unclosed are", path)
 		}
 		return ""
 	})
@@ -100,7 +101,10 @@ func TestEveryStoredTextIsMasked(t *testing.T) {
 	turn := leaking[eval.Interaction]()
 	turn.Checks = []eval.CheckSpec{check}
 	scripts := []eval.Script{{ID: "s", Interactions: []eval.Interaction{turn}, ConversationChecks: turn.Checks}}
-	suite := playtest.Suite(func(context.Context, eval.Request) (eval.Reply, error) { return leaking[eval.Reply](), nil }, scripts, leakCheck())
+	suite := playtest.Suite(func(_ context.Context, r eval.Request) (eval.Reply, error) {
+		r.OnUnclosed(leaking[eval.Unclosed]())
+		return leaking[eval.Reply](), nil
+	}, scripts, leakCheck())
 	suite.Env = canary
 
 	stored := []any{secret.Of(&suite).Turn(leaking[eval.Turn]())}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/internal/secret"
 	"audition/engine/internal/target"
 )
 
@@ -17,7 +18,7 @@ func (p *player) unclosedListener(s *stage) func(eval.Unclosed) {
 		return nil
 	}
 	return func(unclosed eval.Unclosed) {
-		p.transcript.change(s, func(c *eval.Conversation) { c.Unclosed = &unclosed })
+		p.transcript.change(s, func(c *eval.Conversation) { c.Unclosed = secret.In(p.transcript.secrets, &unclosed) })
 	}
 }
 
