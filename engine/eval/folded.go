@@ -88,12 +88,19 @@ func (f *Folded) String() string {
 	var text strings.Builder
 	text.Grow(f.size)
 	for _, piece := range f.pieces {
-		text.WriteString(piece.Value())
+		rest := piece.Value()
+		for f.fence != "" {
+			before, after, found := strings.Cut(rest, fenceMark)
+			if !found {
+				break
+			}
+			text.WriteString(before)
+			text.WriteString(f.fence)
+			rest = after
+		}
+		text.WriteString(rest)
 	}
-	if f.fence == "" {
-		return text.String()
-	}
-	return strings.ReplaceAll(text.String(), fenceMark, f.fence)
+	return text.String()
 }
 
 // Equal reports whether both are the same text.

@@ -2,7 +2,6 @@
 package heap
 
 import (
-	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -17,9 +16,11 @@ const (
 	smallestHeap = 4 << 20
 	// leastGrowth, in percent, keeps a large session from taking twice its size.
 	leastGrowth = 50
-	// On the screen, which stays open, Go collects and returns memory so as to stay within screenMemory,
-	// or within screenGrowth percent above a live heap that is too large for that.
-	screenMemory, screenGrowth = 112 << 20, 20
+	// Go collects and returns memory so as to stay within these, or within tightGrowth percent above a live heap
+	// that is too large for that. Long requests and prompts are garbage faster than a collection gets through them.
+	// The screen gets less, as it stays open.
+	workMemory, screenMemory = 224 << 20, 112 << 20
+	tightGrowth              = 20
 )
 
 // ScreenOpen is to be set while the screen shows.
@@ -38,10 +39,10 @@ func collectSparingly() {
 	metrics.Read(live)
 	size := int64(max(live[0].Value.Uint64(), smallestHeap))
 	debug.SetGCPercent(int(max(leastGrowth, 100*garbageAllowance/size)))
-	limit := int64(math.MaxInt64)
+	limit := int64(workMemory)
 	if ScreenOpen.Load() {
-		limit = max(screenMemory, size+size*screenGrowth/100) + int64(live[1].Value.Uint64())
+		limit = screenMemory
 	}
-	debug.SetMemoryLimit(limit)
+	debug.SetMemoryLimit(max(limit, size+size*tightGrowth/100) + int64(live[1].Value.Uint64()))
 	runtime.AddCleanup(new(*int), func(struct{}) { collectSparingly() }, struct{}{}) // after the next collection
 }
