@@ -186,7 +186,7 @@ func badDocumentHidesNoOther(t *testing.T, a, b teammate) {
 	a.push(x)
 	for name, document := range map[string]string{
 		"cut":     `{"format": 1, "cont`,
-		"newer":   `{"format": 3, "content": {"id": "newer"}}`,
+		"newer":   `{"format": 99, "content": {"id": "newer"}}`,
 		"foreign": `{"hello": 1}`,
 		"escape":  `{"format": 1, "content": {"id": "../../escape"}}`,
 	} {
