@@ -57,6 +57,14 @@ func TestASessionOfFormat2OpensWhole(t *testing.T) {
 	same(t, must(x.Conversation(keyOf(0)))(t), want.Conversations[0])
 }
 
+// Its one conversation has every field set.
+func TestASessionOfFormat3OpensWhole(t *testing.T) {
+	s := fixture(t, "format3")
+	x, want := must(s.Find("latest"))(t), wanted[eval.Session](t, s, "session.json")
+	same(t, must(x.Load(true))(t), want)
+	same(t, must(x.Conversation(keyOf(0)))(t), want.Conversations[0])
+}
+
 func TestOnlyResumingChangesTheFormatOfASession(t *testing.T) {
 	s := fixture(t, "format1")
 	x := must(s.Find("latest"))(t)
@@ -70,7 +78,7 @@ func TestOnlyResumingChangesTheFormatOfASession(t *testing.T) {
 }
 
 func TestATranscriptOfEachFormatCanBePulled(t *testing.T) {
-	for _, format := range []string{"format1", "format2"} {
+	for _, format := range []string{"format1", "format2", "format3"} {
 		s := fixture(t, format)
 		pulled := join(t, eval.Repository{Type: "FILESYSTEM", BasePath: filepath.Join(s.Dir(), "pushed")}).pull("latest")
 		same(t, must(pulled.LoadWithTraces())(t).Conversations, wanted[eval.Session](t, s, "session.json").Conversations)

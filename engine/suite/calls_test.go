@@ -101,7 +101,7 @@ func TestAcceptingAndSavingKeepTheCalls(t *testing.T) {
 
 	file := filepath.Join(t.TempDir(), "a.yaml")
 	script, _ := loadScript(t, file, agentScript)
-	edit, err := AcceptReplyAndCalls(script, 2, nil, nil, calling.CallsAsReference())
+	edit, err := AcceptReply(script, 2, nil, nil, calling.CallsAsReference())
 	if err == nil {
 		err = edit.Apply()
 	}

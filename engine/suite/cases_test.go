@@ -31,7 +31,7 @@ func TestCasesAreFilledOnceAndAsText(t *testing.T) {
 		wantSame(t, "pattern", turn.Checks[0].Pattern, `^25\.5|25.5`)
 		wantSame(t, "code", turn.Checks[1].Lambda, `lambda r: r == "say \"{{total}}\" ${HOME}" or 25.5 > 1 or r == '007' or r == "007"`)
 		wantText(t, stored(t, s), `"total":25.5`, `{\"note\": \"say \\\"{{total}}\\\" ${HOME}\"}`)
-		_, err := AcceptReply(script, 1, new("hi"), nil)
+		_, err := AcceptReply(script, 1, new("hi"), nil, nil)
 		if err == nil {
 			t.Fatal("a case's reply was accepted for all cases")
 		}

@@ -82,7 +82,7 @@ func TestConversationalDataSets(t *testing.T) {
 func TestAConversationsLabelIsAboutItsLastReply(t *testing.T) {
 	folder{"d.json": `[{"label": 0, "turns": [{"role": "user", "content": "a"}, {"role": "assistant", "content": "x"},
 {"role": "user", "content": "b"}, {"role": "assistant", "content": "y"}]}]`}.enter(t)
-	rows, _, err := LoadRows("d.json")
+	rows, _, err := LoadRows("d.json", Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

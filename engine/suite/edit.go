@@ -32,14 +32,9 @@ func (e Edit) Apply() error {
 	return e.change.Apply()
 }
 
-// AcceptReply makes a reply, its metadata or both the reference of a script's turn, which
+// AcceptReply makes a reply, its metadata or its calls the references of a script's turn, which
 // counts from 1. What is nil stays as it is. The file must be as the script was loaded from it.
-func AcceptReply(script eval.Script, turn int, reply *string, metadata eval.Object) (Edit, error) {
-	return AcceptReplyAndCalls(script, turn, reply, metadata, nil)
-}
-
-// AcceptReplyAndCalls is AcceptReply that also sets the turn's reference_tool_calls, unless calls is nil.
-func AcceptReplyAndCalls(script eval.Script, turn int, reply *string, metadata eval.Object, calls *[]eval.ExpectedCall) (Edit, error) {
+func AcceptReply(script eval.Script, turn int, reply *string, metadata eval.Object, calls *[]eval.ExpectedCall) (Edit, error) {
 	return editOf(edit.Accept(script, turn, edit.References{Reply: reply, Metadata: metadata, ToolCalls: calls}))
 }
 

@@ -108,7 +108,7 @@ func editableFiles() map[string]string {
 func TestAcceptingChangesOnlyTheReference(t *testing.T) {
 	for name, text := range editableFiles() {
 		f := newScriptFile(t, name, text)
-		edit := f.apply(suite.AcceptReply(f.scripts()[0], 1, new("NEW"), nil))
+		edit := f.apply(suite.AcceptReply(f.scripts()[0], 1, new("NEW"), nil, nil))
 		if want := strings.Replace(text, "OLD", "NEW", 1); f.text() != want {
 			t.Errorf("%s is\n%s\nwant\n%s", name, f.text(), want)
 		}
@@ -120,7 +120,7 @@ func TestAcceptingChangesOnlyTheReference(t *testing.T) {
 
 func TestTheDiffNamesTheLinesOfTheFile(t *testing.T) {
 	f := newScriptFile(t, "suite.yaml", editedSuite)
-	edit, err := suite.AcceptReply(f.scripts()[0], 2, nil, eval.Object{"time": json.Number("10"), "day": "Mon"})
+	edit, err := suite.AcceptReply(f.scripts()[0], 2, nil, eval.Object{"time": json.Number("10"), "day": "Mon"}, nil)
 	f.must(err)
 	const want = `@@ -5,4 +5,4 @@
      interactions:
@@ -145,7 +145,7 @@ func TestAnyReplyComesBackFromTheFile(t *testing.T) {
 				reply += pieces[r.IntN(len(pieces))]
 			}
 			metadata := eval.Object{"id": json.Number("9100000000000000001"), fmt.Sprint("k", r.IntN(3)): map[string]any{"v": reply}}
-			f.apply(suite.AcceptReply(f.scripts()[0], 1, &reply, metadata))
+			f.apply(suite.AcceptReply(f.scripts()[0], 1, &reply, metadata, nil))
 			if turn := f.scripts()[0].Interactions[0]; *turn.ReferenceReply != reply || !reflect.DeepEqual(turn.ReferenceMetadata, metadata) {
 				t.Fatalf("%q came back from %s as %q and %v", reply, name, *turn.ReferenceReply, turn.ReferenceMetadata)
 			}
@@ -156,11 +156,11 @@ func TestAnyReplyComesBackFromTheFile(t *testing.T) {
 func TestAChangedFileIsRefused(t *testing.T) {
 	f := newScriptFile(t, "suite.yaml", editedSuite)
 	script := f.scripts()[0]
-	shown, err := suite.AcceptReply(script, 1, new("NEW"), nil)
+	shown, err := suite.AcceptReply(script, 1, new("NEW"), nil, nil)
 	f.must(err)
 	f.write(editedSuite + "# mine\n")
 	refused(t, shown.Apply(), "changed since this edit was shown")
-	_, err = suite.AcceptReply(script, 1, new("NEW"), nil)
+	_, err = suite.AcceptReply(script, 1, new("NEW"), nil, nil)
 	refused(t, err, "changed since this script was read")
 	if f.text() != editedSuite+"# mine\n" {
 		t.Errorf("the file is now\n%s", f.text())
@@ -171,7 +171,7 @@ func TestOurOwnEditsAreNoChange(t *testing.T) {
 	f := newScriptFile(t, "suite.yaml", editedSuite)
 	script, journal := f.scripts()[0], suite.Journal(filepath.Join(t.TempDir(), "data"))
 	for i, reply := range []string{"one", "two", "three"} {
-		edit, err := suite.AcceptReply(journal.Follow(script), i%2+1, &reply, nil)
+		edit, err := suite.AcceptReply(journal.Follow(script), i%2+1, &reply, nil, nil)
 		f.must(err)
 		f.must(journal.Apply(edit))
 	}
@@ -183,7 +183,7 @@ func TestOurOwnEditsAreNoChange(t *testing.T) {
 	added, err := suite.AddScript(f.path, script)
 	f.must(err)
 	f.must(journal.Apply(added))
-	_, err = suite.AcceptReply(journal.Follow(script), 1, new("four"), nil)
+	_, err = suite.AcceptReply(journal.Follow(script), 1, new("four"), nil, nil)
 	refused(t, err, "has changed")
 }
 
@@ -194,7 +194,7 @@ func TestLinksAndModesSurvive(t *testing.T) {
 		t.Skip(err)
 	}
 	before, _ := os.Stat(f.path)
-	f.apply(suite.AcceptReply(link.scripts()[0], 1, new("NEW"), nil))
+	f.apply(suite.AcceptReply(link.scripts()[0], 1, new("NEW"), nil, nil))
 	after, _ := os.Stat(f.path)
 	entries, _ := os.ReadDir(filepath.Dir(f.path))
 	if to, _ := os.Readlink(link.path); to != f.path || after.Mode() != before.Mode() || len(entries) != 1 || !strings.Contains(f.text(), "NEW") {
@@ -205,18 +205,18 @@ func TestLinksAndModesSurvive(t *testing.T) {
 func TestWhatCannotBeAcceptedSaysWhy(t *testing.T) {
 	shared := strings.NewReplacer("OLD", "&same OLD", "Fine", "*same ").Replace(editedSuite)
 	script := newScriptFile(t, "suite.yaml", shared).scripts()[0]
-	_, err := suite.AcceptReply(script, 1, new("NEW"), nil)
+	_, err := suite.AcceptReply(script, 1, new("NEW"), nil, nil)
 	refused(t, err, "YAML anchor")
-	_, err = suite.AcceptReply(script, 3, new("NEW"), nil)
+	_, err = suite.AcceptReply(script, 3, new("NEW"), nil, nil)
 	refused(t, err, "turn 3 is not written")
 	row := newScriptFile(t, "rows.csv", "input,output,expected\na,b,c\n").scripts()[0]
-	_, err = suite.AcceptReply(row, 1, new("NEW"), nil)
+	_, err = suite.AcceptReply(row, 1, new("NEW"), nil, nil)
 	refused(t, err, "cannot be edited")
 }
 
 func TestAMaskedSecretIsPointedOut(t *testing.T) {
 	f := newScriptFile(t, "suite.yaml", editedSuite)
-	edit, err := suite.AcceptReply(f.scripts()[0], 1, new("it is ${SHOP_KEY}"), eval.Object{"key": "${SHOP_KEY}"})
+	edit, err := suite.AcceptReply(f.scripts()[0], 1, new("it is ${SHOP_KEY}"), eval.Object{"key": "${SHOP_KEY}"}, nil)
 	if err != nil || len(edit.Warnings) != 1 || !strings.Contains(edit.Warnings[0], "${SHOP_KEY} may stand for a masked secret") {
 		t.Errorf("got %q, %v", edit.Warnings, err)
 	}

@@ -117,7 +117,7 @@ func Import(ctx context.Context, paths []string, o ImportOptions) (Imported, []P
 		w := importing{loader: l, options: &o, result: &result, conversations: conversations, keep: keep}
 		w.write(slices.Collect(maps.Keys(reader.Tools)))
 	}
-	return result, exported(l.Warnings), l.err()
+	return result, l.Warnings, l.err()
 }
 
 // FromRecorded makes a script that any target can play of a recorded one that was scored as c. The results of its

@@ -197,7 +197,7 @@ func TestLogsOfEachShapeGiveTheirTurns(t *testing.T) {
 
 func TestALogGivesARowForEachTurn(t *testing.T) {
 	folder{"log.jsonl": chat("", "a", "A", "b", "B")}.enter(t)
-	found, _, err := LoadRows("log.jsonl")
+	found, _, err := LoadRows("log.jsonl", Options{})
 	wantSame(t, fmt.Sprint("rows, with the error ", err), found, []eval.Row{
 		{Input: "a", Output: "A"}, {Input: "b", Output: "B", History: []eval.Message{{Role: "user", Content: "a"}, {Role: "assistant", Content: "A"}}},
 	})

@@ -27,7 +27,7 @@ func LoadRepository(ctx context.Context, paths []string) (eval.Suite, []Problem,
 			s.Repository = f.Repository(n)
 		}
 	}
-	return s, exported(l.Warnings), l.err()
+	return s, l.Warnings, l.err()
 }
 
 // RepositoryOf returns a suite's repository with its variables filled in. It may then hold a password.

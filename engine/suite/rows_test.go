@@ -29,7 +29,7 @@ func TestRowsAsPeopleSaveThemGiveTheCleanResult(t *testing.T) {
 	}
 	files.enter(t)
 	for name := range files {
-		rows, warnings, err := LoadRows(name)
+		rows, warnings, err := LoadRows(name, Options{})
 		if err != nil || len(warnings) > 0 {
 			t.Errorf("%s: %v %v", name, err, warnings)
 		}
@@ -50,7 +50,7 @@ func TestAmbiguousRowsNameTheCause(t *testing.T) {
 		"cut.jsonl":    {"{\"input\": \"a\", \"output\": \"b\"}\n\n{\"input\": \"a\n", "cut.jsonl:3: is not valid JSON"},
 	} {
 		folder{name: c.text}.enter(t)
-		_, _, err := LoadRows(name)
+		_, _, err := LoadRows(name, Options{})
 		if err == nil {
 			t.Fatalf("%s was accepted", name)
 		}

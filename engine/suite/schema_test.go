@@ -119,7 +119,7 @@ func TestEveryExampleFileLoadsAndFitsTheSchema(t *testing.T) {
 		}
 		if format == rows.Format {
 			seen[read.AbsolutePath(path)] = true
-			_, _, err := LoadRows(path)
+			_, _, err := LoadRows(path, Options{})
 			return err
 		}
 		s, warnings := mustLoad(t, o, append([]string{path}, beside[format]...)...)

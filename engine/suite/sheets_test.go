@@ -24,7 +24,7 @@ func TestRowsThatShareAConversationAreOneScript(t *testing.T) {
 		s, warnings := mustLoad(t, Options{}, "r.csv")
 		wantSame(t, "ids"+warnings, idsIn(s), []string{"c1", "c2"})
 		wantSame(t, "turns", messagesIn(s.Scripts[0]), []string{"a", "b"})
-		rows, _, err := LoadRows("r.csv")
+		rows, _, err := LoadRows("r.csv", Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -65,10 +65,10 @@ func (l *loader) load(inputs []inputFile) (eval.Suite, []Problem, error) {
 	s := l.assemble(l.groupInputs(inputs))
 	l.finish(&s)
 	if err := l.err(); err != nil {
-		return eval.Suite{}, exported(l.Warnings), err
+		return eval.Suite{}, l.Warnings, err
 	}
 	s.Origin, s.Env = l.Origin, l.Lookup
-	return s, exported(l.Warnings), nil
+	return s, l.Warnings, nil
 }
 
 // Override applies options to a stored suite, which it leaves unchanged. The error is Problems.
@@ -181,10 +181,8 @@ func (l *loader) checkColumns() {
 }
 
 // LoadRows reads rows from JSONL, JSON, YAML, CSV, a workbook or a log, and returns them with warnings. The error is Problems.
-func LoadRows(path string) ([]eval.Row, []Problem, error) { return LoadRowsWith(path, Options{}) }
-
-// LoadRowsWith is LoadRows with the Columns and the Sheet of Options.
-func LoadRowsWith(path string, o Options) ([]eval.Row, []Problem, error) {
+// Of the options, Columns and Sheet apply.
+func LoadRows(path string, o Options) ([]eval.Row, []Problem, error) {
 	l := newLoader(context.Background(), o)
 	f := l.OpenScripts(path, eval.Position{})
 	if f == nil {
@@ -198,16 +196,13 @@ func LoadRowsWith(path string, o Options) ([]eval.Row, []Problem, error) {
 	}
 	l.checkColumns()
 	if err := l.err(); err != nil {
-		return nil, exported(l.Warnings), err
+		return nil, l.Warnings, err
 	}
-	return found, exported(l.Warnings), nil
+	return found, l.Warnings, nil
 }
 
 // Template is an evaluator from a user's file: a prompt for a judge, code checks or a guardrail.
-type Template struct {
-	Name, Description string
-	Check             eval.CheckSpec
-}
+type Template = read.Template
 
 // Templates lists the evaluators in folders, by name. The error is Problems.
 func Templates(dirs []string) ([]Template, error) {
@@ -215,7 +210,7 @@ func Templates(dirs []string) ([]Template, error) {
 	l.readOptions()
 	var templates []Template
 	for _, template := range l.Templates {
-		templates = append(templates, Template(template))
+		templates = append(templates, template)
 	}
 	slices.SortFunc(templates, func(a, b Template) int { return strings.Compare(a.Name, b.Name) })
 	return templates, l.err()

@@ -23,7 +23,7 @@ func (a *App) ScriptToEdit(stored *store.Session, id string) (eval.Script, error
 
 // ProposeAccept makes the edit that sets a turn's reference reply, metadata and tool calls. What is nil stays as it is.
 func (a *App) ProposeAccept(script eval.Script, turn int, text *string, metadata eval.Object, calls *[]eval.ExpectedCall) (suite.Edit, error) {
-	return suite.AcceptReplyAndCalls(a.journal().Follow(script), turn, text, metadata, calls)
+	return suite.AcceptReply(a.journal().Follow(script), turn, text, metadata, calls)
 }
 
 // ProposeScripts makes the edit that adds scripts to a file, named as by ShortPath.

@@ -69,7 +69,7 @@ type Table struct {
 
 // FileItems makes queue items of a file's rows.
 func (a *App) FileItems(path string, table Table) ([]store.Item, error) {
-	rows, warnings, err := suite.LoadRowsWith(path, suite.Options{Columns: table.Columns, Sheet: table.Sheet})
+	rows, warnings, err := suite.LoadRows(path, suite.Options{Columns: table.Columns, Sheet: table.Sheet})
 	a.warn(warnings)
 	items := make([]store.Item, len(rows))
 	secrets := mask.Around(filepath.Dir(path))

@@ -78,15 +78,6 @@ func Targets(s *eval.Session) []string {
 	return names
 }
 
-// ScriptsByID indexes the suite's scripts.
-func ScriptsByID(s *eval.Session) map[string]*eval.Script {
-	scripts := make(map[string]*eval.Script, len(s.Suite.Scripts))
-	for i := range s.Suite.Scripts {
-		scripts[s.Suite.Scripts[i].ID] = &s.Suite.Scripts[i]
-	}
-	return scripts
-}
-
 // InteractionAt is a script's turn, counted from 1, or the zero value where it has none.
 func InteractionAt(script *eval.Script, turn int) eval.Interaction {
 	if script == nil || turn < 1 || turn > len(script.Interactions) {

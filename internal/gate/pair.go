@@ -42,7 +42,7 @@ func pairUp(a, b *eval.Session, partners map[string]string) []*pair {
 	for _, before := range earlier {
 		unpaired[before.Key()] = before
 	}
-	scripts := attempts.ScriptsByID(b)
+	scripts := b.Suite.ScriptsByID()
 	editsOf := editFinder(a, b)
 
 	var pairs []*pair
@@ -81,7 +81,7 @@ func pairUp(a, b *eval.Session, partners map[string]string) []*pair {
 
 // editFinder returns a function that compares a script of b with its earlier version. It compares two sets of rules only once.
 func editFinder(a, b *eval.Session) func(after *eval.Script) edits {
-	earlier := attempts.ScriptsByID(a)
+	earlier := a.Suite.ScriptsByID()
 	byRules := make(map[[2]int]edits)
 	return func(after *eval.Script) edits {
 		if after == nil || earlier[after.ID] == nil {

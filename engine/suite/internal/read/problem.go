@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
+	"audition/internal/plain"
 )
 
 // maxProblems bounds what is reported, as one slip may repeat in every script.
@@ -15,6 +16,14 @@ const maxProblems = 100
 type Problem struct {
 	eval.Position
 	Message string
+}
+
+// String is safe to print, whatever the file held.
+func (p Problem) String() string {
+	if p.File == "" {
+		return plain.Line(p.Message)
+	}
+	return plain.Line(p.Position.String() + ": " + p.Message)
 }
 
 // Fail records an error, and Warn a warning. The load goes on.

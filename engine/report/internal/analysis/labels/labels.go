@@ -28,7 +28,7 @@ func Turns(s *eval.Session, labels []eval.Label) []Labelled {
 			stored[label.TurnRef] = label
 		}
 	}
-	scripts := attempts.ScriptsByID(s)
+	scripts := s.Suite.ScriptsByID()
 	var turns []Labelled
 	for i := range s.Conversations {
 		c := &s.Conversations[i]

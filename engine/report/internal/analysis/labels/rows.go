@@ -32,7 +32,7 @@ func Rows(s *eval.Session, pick Pick) []eval.Row {
 			}
 		}
 	}
-	scripts := attempts.ScriptsByID(s)
+	scripts := s.Suite.ScriptsByID()
 	rows, seen := []eval.Row{}, map[string]bool{}
 	for _, i := range pick.draw(len(places)) {
 		c := places[i].conversation

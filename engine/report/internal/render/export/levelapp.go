@@ -88,7 +88,7 @@ func writeLevelApp(w io.Writer, from Source) error {
 	averages, providers, separator := levelAverages{}, providersOf(&from.Outline), ""
 	var encodeErr error
 	joiner := attempts.Joiner{WholeResults: true, Visit: func(part *eval.Session) {
-		scripts := attempts.ScriptsByID(part)
+		scripts := part.Suite.ScriptsByID()
 		for _, p := range attempts.ByScript(part) {
 			scenario := levelScenario{ID: p.Script, Target: p.Target, Attempts: []levelAttempt{}, Averages: levelAverages{}}
 			for _, c := range p.Attempts {
