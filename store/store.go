@@ -66,11 +66,11 @@ type Listing struct {
 	Err  error
 	// Filter holds the flags that made the run play only part of its suite, such as --tag=smoke.
 	Filter   []string `json:"-"`
-	explored bool
+	Explored bool     `json:"-"`
 }
 
 // IsRun is false for a session of explore, and for logs that were only opened to be read.
-func (l *Listing) IsRun() bool { return !l.explored && l.Summary.Unjudged == 0 }
+func (l *Listing) IsRun() bool { return !l.Explored && l.Summary.Unjudged == 0 }
 
 // Session is the listed session.
 func (l *Listing) Session() *Session { return sessionAt(l.Path) }
@@ -99,7 +99,7 @@ func (s *Store) listing(entry fs.DirEntry) Listing {
 	listing.Header, listing.Err = view(sessionAt(listing.Path).file, func(tx *boltfile.Tx) (eval.Header, error) {
 		if outline, err := readOutline(tx); err == nil { // damage there shows when the session is opened
 			listing.Filter = FilterOf(outline.Origin.Flags)
-			listing.explored = outline.Exploration != nil
+			listing.Explored = outline.Exploration != nil
 		}
 		return readHeader(tx)
 	})

@@ -68,10 +68,7 @@ func (a *App) TryCheck(ctx context.Context, stored *store.Session, c NewCheck) (
 		}
 		return nil
 	})
-	read := func(visit func([]eval.Conversation)) error {
-		return stored.Batches(false, func(part *eval.Session) { visit(part.Conversations) })
-	}
-	if err := e.RescoreParts(ctx, read, false, record); err != nil {
+	if err := e.RescoreStored(ctx, withoutTraces{stored}, false, record); err != nil {
 		return nil, err
 	}
 	trial := &Trial{Targets: len(scoring.Targets), mode: c.Mode}
@@ -82,6 +79,13 @@ func (a *App) TryCheck(ctx context.Context, stored *store.Session, c NewCheck) (
 		}
 	}
 	return a.Relabel(stored, trial)
+}
+
+// withoutTraces spares a trial the reading of requests and prompts, as it stores nothing.
+type withoutTraces struct{ *store.Session }
+
+func (s withoutTraces) Batches(_ bool, visit func(*eval.Session)) error {
+	return s.Session.Batches(false, visit)
 }
 
 // trialSuite keeps every script, also those that the check is not about: their calls show that a tool can be seen.
