@@ -14,6 +14,7 @@ import (
 	"audition/internal/files"
 	"audition/internal/gate"
 	"audition/internal/plain"
+	"audition/internal/values"
 	"audition/store"
 )
 
@@ -33,9 +34,9 @@ type Gate struct {
 
 	// sessionName is that of the run to be gated, where it is known beforehand.
 	sessionName string
-	// baseline is set by prepareGate. verdicts is the same session, cut down to what choosing confirming attempts takes.
-	baseline *store.Session
-	verdicts *eval.Session
+	// baseline and baselineID are set by prepareGate.
+	baseline   *store.Session
+	baselineID string
 }
 
 // Result is a session held against a gate.
@@ -51,7 +52,7 @@ type Result struct {
 	Outcome error
 }
 
-// prepareGate checks the report paths and reads the baseline, so that a mistake in them shows before the run and not after it.
+// prepareGate checks the report paths and finds the baseline, so that a mistake in them shows before the run and not after it.
 // flags are the run's Origin.Flags.
 func (a *App) prepareGate(g *Gate, flags []string) error {
 	for _, path := range g.Reports {
@@ -66,44 +67,53 @@ func (a *App) prepareGate(g *Gate, flags []string) error {
 		return nil
 	}
 	baseline, err := a.findBaseline(g.Baseline, flags, g.sessionName)
-	if err == nil {
-		g.verdicts, err = readVerdicts(baseline)
-	}
 	if err != nil {
 		return fmt.Errorf("--baseline: %w", err)
 	}
-	g.baseline = baseline
+	header, err := baseline.Header()
+	if err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
+	g.baseline, g.baselineID = baseline, header.ID
 	return nil
 }
 
-func readVerdicts(stored *store.Session) (*eval.Session, error) {
+// configure gives the engine the limits, and the baseline against which it confirms suspected regressions with more attempts.
+func (g *Gate) configure(options *engine.Options, suite *eval.Suite) (err error) {
+	options.MaxCost, options.MaxFailures = g.MaxCost, g.MaxFailures
+	if g.baseline == nil || options.ScoreOnly {
+		return nil
+	}
+	options.Baseline, err = readVerdicts(g.baseline, suite)
+	if err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
+	return nil
+}
+
+// readVerdicts cuts a baseline down to what choosing confirming attempts takes. Turns that the suite still has are held only once.
+func readVerdicts(stored *store.Session, suite *eval.Suite) (*eval.Session, error) {
+	session, err := Outline(stored)
+	if err != nil {
+		return nil, err
+	}
+	session.Suite.Scripts = make([]eval.Script, 0, len(suite.Scripts))
+	session.Conversations = make([]eval.Conversation, 0, session.Summary.Total)
+	current := suite.ScriptsByID()
 	var verdicts gate.Verdicts
-	var session eval.Session
-	err := readParts(stored, func(part *eval.Session) {
-		scripts := append(session.Suite.Scripts, part.Suite.Scripts...)
-		session.Header = part.Header
-		session.Suite = part.Suite
-		session.Suite.Scripts = scripts
+	err = readParts(stored, func(part *eval.Session) {
+		for _, script := range part.Suite.Scripts {
+			if now := current[script.ID]; now != nil && values.SameJSON(script.Interactions, now.Interactions) {
+				script.Interactions = now.Interactions
+			}
+			script.Source = eval.Source{}
+			session.Suite.Scripts = append(session.Suite.Scripts, script)
+		}
 		for i := range part.Conversations {
 			session.Conversations = append(session.Conversations, verdicts.Of(&part.Conversations[i]))
 		}
 	})
-	return &session, err
-}
-
-func (g *Gate) baselineID() string {
-	if g.verdicts == nil {
-		return ""
-	}
-	return g.verdicts.ID
-}
-
-// configure gives the engine the limits, and the baseline against which it confirms suspected regressions with more attempts.
-func (g *Gate) configure(options *engine.Options) {
-	options.MaxCost, options.MaxFailures = g.MaxCost, g.MaxFailures
-	if !options.ScoreOnly {
-		options.Baseline = g.verdicts
-	}
+	return session, err
 }
 
 // gateVerdict is how a session fared at its gate.

@@ -25,7 +25,7 @@ func (j Job) Suite() eval.Suite { return j.suite }
 
 // newJob plays a suite into a new session. The gate is prepared, and header says what the session derives from.
 func (a *App) newJob(suite eval.Suite, gate *Gate, header eval.Header) Job {
-	header.Baseline, header.MinPassRate = gate.baselineID(), gate.MinPassRate
+	header.Baseline, header.MinPassRate = gate.baselineID, gate.MinPassRate
 	return Job{
 		suite: suite,
 		gate:  gate,

@@ -174,7 +174,7 @@ func (a *App) storeMerged(shards []*store.Session, name string, g *Gate) (*store
 	if merged.Baseline != "" && g.baseline == nil {
 		a.notice("The shards were gated against %s; give --baseline to gate the whole run likewise.", merged.Baseline)
 	}
-	merged.Name, merged.Baseline, merged.MinPassRate = cmp.Or(name, merged.Name), g.baselineID(), g.MinPassRate
+	merged.Name, merged.Baseline, merged.MinPassRate = cmp.Or(name, merged.Name), g.baselineID, g.MinPassRate
 	merged.Gate = nil
 	merged.StartedAt = time.Now().UTC()
 	merged.FinishedAt, merged.Suite.Name = merged.StartedAt, merged.Name

@@ -60,7 +60,9 @@ func (a *App) Start(j Job) (*Run, error) {
 		return nil, err
 	}
 	r := &Run{gate: j.gate, done: make(chan struct{})}
-	j.gate.configure(&j.options)
+	if err := j.gate.configure(&j.options, &j.suite); err != nil {
+		return nil, err
+	}
 	j.options.Code, j.options.FoldTraces = a.options.Code, true
 	j.options.OnWait = a.recordWaits(r)
 	j.options.OnNotice = func(text string) { a.notice("%s", plain.Line(text)) }
@@ -85,9 +87,10 @@ func (a *App) Start(j Job) (*Run, error) {
 		defer release()
 		stopped := j.play(ctx, e, r.writer)
 		a.CloseEngine(r.engine.Swap(nil))
-		r.verdict = j.gate.judge(r.writer, stopped == nil)
+		j = Job{} // the suite need not stay in memory beside the comparison
+		r.verdict = r.gate.judge(r.writer, stopped == nil)
 		r.save(stopped)
-		r.reportsErr = a.writeReports(j.gate, r.Session(), r.verdict.comparison)
+		r.reportsErr = a.writeReports(r.gate, r.Session(), r.verdict.comparison)
 		if r.stopped == nil {
 			a.pushFinished(a.lifetime, r.Session())
 		}

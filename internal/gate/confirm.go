@@ -12,7 +12,16 @@ import (
 // Confirmations lists the confirming attempts to play next: one for each script that looks newly
 // broken and is not yet settled. Play them, add them to current, and ask again until there are none.
 func Confirmations(baseline, current *eval.Session) []eval.Key {
-	pairs := pairUp(baseline, current, Partners(baseline, current))
+	// A script that passed everywhere bears on no finding, and most do.
+	telling := make(map[string]bool)
+	for _, s := range []*eval.Session{baseline, current} {
+		for i := range s.Conversations {
+			if s.Conversations[i].Status != eval.Passed {
+				telling[s.Conversations[i].Script] = true
+			}
+		}
+	}
+	pairs := pairUp(narrowed(baseline, telling), narrowed(current, telling), Partners(baseline, current))
 	scripts := make([]*evidence, len(pairs))
 	for i, p := range pairs {
 		scripts[i], _ = p.count()
@@ -26,6 +35,23 @@ func Confirmations(baseline, current *eval.Session) []eval.Key {
 		}
 	}
 	return keys
+}
+
+// narrowed is a session with only some of its scripts.
+func narrowed(s *eval.Session, scripts map[string]bool) *eval.Session {
+	part := &eval.Session{Suite: s.Suite}
+	part.Suite.Scripts = nil
+	for i := range s.Suite.Scripts {
+		if scripts[s.Suite.Scripts[i].ID] {
+			part.Suite.Scripts = append(part.Suite.Scripts, s.Suite.Scripts[i])
+		}
+	}
+	for i := range s.Conversations {
+		if scripts[s.Conversations[i].Script] {
+			part.Conversations = append(part.Conversations, s.Conversations[i])
+		}
+	}
+	return part
 }
 
 // Verdicts cuts conversations down to what Confirmations reads, so that a run can hold itself and its baseline in

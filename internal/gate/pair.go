@@ -15,7 +15,7 @@ type pair struct {
 	edits         *edits
 	// script and rules are the later side's. The script may be nil.
 	script *eval.Script
-	rules  eval.Rules
+	rules  *eval.Rules
 }
 
 // noEdits is shared by the many pairs that have none. It is never written.
@@ -45,6 +45,14 @@ func pairUp(a, b *eval.Session, partners map[string]string) []*pair {
 	scripts := b.Suite.ScriptsByID()
 	editsOf := editFinder(a, b)
 
+	rules := make(map[int]*eval.Rules)
+	rulesOf := func(script *eval.Script) *eval.Rules {
+		if rules[script.Rules] == nil {
+			rules[script.Rules] = new(b.Suite.RulesFor(script))
+		}
+		return rules[script.Rules]
+	}
+
 	var pairs []*pair
 	for _, after := range attempts.ByScript(b) {
 		partner, takesPart := partners[after.Target]
@@ -54,7 +62,7 @@ func pairUp(a, b *eval.Session, partners map[string]string) []*pair {
 		key := eval.ScriptOnTarget{Script: after.Script, Target: partner}
 		p := &pair{before: unpaired[key], after: after, earlierTarget: partner, edits: noEdits, script: scripts[after.Script]}
 		if p.script != nil {
-			p.rules = b.Suite.RulesFor(p.script)
+			p.rules = rulesOf(p.script)
 		}
 		if p.before != nil {
 			found := editsOf(p.script)
