@@ -6,8 +6,12 @@ import (
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/muesli/termenv"
 
 	"audition/engine/eval"
+	"audition/themes"
+	"audition/tui/internal/look"
+	"audition/tui/internal/widget"
 )
 
 func numbered(from, to int, between string) string {
@@ -94,5 +98,12 @@ func TestASubAgentsCallsAreIndented(t *testing.T) {
 	turns[0].AddCall(eval.ToolCall{Name: "pay", Depth: 1, Error: "down", Replaced: &eval.Replacement{}}, false)
 	turns[0].AddCall(eval.ToolCall{Name: "mail", Depth: 2, Unconfirmed: true}, false)
 	turns[0].Notice = "1 call went live"
-	expect(t, viewOf(turns), 50, 20, "ƒ delegate → ok\n", "  ƒ pay → error: down ← replaced\n", "    ƒ mail → unconfirmed\n", "note 1 call went live")
+	view := viewOf(turns)
+	expect(t, view, 50, 20, "ƒ delegate → ok\nƒ pay → error: down ← replaced\nƒ mail → unconfirmed\nnote 1 call went live")
+	drawn := strings.Join(view.Draw(look.New(themes.Theme{}, termenv.Ascii), widget.Rect{W: 50, H: 20}), "\n")
+	for _, line := range []string{"▎ƒ delegate", "▎  ƒ pay", "▎    ƒ mail"} {
+		if !strings.Contains(drawn, line) {
+			t.Errorf("%q is not in:\n%s", line, drawn)
+		}
+	}
 }
