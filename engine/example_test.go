@@ -4,10 +4,14 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
 	"strings"
 
 	"audition/engine"
 	"audition/engine/eval"
+	"audition/engine/report"
+	"audition/engine/suite"
+	"audition/store"
 )
 
 // shouter is a target written in Go. A real one would keep its state in the Dialogue that Start returns.
@@ -43,4 +47,40 @@ func ExampleRun() {
 	// 1 brief passed
 	// 2 equals passed
 	// 2 brief failed
+}
+
+func ExampleNew() {
+	ctx := context.Background()
+	loaded, warnings, err := suite.Load(ctx, []string{"audition.yaml"}, suite.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, warning := range warnings {
+		log.Print(warning)
+	}
+	e, err := engine.New(loaded, engine.Options{FoldTraces: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer e.Close()
+
+	writer, err := store.Open(".audition").Create(eval.Header{}, loaded)
+	if err != nil {
+		log.Fatal(err)
+	}
+	status, reason := eval.Completed, ""
+	if err := e.Run(ctx, writer); err != nil {
+		status, reason = eval.Interrupted, err.Error()
+	}
+	if err := writer.Close(status, reason); err != nil {
+		log.Fatal(err)
+	}
+
+	session, err := writer.Session().Load(false)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := report.Export(os.Stdout, "junit", &session, report.ExportOptions{}); err != nil {
+		log.Fatal(err)
+	}
 }

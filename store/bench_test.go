@@ -69,7 +69,7 @@ func BenchmarkRead100000Turns(b *testing.B) {
 			check(b, err)
 		})
 		run("Conversation", func(b *testing.B) { must(w.Session().Conversation(keyOf(scripts / 2)))(b) })
-		run("Load", func(b *testing.B) { must(sessionAt(path).LoadWithoutTraces())(b) })
+		run("Load", func(b *testing.B) { must(sessionAt(path).Load(false))(b) })
 	}
 }
 

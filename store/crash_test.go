@@ -76,7 +76,7 @@ func takeItems(s *Store) error {
 // holdsAtLeast checks that a session is interrupted and holds its first conversations whole.
 func holdsAtLeast(t *testing.T, x *Session, safe int) {
 	t.Helper()
-	s := must(x.LoadWithTraces())(t)
+	s := must(x.LoadFolded())(t)
 	stored := childScripts - must(x.Header())(t).Summary.Pending
 	if s.Status != eval.Interrupted || stored < safe || s.Summary.Pending != childScripts-stored {
 		t.Fatalf("%s with %d stored, after %d were safe: %+v", s.Status, stored, safe, s.Summary)

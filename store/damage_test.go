@@ -76,7 +76,7 @@ func TestABadReviewFileIsNamedAndLeftAlone(t *testing.T) {
 
 func TestDamageNeverGivesAnotherResult(t *testing.T) {
 	good := finished(t, Open(t.TempDir()), 40)
-	want, whole := must(good.LoadWithTraces())(t), must(os.ReadFile(good.Path()))(t)
+	want, whole := must(good.LoadFolded())(t), must(os.ReadFile(good.Path()))(t)
 	random, noticed := rand.New(rand.NewPCG(1, 2)), 0
 	const page = 16 << 10
 	for round := range 400 {
@@ -94,7 +94,7 @@ func TestDamageNeverGivesAnotherResult(t *testing.T) {
 		}
 		x := sessionAt(filepath.Join(filepath.Dir(good.Path()), fmt.Sprint(round, ".db")))
 		check(t, os.WriteFile(x.Path(), damaged, 0o644))
-		got, err := x.LoadWithTraces()
+		got, err := x.LoadFolded()
 		if err != nil && strings.Contains(err.Error(), x.Path()) {
 			noticed++
 		} else if err != nil || !reflect.DeepEqual(got, want) {

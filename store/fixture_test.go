@@ -31,7 +31,7 @@ func wanted[T any](t *testing.T, s *Store, name string) (value T) {
 func TestASessionOfFormat1OpensWhole(t *testing.T) {
 	s := fixture(t, "format1")
 	x, want := must(s.Find("latest"))(t), wanted[eval.Session](t, s, "session.json")
-	same(t, must(x.LoadWithTraces())(t), want)
+	same(t, must(x.LoadFolded())(t), want)
 	same(t, must(x.Header())(t), want.Header)
 	same(t, must(x.Index())(t)[1], ScriptEntry{ID: "script-1", Description: "Books a visit", Tags: []string{"smoke"}, Turns: 2, Simulated: true})
 	same(t, s.Trusted(x), false)
@@ -47,13 +47,13 @@ func TestASessionOfFormat1OpensWhole(t *testing.T) {
 	check(t, w.Record(judged(2, 2)))
 	check(t, w.Record(judged(3, 2)))
 	check(t, w.Close(eval.Completed, ""))
-	same(t, must(x.LoadWithTraces())(t).Summary.Pending, 0)
+	same(t, must(x.LoadFolded())(t).Summary.Pending, 0)
 }
 
 func TestASessionOfFormat2OpensWhole(t *testing.T) {
 	s := fixture(t, "format2")
 	x, want := must(s.Find("latest"))(t), wanted[eval.Session](t, s, "session.json")
-	same(t, must(x.LoadWithTraces())(t), want)
+	same(t, must(x.LoadFolded())(t), want)
 	same(t, must(x.Conversation(keyOf(0)))(t), want.Conversations[0])
 }
 
@@ -81,7 +81,7 @@ func TestATranscriptOfEachFormatCanBePulled(t *testing.T) {
 	for _, format := range []string{"format1", "format2", "format3"} {
 		s := fixture(t, format)
 		pulled := join(t, eval.Repository{Type: "FILESYSTEM", BasePath: filepath.Join(s.Dir(), "pushed")}).pull("latest")
-		same(t, must(pulled.LoadWithTraces())(t).Conversations, wanted[eval.Session](t, s, "session.json").Conversations)
+		same(t, must(pulled.LoadFolded())(t).Conversations, wanted[eval.Session](t, s, "session.json").Conversations)
 	}
 }
 

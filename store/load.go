@@ -28,13 +28,10 @@ func (x *Session) Load(traces bool) (eval.Session, error) {
 	return session, err
 }
 
-// LoadWithTraces is Load(true) with long traces left folded; see eval.Turn.FoldTraces.
-func (x *Session) LoadWithTraces() (eval.Session, error) { return x.load(readSuite, true) }
+// LoadFolded is Load(true) with long traces left folded; see eval.Turn.FoldTraces.
+func (x *Session) LoadFolded() (eval.Session, error) { return x.load(readSuite, true) }
 
-// LoadWithoutTraces returns the session with every reply and score.
-func (x *Session) LoadWithoutTraces() (eval.Session, error) { return x.load(readSuite, false) }
-
-// LoadWithoutScripts is LoadWithoutTraces with only the suite's outline. That will do for a report, but not for a comparison.
+// LoadWithoutScripts is Load(false) with only the suite's outline. That will do for a report, but not for a comparison.
 func (x *Session) LoadWithoutScripts() (eval.Session, error) { return x.load(readOutline, false) }
 
 func (x *Session) load(suiteOf func(*boltfile.Tx) (eval.Suite, error), traces bool) (eval.Session, error) {
@@ -59,7 +56,8 @@ func (x *Session) load(suiteOf func(*boltfile.Tx) (eval.Suite, error), traces bo
 		}
 		slices.SortStableFunc(s.Conversations[p.size:], func(a, b eval.Conversation) int { return p.compare(a.Key, b.Key) })
 		kept := s.Summary
-		if s.Summary = eval.Summarize(s.Conversations); counts(s.Summary) != counts(kept) {
+		s.Summary = eval.Summarize(s.Conversations)
+		if counts(s.Summary) != counts(kept) {
 			return s, tx.File.Damaged(errors.New("the conversations do not add up to the totals"))
 		}
 		return s, nil

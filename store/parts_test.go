@@ -29,7 +29,7 @@ func TestPartsAddUpToTheWholeSession(t *testing.T) {
 		joined.Suite.Scripts = append(joined.Suite.Scripts, part.Suite.Scripts...)
 		joined.Conversations = append(joined.Conversations, part.Conversations...)
 	}))
-	whole := must(w.Session().LoadWithoutTraces())(t)
+	whole := must(w.Session().Load(false))(t)
 	same(t, parts, 3)
 	same(t, joined.Suite.Scripts, whole.Suite.Scripts)
 	same(t, joined.Conversations, slices.Insert(whole.Conversations[:scripts], 2*scriptsPerChunk, confirming.WithoutTraces()))

@@ -129,7 +129,7 @@ func TestASessionHoldsTheLastSnapshotOfEachConversation(outer *testing.T) {
 			},
 		})
 		check(outer, w.Close(eval.Completed, ""))
-		same(t, must(x.LoadWithTraces())(outer).Conversations, m.conversations())
+		same(t, must(x.LoadFolded())(outer).Conversations, m.conversations())
 		same(t, must(x.Header())(outer).Summary, eval.Summarize(m.conversations()))
 	})
 }

@@ -118,7 +118,7 @@ func (r *Remote) listing(document repository.Document) Listing {
 // Push shares a session that is not running, with its labels and its suite's
 // known failures. It can be repeated, and never replaces a copy that has come further.
 func (r *Remote) Push(ctx context.Context, x *Session) error {
-	session, err := x.LoadWithTraces()
+	session, err := x.LoadFolded()
 	if err != nil {
 		return err
 	}

@@ -81,10 +81,10 @@ func comesBackWhole(t *testing.T, a, b teammate) {
 	a.push(w.Session())
 	a.push(w.Session())
 
-	want := must(w.Session().LoadWithTraces())(t)
+	want := must(w.Session().LoadFolded())(t)
 	same(t, b.shared(), []Listing{{Header: want.Header}})
 	for _, ref := range []string{want.ID, want.ID[:5], "clinic", "latest"} {
-		same(t, must(b.pull(ref).LoadWithTraces())(t), want)
+		same(t, must(b.pull(ref).LoadFolded())(t), want)
 	}
 	same(t, len(must(b.List())(t)), 1)
 	same(t, b.Trusted(b.pull("latest")), false)
@@ -128,7 +128,7 @@ func halfPushedIsNotListed(t *testing.T, a, b teammate) {
 		refused(t, errOf(b.remote.Pull(t.Context(), idOf(t, x))), "no session")
 	}
 	a.push(x)
-	same(t, must(b.pull("clinic").LoadWithTraces())(t), must(x.LoadWithTraces())(t))
+	same(t, must(b.pull("clinic").LoadFolded())(t), must(x.LoadFolded())(t))
 }
 
 func furtherCopyWins(t *testing.T, a, b teammate) {
@@ -144,7 +144,7 @@ func furtherCopyWins(t *testing.T, a, b teammate) {
 	b.push(resumed.Session())
 	a.push(w.Session())
 	same(t, a.shared()[0].Status, eval.Completed)
-	same(t, must(a.pull("latest").LoadWithTraces())(t), must(resumed.Session().LoadWithTraces())(t))
+	same(t, must(a.pull("latest").LoadFolded())(t), must(resumed.Session().LoadFolded())(t))
 }
 
 func marksAreMerged(t *testing.T, a, b teammate) {

@@ -134,7 +134,8 @@ func (x *Session) Outcomes(since uint64) (outcomes []eval.Outcome, revision uint
 		if err != nil {
 			return err
 		}
-		if revision = progress.Revision; since == 0 || since > revision {
+		revision = progress.Revision
+		if since == 0 || since > revision {
 			since, outcomes = 0, make([]eval.Outcome, 0, min(progress.Stored, len(progress.Chunks)*outcomesPerChunk))
 		}
 		return eachOutcome(tx, progress, since, func(o *packed.Outcome) { outcomes = append(outcomes, o.Outcome) })
@@ -191,11 +192,13 @@ func (x *Session) Conversation(key eval.Key) (eval.Conversation, error) {
 		slot, found := p.slot(key)
 		if !found {
 			extras, err := p.extras(tx)
-			if slot, found = extras[key]; !found {
+			slot, found = extras[key]
+			if !found {
 				return notStarted(key), err
 			}
 		}
-		if found, err = tx.Get(conversationsBucket, boltfile.Key(slot), &c); !found {
+		found, err = tx.Get(conversationsBucket, boltfile.Key(slot), &c)
+		if !found {
 			return notStarted(key), err
 		}
 		if err != nil {

@@ -28,10 +28,10 @@ func TestTextAndNumbersComeBackAsTheyCame(t *testing.T) {
 	check(t, w.Record(c))
 	check(t, w.Close(eval.Completed, ""))
 
-	loaded := must(w.Session().LoadWithTraces())(t)
+	loaded := must(w.Session().LoadFolded())(t)
 	same(t, loaded.Suite, suite)
 	same(t, loaded.Conversations, []eval.Conversation{c})
-	same(t, must(w.Session().LoadWithoutTraces())(t).Conversations, []eval.Conversation{c.WithoutTraces()})
+	same(t, must(w.Session().Load(false))(t).Conversations, []eval.Conversation{c.WithoutTraces()})
 	same(t, string(must(json.Marshal(loaded.Suite.Scripts[0].Details))(t)), `{"id":9100000000000000001,"list":[1.50,null,false,{"n":"1"},[]],"none":{}}`)
 }
 
@@ -40,7 +40,7 @@ func TestListsAreNeverNullAndSecretsNeverStored(t *testing.T) {
 	check(t, w.Record(eval.Conversation{Key: keyOf(0), Status: eval.Pending}))
 	check(t, w.Record(eval.Conversation{Key: keyOf(1), Status: eval.Pending, Turns: []eval.Turn{{Reply: eval.Reply{Secrets: []string{"dummy-canary-71"}}}}}))
 	check(t, w.Flush())
-	if text := string(must(json.Marshal(must(w.Session().LoadWithTraces())(t).Conversations))(t)); strings.Contains(text, "null") {
+	if text := string(must(json.Marshal(must(w.Session().LoadFolded())(t).Conversations))(t)); strings.Contains(text, "null") {
 		t.Errorf("a null in %s", text)
 	}
 	if strings.Contains(string(must(os.ReadFile(w.Session().Path()))(t)), "dummy-canary-71") {
@@ -92,7 +92,7 @@ func TestASlowReaderDelaysARunButDoesNotStopIt(t *testing.T) {
 	w.committer.file.Timeout = 0
 	w.writing.Unlock()
 	check(t, w.Close(eval.Completed, ""))
-	same(t, must(w.Session().LoadWithTraces())(t).Conversations, []eval.Conversation{judged(0, 1), judged(1, 1)})
+	same(t, must(w.Session().LoadFolded())(t).Conversations, []eval.Conversation{judged(0, 1), judged(1, 1)})
 }
 
 func TestALiveSessionCannotBeResumedOrDeleted(t *testing.T) {
@@ -166,7 +166,7 @@ func TestFind(t *testing.T) {
 }
 
 func TestImportKeepsTheCopyThatCameFurther(t *testing.T) {
-	whole := must(finished(t, Open(t.TempDir()), 3).LoadWithTraces())(t)
+	whole := must(finished(t, Open(t.TempDir()), 3).LoadFolded())(t)
 	half := whole
 	half.Status, half.Conversations = eval.Running, whole.Conversations[:1]
 	s := Open(t.TempDir())
@@ -174,8 +174,8 @@ func TestImportKeepsTheCopyThatCameFurther(t *testing.T) {
 	if h.Status != eval.Interrupted || h.Summary.Total != 3 || h.Summary.Pending != 2 {
 		t.Fatalf("imported as %+v", h)
 	}
-	same(t, must(must(s.Import(whole))(t).LoadWithTraces())(t), whole)
-	same(t, must(must(s.Import(half))(t).LoadWithTraces())(t), whole)
+	same(t, must(must(s.Import(whole))(t).LoadFolded())(t), whole)
+	same(t, must(must(s.Import(half))(t).LoadFolded())(t), whole)
 
 	whole.ID = "../../outside"
 	refused(t, errOf(s.Import(whole)), "cannot be a session's id")
@@ -189,7 +189,7 @@ func TestReadOnlyFilesAreReadAndLeftAlone(t *testing.T) {
 	check(t, os.Chmod(s.SessionsDir(), 0o555))
 	defer func() { check(t, os.Chmod(s.SessionsDir(), 0o755)) }()
 
-	same(t, len(must(must(s.Find("latest"))(t).LoadWithTraces())(t).Conversations), 2)
+	same(t, len(must(must(s.Find("latest"))(t).LoadFolded())(t).Conversations), 2)
 	same(t, len(must(s.Labels(""))(t)), 0)
 	same(t, len(must(os.ReadDir(s.SessionsDir()))(t)), 1)
 	same(t, len(must(os.ReadDir(s.Dir()))(t)), 1)

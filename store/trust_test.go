@@ -16,7 +16,7 @@ func TestOnlyWhatThisUserMadeOrConfirmedIsTrusted(t *testing.T) {
 
 	copied := sessionAt(filepath.Join(t.TempDir(), "copy.db"))
 	copyFile(t, x.Path(), copied.Path())
-	imported := must(Open(t.TempDir()).Import(must(x.LoadWithTraces())(t)))(t)
+	imported := must(Open(t.TempDir()).Import(must(x.LoadFolded())(t)))(t)
 	same(t, s.Trusted(copied), false)
 	same(t, s.Trusted(imported), false)
 

@@ -34,7 +34,7 @@ func (a *App) LabelledRowsJob(ctx context.Context, path string, choices Choices)
 
 // Calibrate holds a session's judges against its labels or, if a mode is named, against those of that category.
 func (a *App) Calibrate(stored *store.Session, mode string) (*report.Calibration, error) {
-	session, err := stored.LoadWithoutTraces()
+	session, err := stored.Load(false)
 	if err != nil {
 		return nil, err
 	}

@@ -133,7 +133,7 @@ type Exploration struct {
 
 // ReadExploration reports on a session of explore, which may still be running.
 func ReadExploration(stored *store.Session) (*Exploration, error) {
-	session, err := stored.LoadWithoutTraces()
+	session, err := stored.Load(false)
 	if err != nil {
 		return nil, err
 	}

@@ -141,7 +141,7 @@ func (a *App) Categories() (names []string, err error) {
 
 // LabelledItems lists a session's turns that have a verdict.
 func (a *App) LabelledItems(stored *store.Session) (items []store.Item, err error) {
-	session, err := stored.LoadWithoutTraces()
+	session, err := stored.Load(false)
 	if err != nil {
 		return nil, err
 	}

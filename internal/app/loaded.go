@@ -14,7 +14,7 @@ type Loaded struct {
 
 // Load reads a session, which for a large one takes a while.
 func Load(stored *store.Session) (*Loaded, error) {
-	session, err := stored.LoadWithoutTraces()
+	session, err := stored.Load(false)
 	loaded := &Loaded{session, stored, make(map[eval.Key]*eval.Conversation, len(session.Conversations))}
 	for i := range session.Conversations {
 		loaded.ByKey[session.Conversations[i].Key] = &session.Conversations[i]

@@ -161,7 +161,7 @@ func shardsNamed(listings []store.Listing, name string) (ids []string) {
 func (a *App) storeMerged(shards []*store.Session, name string, g *Gate) (*store.Session, error) {
 	loaded, trusted := make([]*eval.Session, len(shards)), true
 	for i, shard := range shards {
-		session, err := shard.LoadWithTraces()
+		session, err := shard.LoadFolded()
 		if err != nil {
 			return nil, err
 		}

@@ -25,9 +25,9 @@ func TestSessionsReadInPartsGiveTheResultsOfTheWhole(t *testing.T) {
 		return list
 	}
 	earlier, later := a.add(eval.Header{ID: "a"}, scripts(0, 200)...), a.add(eval.Header{ID: "b"}, scripts(20, 230)...)
-	before, err := earlier.LoadWithoutTraces()
+	before, err := earlier.Load(false)
 	a.check(err)
-	after, err := later.LoadWithoutTraces()
+	after, err := later.Load(false)
 	a.check(err)
 
 	var reading app.Reading
@@ -56,9 +56,9 @@ func TestExportsReadInPartsAreThoseOfTheWhole(t *testing.T) {
 	for n := range 150 {
 		good, bad = append(good, priced(fmt.Sprint("s", n), "40")), append(bad, priced(fmt.Sprint("s", n), []string{"40", "40", "90"}[n%3]))
 	}
-	before, err := a.add(eval.Header{ID: "a"}, good...).LoadWithoutTraces()
+	before, err := a.add(eval.Header{ID: "a"}, good...).Load(false)
 	a.check(err)
-	after, err := a.add(eval.Header{ID: "b"}, bad...).LoadWithTraces()
+	after, err := a.add(eval.Header{ID: "b"}, bad...).LoadFolded()
 	a.check(err)
 	for _, format := range report.Formats() {
 		var got, want strings.Builder

@@ -47,7 +47,7 @@ func (a *archive) add(header eval.Header, scripts ...string) *store.Session {
 	run, err := a.Start(job)
 	a.check(err)
 	<-run.Done()
-	session, err := run.Session().LoadWithTraces()
+	session, err := run.Session().LoadFolded()
 	a.check(err)
 	a.check(a.Store().Delete(run.Session()))
 	a.now = a.now.Add(time.Hour)

@@ -100,7 +100,7 @@ func (h *hunt) search() {
 		raw, err := os.ReadFile(path)
 		seen[path] = path + string(raw)
 		if stored, notSession := data.Find(path); notSession == nil {
-			session, _ := stored.LoadWithTraces()
+			session, _ := stored.LoadFolded()
 			labels, _ := data.Labels(session.ID)
 			decoded, _ := json.Marshal([]any{session, labels})
 			seen[path] += string(decoded)

@@ -71,7 +71,7 @@ scripts:
 		raw, _ := os.ReadFile(path)
 		seen[path] = string(raw)
 		if stored, notSession := store.Open(data).Find(path); notSession == nil {
-			session, _ := stored.LoadWithTraces()
+			session, _ := stored.LoadFolded()
 			decoded, _ := json.Marshal(session)
 			seen[path] += string(decoded)
 		}

@@ -55,7 +55,8 @@ func (s *blameSearch) run() (cause []int, otherCauses bool, err error) {
 		if unmeasured := s.Unmeasured; !s.Fails(shrink.Without(s.All, next...)) && !s.Ended() && s.Unmeasured == unmeasured {
 			return next, false, nil
 		}
-		if rest = shrink.Without(rest, next...); !s.Fails(rest) {
+		rest = shrink.Without(rest, next...)
+		if !s.Fails(rest) {
 			break
 		}
 	}

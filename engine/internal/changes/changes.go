@@ -78,7 +78,8 @@ func (s *Set) splitParameters(before, after *eval.ChatSpec) {
 				spec.Model.Parameters = eval.Object{}
 			}
 			value, set := current[name]
-			if spec.Model.Parameters[name] = value; !set {
+			spec.Model.Parameters[name] = value
+			if !set {
 				delete(spec.Model.Parameters, name)
 			}
 		})

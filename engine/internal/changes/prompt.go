@@ -92,7 +92,8 @@ func sentencesOf(line string) (sentences []string) {
 	for state := -1; line != ""; {
 		var sentence string
 		sentence, line, state = uniseg.FirstSentenceInString(line, state)
-		if sentence = strings.TrimSpace(sentence); sentence != "" {
+		sentence = strings.TrimSpace(sentence)
+		if sentence != "" {
 			sentences = append(sentences, sentence)
 		}
 	}

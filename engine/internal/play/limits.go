@@ -38,7 +38,8 @@ func (l *limits) spend(usage eval.Usage) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.cost += *usage.Cost; l.cost >= l.maxCost {
+	l.cost += *usage.Cost
+	if l.cost >= l.maxCost {
 		l.halt(fmt.Errorf("%w: --max-cost is %s", ErrLimit, plain.Cost(&l.maxCost)))
 	}
 }
@@ -46,7 +47,8 @@ func (l *limits) spend(usage eval.Usage) {
 func (l *limits) fail() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.failures++; l.failures == l.maxFailures {
+	l.failures++
+	if l.failures == l.maxFailures {
 		l.halt(fmt.Errorf("%w: --max-failures is %d", ErrLimit, l.maxFailures))
 	}
 }

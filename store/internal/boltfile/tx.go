@@ -41,7 +41,8 @@ func LastNumber(key []byte) int { return int(binary.BigEndian.Uint32(key[len(key
 func (t *Tx) bucket(name string) *bolt.Bucket {
 	bucket := t.buckets[name]
 	if bucket == nil {
-		if bucket = t.bolt.Bucket([]byte(name)); bucket != nil {
+		bucket = t.bolt.Bucket([]byte(name))
+		if bucket != nil {
 			bucket.FillPercent = fillShare
 			t.buckets[name] = bucket
 		}

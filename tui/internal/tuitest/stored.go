@@ -16,7 +16,7 @@ func (w *World) Import(session eval.Session) *store.Session {
 // Load reads a whole session.
 func (w *World) Load(stored *store.Session) eval.Session {
 	w.t.Helper()
-	session, err := stored.LoadWithTraces()
+	session, err := stored.LoadFolded()
 	w.check(err)
 	return session
 }
