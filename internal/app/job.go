@@ -98,6 +98,16 @@ func (a *App) Resume(session *store.Session) (*Run, error) {
 
 // Rerun plays a session's files again, as they are now, with the choices that it was run with. No scripts means all of them.
 func (a *App) Rerun(ctx context.Context, from *store.Session, scripts []string) (*Run, error) {
+	return a.rerun(ctx, from, scripts, len(scripts) > 0)
+}
+
+// RerunSuite is Rerun for all the scripts in the files, whichever of them the session played.
+func (a *App) RerunSuite(ctx context.Context, from *store.Session) (*Run, error) {
+	return a.rerun(ctx, from, nil, true)
+}
+
+// rerun chooses the scripts anew, or keeps the session's filters.
+func (a *App) rerun(ctx context.Context, from *store.Session, scripts []string, anew bool) (*Run, error) {
 	stored, err := a.TrustedSuite(from)
 	if err != nil {
 		return nil, err
@@ -110,7 +120,7 @@ func (a *App) Rerun(ctx context.Context, from *store.Session, scripts []string) 
 	if err != nil {
 		return nil, err
 	}
-	if len(scripts) > 0 && stored.Exploration == nil {
+	if anew && stored.Exploration == nil {
 		choices.OnlyScripts, choices.Tags, choices.Shard = scripts, nil, Shard{}
 	}
 	loaded, err := a.LoadSuite(ctx, paths, choices)

@@ -14,6 +14,7 @@ import (
 	"audition/internal/app"
 	"audition/internal/plain"
 	"audition/internal/routes"
+	"audition/internal/wording"
 	"audition/store"
 )
 
@@ -99,7 +100,7 @@ func writeReply(w io.Writer, target string, turn eval.Turn) {
 	} else {
 		writeSteps(w, target, &turn.Reply)
 	}
-	writeScores(w, turn.Scores)
+	writeScores(w, wording.ScoresToShow(&turn))
 }
 
 func writeSteps(w io.Writer, target string, reply *eval.Reply) {

@@ -14,7 +14,16 @@ import (
 
 // Rerun plays scripts (none: all) into a new session, and shows it. The screens beneath learn how it ends.
 func Rerun(env screen.Env, from *store.Session, scripts ...string) tea.Cmd {
-	return dialog.Trusted(env, from, func() (*app.Run, error) { return env.App.Rerun(env.Ctx, from, scripts) }, func(run *app.Run) tea.Cmd {
+	return start(env, from, func() (*app.Run, error) { return env.App.Rerun(env.Ctx, from, scripts) })
+}
+
+// RerunSuite is Rerun for every script of the suite, also from a session that played only some.
+func RerunSuite(env screen.Env, from *store.Session) tea.Cmd {
+	return start(env, from, func() (*app.Run, error) { return env.App.RerunSuite(env.Ctx, from) })
+}
+
+func start(env screen.Env, from *store.Session, rerun func() (*app.Run, error)) tea.Cmd {
+	return dialog.Trusted(env, from, rerun, func(run *app.Run) tea.Cmd {
 		ended := screen.Await(env.Ctx, run.Done(), func(struct{}, bool) tea.Cmd { return env.Changed() })
 		return tea.Batch(env.Open(routes.Session{Run: run}), ended)
 	})

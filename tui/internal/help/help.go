@@ -1,4 +1,4 @@
-// Package help is the screen that lists the keys and explains the signs.
+// Package help is the screen that lists the main keys and explains the signs.
 package help
 
 import (
@@ -17,18 +17,25 @@ import (
 const (
 	columnWidth = 64
 	gap         = 3
+	// mainKeys is how many of a screen's keys are listed. The palette has the others.
+	mainKeys = 10
 )
 
-// Screen shows the keys of the screen beneath it, then those that work everywhere.
+// Screen shows the main keys of the screen beneath it, then the way to all the others.
 type Screen struct {
 	look *look.Look
 	text widget.Scroll
 }
 
-// New returns help for the given groups.
-func New(env screen.Env, own []keys.Group) *Screen {
+// New returns help for a screen's hints, of which the most useful come first.
+func New(env screen.Env, hints []keys.Binding) *Screen {
 	s := &Screen{look: env.Look}
-	groups := slices.Concat(own, []keys.Group{keys.Moving, keys.Everywhere})
+	hints = slices.DeleteFunc(slices.Clone(hints), func(b keys.Binding) bool { return b.Help == keys.Back.Help })
+	groups := []keys.Group{
+		{Title: "On this screen", Bindings: hints[:min(len(hints), mainKeys)]},
+		{Title: "Everywhere", Bindings: []keys.Binding{keys.Palette, keys.Arrows, keys.Back, keys.Quit}},
+	}
+	groups = slices.DeleteFunc(groups, func(g keys.Group) bool { return len(g.Bindings) == 0 })
 	s.text.Set(func(width int) []string { return s.layout(groups, width) })
 	return s
 }
@@ -76,7 +83,7 @@ func (s *Screen) layout(groups []keys.Group, width int) []string {
 }
 
 func (s *Screen) section(title string, rows [][2]string, width int) []string {
-	labels := 6
+	labels := 7
 	for _, row := range rows {
 		labels = max(labels, widget.Width(row[0]))
 	}
@@ -96,6 +103,7 @@ func (s *Screen) signs() [][2]string {
 		{l.Mark(eval.Skipped), "skipped: it does not apply"},
 		{l.Mark(eval.Pending) + " " + l.Spinner(0), "waiting, and in play"},
 		{l.Errored("~"), "flaky: some attempts pass and some fail"},
+		{l.Code("ƒ"), "a tool call, with its arguments and its result"},
 		{l.Muted("k"), "a known failure"},
 		{l.Muted("+"), "confirming attempts follow; they count in no rate"},
 		{l.Removed("[-a-]") + l.Added("{+b+}"), "in a diff, a is missing and b is new"},

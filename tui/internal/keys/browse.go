@@ -7,6 +7,7 @@ var (
 	History       = bind("^", "history", "history: each script across the runs of this name")
 	Scoreboard    = bind("b", "scoreboard", "the scoreboard by target")
 	RerunFailures = bind("A", "rerun failures", "rerun all the failures that are listed")
+	RerunSuite    = bind("ctrl+r", "run all", "run the whole suite again, from the files as they are now")
 	Explore       = bind("&", "explore", "explore: look for conversations that break the rules, or see what that found")
 	Pause         = bind("p", "pause", "pause, or play on")
 	Stop          = bind("X", "stop", "stop, and keep what there is so far")
@@ -16,7 +17,7 @@ var (
 	Modes         = bind("%", "modes", "failure modes: the notes by category")
 	Decide        = bind("$", "decide", "have a model decide what the offline judge cannot, without calling the bot")
 
-	Session = Group{"A session", []Binding{Triage, Compare, History, Scoreboard, RerunFailures, Explore, Pause, Stop, Resume, Review, Calibrate, Modes, Decide}}
+	Session = Group{"A session", []Binding{Triage, Compare, History, Scoreboard, RerunSuite, RerunFailures, Explore, Pause, Stop, Resume, Review, Calibrate, Modes, Decide}}
 )
 
 // Keys of the list of sessions.
@@ -39,7 +40,7 @@ var (
 	NextFailure     = bind("n", "next failure", "the next failed or errored turn")
 	PreviousFailure = bind("N", "previous failure", "the previous failed or errored turn")
 	NextUnread      = bind("ctrl+n ;", "next unread", "the next conversation that has no label or note")
-	Search          = bind("/", "filter", "search the list; in a session also status:, target:, tag:, check:, label:, category: and is:split")
+	Search          = bind("/", "filter", "search the list, or filter it as in status:failed target:v2")
 	SearchList      = Search.here("filter", "search the list")
 	Filter          = bind("f", "filters", "choose a filter from a list")
 	Sort            = bind("o", "sort", "sort in another order")
@@ -49,8 +50,10 @@ var (
 
 // Keys that change what a transcript shows.
 var (
+	Read         = Open.here("read", "move into the transcript, where the arrows pick a turn and a target")
+	ToList       = Focus.here("list", "move back to the list")
 	Diff         = bind("d", "diff", "word diff: against the reference, against the first column, off")
-	Details      = bind("e", "expand", "expand every reason, field, context and the model's reasoning")
+	Details      = bind("e", "expand", "expand every score and reason, and the model's reasoning")
 	Fold         = Toggle.here("unfold", "unfold long replies, or fold them again")
 	OpenSteps    = bind("O", "steps", "open the steps: each call's arguments and result")
 	Raw          = bind("w", "raw", "the raw text, as it was written")
@@ -71,7 +74,7 @@ var (
 
 // Keys that act on the selected turn.
 var (
-	EditAndRetry = bind("E", "edit & retry", "edit the script or the system prompt in your editor, then retry the turn")
+	EditAndRetry = bind("E", "edit & retry", "edit the script or the prompt in your editor, then retry the turn")
 	Rerun        = bind("r", "rerun", "run this again, from the files as they are now")
 	InspectTurn  = bind("i", "inspect", "inspect the request, response, timings and judges' prompts")
 	StepHere     = bind("s", "step", "fork here: replay the earlier turns, then step")

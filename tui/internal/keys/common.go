@@ -2,8 +2,8 @@ package keys
 
 // Keys that work on every screen.
 var (
-	Help      = bind("?", "help", "show the keys of this screen")
-	Palette   = bind(":", "actions", "find an action by its name")
+	Help      = bind("?", "help", "show the main keys of this screen")
+	Palette   = bind(":", "actions", "list every action of this screen, and find one by its name")
 	Back      = bind("esc", "back", "back out: close a dialog, clear a filter, leave a screen")
 	Quit      = bind("q", "quit", "leave the program")
 	Interrupt = bind("ctrl+c", "interrupt", "interrupt, even while typing")
@@ -25,6 +25,9 @@ var (
 	Focus    = bind("tab shift+tab", "pane", "switch between panes")
 	Open     = bind("enter", "open", "open, choose or send")
 	Toggle   = bind("space", "toggle", "tick, mark or fold")
+
+	// Arrows stands for the four of them in help.
+	Arrows = Binding{Keys: []string{"up", "down", "left", "right"}, Help: "move, as do k j h l; the mouse scrolls and selects"}
 
 	Moving = Group{"Moving", []Binding{Up, Down, Left, Right, PageUp, PageDown, Top, Bottom, Focus, Open}}
 )

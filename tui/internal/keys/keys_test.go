@@ -10,21 +10,27 @@ import (
 
 const introduction = `# Keys
 
-A key means one thing on every screen, except that ` + "`n`" + ` answers a question with no. The mouse wheel scrolls, and a click selects;
-hold Shift to select text with the mouse. [The screen](screen.md) explains what the keys act on.
+You need few keys to start. The last line of the screen shows the most useful ones, and ~?~ explains the main ten.
+~:~ lists every action of the screen and finds one by its name, so this page is only for looking up.
+[The screen](screen.md) explains what the keys act on.
 
-This page is generated from the keymap by ` + "`UPDATE_GOLDEN=1 go test ./tui/internal/keys`" + `.
+A key means the same on every screen, except that ~n~ answers a question with no.
+The mouse wheel scrolls, and a click selects. Hold Shift to select text with the mouse.
+
+This page is generated from the keymap by ~UPDATE_GOLDEN=1 go test ./tui/internal/keys~.
 `
 
 func TestManualMatchesTheKeymap(t *testing.T) {
 	var page strings.Builder
-	page.WriteString(introduction + "\n| Key | Does |\n|---|---|\n")
+	page.WriteString(strings.ReplaceAll(introduction, "~", "`"))
 	listed := map[string]bool{}
 	for _, group := range allGroups() {
+		heading := "\n## " + group.Title + "\n\n| Key | Does |\n|---|---|\n"
 		for _, binding := range group.Bindings {
-			if !listed[binding.meaning] && binding.Help == binding.meaning {
-				listed[binding.meaning] = true
-				fmt.Fprintf(&page, "| `%s` | %s |\n", strings.Join(binding.Labels(), "` `"), binding.Help)
+			if !listed[binding.Help] {
+				listed[binding.Help] = true
+				fmt.Fprintf(&page, "%s| `%s` | %s |\n", heading, strings.Join(binding.Labels(), "` `"), binding.Help)
+				heading = ""
 			}
 		}
 	}
@@ -82,7 +88,7 @@ func TestNoKeyMeansTwoThingsOnOneScreen(t *testing.T) {
 // allGroups lists every group, in the order of the manual.
 func allGroups() []Group {
 	return []Group{
-		Everywhere, Moving, Dialogs, Session, Home, Finding, Viewing, Acting, Inspect,
+		Everywhere, Moving, Dialogs, Session, Finding, Viewing, Acting, Home, Inspect,
 		Stepping, Typing, Saving, Triaging, Comparing, Leaderboard, Exploring, Minimizing, Labelling, FailureModes, TryingCheck, Calibrating,
 	}
 }

@@ -6,11 +6,15 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"audition/tui/internal/dialog"
+	"audition/tui/internal/help"
 	"audition/tui/internal/keys"
 )
 
 // openPalette offers the screen's actions by name, and presses the key of the one that is chosen.
 func (m *Model) openPalette() tea.Cmd {
+	if _, open := m.top().screen.(*help.Screen); open { // help sends its reader here, for the screen beneath it
+		m.remove(m.top())
+	}
 	var actions []keys.Binding
 	for _, group := range m.top().screen.Help() {
 		if group.Title != keys.Typing.Title {

@@ -93,5 +93,5 @@ func (m *Model) toggleHelp() tea.Cmd {
 	if _, open := top.screen.(*help.Screen); open {
 		return top.Back()
 	}
-	return m.push(func(env screen.Env) screen.Screen { return help.New(env, top.screen.Help()) })
+	return m.push(func(env screen.Env) screen.Screen { return help.New(env, top.screen.Hints()) })
 }

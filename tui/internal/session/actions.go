@@ -42,6 +42,8 @@ func (s *Screen) sessionKey(msg tea.Msg) (tea.Cmd, bool) {
 		return screen.Try(s.env, func() ([]store.Listing, error) { return s.env.App.EarlierSessions(&header) }, s.offerComparisons), true
 	case keys.RerunFailures.Is(msg):
 		return s.rerunListed(), true
+	case keys.RerunSuite.Is(msg):
+		return act.RerunSuite(s.env, s.session), true
 	case keys.Resume.Is(msg):
 		return dialog.Resume(s.env, s.session, s.header, func(run *app.Run) tea.Cmd {
 			return tea.Batch(s.env.Back(), s.env.Open(routes.Session{Run: run, At: eval.Key{Script: s.at.Script}}))

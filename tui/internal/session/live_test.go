@@ -32,7 +32,7 @@ func heldBack(t *testing.T, w *tuitest.World) (eval.Suite, chan struct{}) {
 func TestTheTranscriptGrowsAsRepliesArrive(t *testing.T) {
 	w := tuitest.New(t)
 	suite, release := heldBack(t, w)
-	ui := w.Open(routes.Session{Run: w.Start(suite)}).See("running", "0/2", "1 › one", "2 › two").Lacks("echo one")
+	ui := w.Open(routes.Session{Run: w.Start(suite)}).See("running", "0/2", "1 user one", "2 user two").Lacks("echo one")
 	release <- struct{}{}
 	ui.See("echo one", "✓ contains", "turn 2 of 2").Lacks("echo two")
 	release <- struct{}{}
@@ -99,7 +99,14 @@ func TestRerunPlaysOneScriptFromTheFileAsItIsNow(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Write("audition.yaml", strings.Replace(string(text), "How much is it, reference_reply: A visit costs 40 euros.", "Thanks, reference_reply: You are welcome.", 1))
-	ui.Press("G", "r").See("4 passed, but", "1 › Thanks").Lacks("greet").Press("esc").See("4 of 12 failed.")
+	ui.Press("G", "r").See("4 passed, but", "1 user Thanks").Lacks("greet").Press("esc").See("4 of 12 failed.")
+}
+
+func TestOneKeyRunsTheWholeSuiteAgainEvenFromARerun(t *testing.T) {
+	w := tuitest.New(t)
+	ui := w.Open(routes.Session{Session: w.Play(w.Clinic())})
+	ui.Press("G", "r").See("completed", " 4/4 ").Lacks("greet")
+	ui.Press("ctrl+r").See("greet", "4 of 12 failed.")
 }
 
 func TestASessionFromElsewhereCallsNothingUntilTrusted(t *testing.T) {

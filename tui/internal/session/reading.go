@@ -68,11 +68,7 @@ func (s *Screen) readingProgress(width int) []string {
 }
 
 func (s *Screen) readingHints() []keys.Binding {
-	move := keys.Open.As("read")
-	if s.reading {
-		move = keys.Focus.As("list")
-	}
-	return []keys.Binding{move, keys.Note, keys.Category, keys.Label, keys.AddCheck, keys.Search, keys.OpenSteps, keys.Fold, keys.Freeze}
+	return []keys.Binding{s.otherPane(), keys.Note, keys.Category, keys.Label, keys.AddCheck, keys.Search, keys.OpenSteps, keys.Fold, keys.Freeze}
 }
 
 // hitIn is where the filter finds a script: at a label, or else at its text. It is zero if there is no such place.

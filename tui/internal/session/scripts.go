@@ -56,10 +56,7 @@ func (s *Screen) drawList(area widget.Rect) []string {
 	if s.unjudged() && len(s.targets) == 1 {
 		targets = nil // there is no verdict to show
 	}
-	heading := ""
-	for _, target := range targets {
-		heading += " " + widget.Fit(s.headingOf(target), s.columnWidth(target))
-	}
+	heading := s.columns(targets, s.headingOf)
 	if len(s.targets) == 1 {
 		heading = plain.Line(s.targets[0])
 	}
@@ -69,16 +66,26 @@ func (s *Screen) drawList(area widget.Rect) []string {
 	}
 	_, rows := area.CutTop(1)
 	return append([]string{l.Muted(widget.Spread(more, heading, area.W))}, s.list.Draw(l, rows, len(s.rows), func(i, width int) string {
-		row, cells := s.rows[i], ""
-		for _, target := range targets {
-			cells += " " + widget.Fit(s.cell(row, target), s.columnWidth(target))
-		}
+		row := s.rows[i]
+		cells := s.columns(targets, func(target string) string { return s.cell(row, target) })
 		room := width - widget.Width(cells)
 		fate := s.fateOf(row, room-leastName)
 		mark := s.rowMark(row)
 		name := mark + " " + s.nameOf(row, i == s.list.Cursor, room-widget.Width(fate+mark)+1)
 		return widget.Fit(name, room-widget.Width(fate)) + fate + cells
 	})...)
+}
+
+// columns joins what draw gives for each target.
+func (s *Screen) columns(targets []string, draw func(target string) string) string {
+	line := ""
+	for i, target := range targets {
+		if i == 0 || !s.packed {
+			line += " "
+		}
+		line += widget.Fit(draw(target), s.columnWidth(target))
+	}
+	return line
 }
 
 // nameOf is a script's id. One that is a UUID says nothing, and so gives way to the description.
@@ -98,6 +105,9 @@ func (s *Screen) nameOf(row *grid.Row, selected bool, room int) string {
 // headingOf is a target's number, or its name.
 func (s *Screen) headingOf(target string) string {
 	at := slices.Index(s.targets, target)
+	if s.packed {
+		return fmt.Sprint((at + 1) % 10)
+	}
 	if s.numbered {
 		return fmt.Sprint(at + 1)
 	}
@@ -126,6 +136,9 @@ func (s *Screen) targetsFitting(room int) []string {
 }
 
 func (s *Screen) columnsWidth(targets []string) (width int) {
+	if s.packed {
+		return 1 + len(targets)
+	}
 	for _, target := range targets {
 		width += 1 + s.columnWidth(target)
 	}
@@ -133,6 +146,9 @@ func (s *Screen) columnsWidth(targets []string) (width int) {
 }
 
 func (s *Screen) columnWidth(target string) int {
+	if s.packed {
+		return 1
+	}
 	attempts := 1
 	for _, rules := range s.grid.Outline.Rules {
 		attempts = max(attempts, rules.Attempts)
@@ -157,11 +173,11 @@ func (s *Screen) rowMark(row *grid.Row) string {
 	if s.unjudged() {
 		return cmp.Or(s.labelMark(row), " ")
 	}
-	return s.statusMark(row) + s.labelMark(row)
+	return s.statusMark(row, s.targets) + s.labelMark(row)
 }
 
-func (s *Screen) statusMark(row *grid.Row) string {
-	switch status := s.grid.Status(row, s.targets); {
+func (s *Screen) statusMark(row *grid.Row, targets []string) string {
+	switch status := s.grid.Status(row, targets); {
 	case status == grid.Flaky:
 		return s.env.Look.Errored("~")
 	case status == eval.Pending && len(row.Outcomes) > 0:
@@ -182,6 +198,9 @@ func (s *Screen) inPlay() string {
 func (s *Screen) cell(row *grid.Row, target string) string {
 	l := s.env.Look
 	planned := s.grid.Planned(row, target)
+	if s.packed && planned > 0 {
+		return s.statusMark(row, []string{target})
+	}
 	marks, sign := slices.Repeat([]string{l.Mark(eval.Pending)}, planned), ""
 	for _, o := range row.Of(target) {
 		if _, known := s.known[o.Key]; known {
@@ -209,18 +228,24 @@ func (s *Screen) drawTotals(area widget.Rect) []string {
 	for i, target := range s.targets {
 		counts := s.grid.Counts[target]
 		counted[i] = fmt.Sprintf("%d/%d", counts[eval.Passed], counts[eval.Passed]+counts[eval.Failed]+counts[eval.Errored])
-		names, figures = max(names, min(widget.Width(plain.Line(target)), area.W/2)), max(figures, len(counted[i]))
+		names, figures = max(names, widget.Width(plain.Line(target))), max(figures, len(counted[i]))
 	}
+	number := 0
+	if s.numbered {
+		number = len(fmt.Sprint(len(s.targets))) + 1
+	}
+	room := area.W - number - figures - 2
+	names = min(names, max(room*2/3, min(room, 2*leastName))) // the bar has what the names leave
 	lines, short := make([]string, len(s.targets)), s.targetNames(names)
 	for i, target := range s.targets {
 		counts := s.grid.Counts[target]
 		summary := eval.Summary{Passed: counts[eval.Passed], Failed: counts[eval.Failed], Errored: counts[eval.Errored]}
 		name := " " + widget.Fit(short[i], names)
 		if s.numbered {
-			name = " " + s.env.Look.Muted(widget.Fit(s.headingOf(target), len(fmt.Sprint(len(s.targets))))) + name
+			name = " " + s.env.Look.Muted(widget.Fit(fmt.Sprint(i+1), number-1)) + name
 		}
 		bar := widget.Outcomes(s.env.Look, summary, area.W-widget.Width(name)-figures-2)
-		lines[i] = widget.Spread(name+" "+bar, counted[i], area.W)
+		lines[i] = widget.Spread(strings.TrimRight(name+" "+bar, " "), counted[i], area.W)
 	}
 	return lines
 }

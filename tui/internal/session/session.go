@@ -37,7 +37,9 @@ type Screen struct {
 	placed bool
 	// numbered heads the list's columns with numbers, where the targets' names would take the transcript's room.
 	numbered bool
-	names    widget.Names
+	// packed gives each target one sign, with no space between, where even numbered columns would take that room.
+	packed bool
+	names  widget.Names
 	// listArea and viewArea are where the panes were last drawn.
 	listArea, viewArea widget.Rect
 	// early holds the keys typed before what they act on had loaded.
@@ -148,13 +150,18 @@ func (s *Screen) Hints() []keys.Binding {
 	if s.unjudged() {
 		return append(hints, s.readingHints()...)
 	}
-	hints = append(hints, keys.NextFailure, keys.EditAndRetry, keys.Diff, keys.StepHere, keys.Accept, keys.Label, keys.Search, keys.InspectTurn)
+	return s.offered(append(hints,
+		keys.NextFailure, s.otherPane(), keys.EditAndRetry, keys.Rerun, keys.RerunSuite, keys.InspectTurn, keys.Triage, keys.Compare, keys.Search, keys.Details,
+		keys.Diff, keys.StepHere, keys.Accept, keys.Label, keys.Minimize, keys.Scoreboard, keys.History,
+	))
+}
+
+// otherPane is the key that leads from the list into the transcript, or back.
+func (s *Screen) otherPane() keys.Binding {
 	if s.reading {
-		hints = append(hints, keys.Focus.As("scripts"))
-	} else {
-		hints = append(hints, keys.Open.As("read"))
+		return keys.ToList
 	}
-	return s.offered(append(hints, keys.Details, keys.Minimize, keys.Rerun, keys.Pivot, keys.Triage, keys.Compare, keys.Scoreboard, keys.History))
+	return keys.Read
 }
 
 func (s *Screen) Help() []keys.Group {

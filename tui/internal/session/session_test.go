@@ -159,7 +159,7 @@ func TestTheEndOfALongReplyStaysReachable(t *testing.T) {
 		ui.Press("down")
 	}
 	ui.See("FIN").Resize(12, 2).Resize(80, 24).Press("G").See("FIN")
-	oneReply(tuitest.New(t), strings.Repeat("many words ", 100_000)+"FIN").Press("enter", "space", "G").See("FIN").Press("g").See("1 › go")
+	oneReply(tuitest.New(t), strings.Repeat("many words ", 100_000)+"FIN").Press("enter", "space", "G").See("FIN").Press("g").See("1 user go")
 }
 
 func TestAUUIDGivesWayToTheDescription(t *testing.T) {
@@ -207,7 +207,7 @@ func TestScoresOfTheWholeConversationAreAFailureToFind(t *testing.T) {
 	bot := idleAgent(t)
 	suite := w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{id: tools, conversation_checks: [{type: tools_in_order, tools: [book]}],
   interactions: [{user_message: go, reference_reply: done}]}]}`, bot))
-	ui := w.Open(routes.Session{Session: w.Play(suite)}).See("▎The whole conversation", "✗ tools_in_order")
+	ui := w.Open(routes.Session{Session: w.Play(suite)}).See("▎       The whole conversation", "✗ tools_in_order")
 	ui.Press("a").See("There is no reply here").Press("i").See("Conversation", "✗ tools_in_order")
 }
 
@@ -217,6 +217,23 @@ func TestTheWholeConversationCanBeOpenedSearchedAndLeft(t *testing.T) {
 	session := w.Play(w.Suite(fmt.Sprintf(`{targets: [%s], scripts: [{id: tools, conversation_checks: [{type: tools_in_order, tools: [reserve]}],
   interactions: [{user_message: go, reference_reply: done}, {user_message: again, reference_reply: 40 euros}]}]}`, bot)))
 	ui := w.Open(routes.Session{Session: session, At: eval.Key{Script: "tools", Target: "bot", Attempt: 1}, Turn: new(eval.WholeConversation)})
-	ui.See("▎The whole conversation").Lacks("tools · turn").Press("N").See("turn 2 of 2").Press("n").See("▎The whole conversation")
-	w.Open(routes.Session{Session: session}).See("turn 2 of 2").Press("/").Type("reserve").Press("enter").See("▎The whole conversation")
+	ui.See("▎       The whole conversation").Lacks("tools · turn").Press("N").See("turn 2 of 2").Press("n").See("▎       The whole conversation")
+	w.Open(routes.Session{Session: session}).See("turn 2 of 2").Press("/").Type("reserve").Press("enter").See("▎       The whole conversation")
+}
+
+func TestSixTargetsLeaveRoomForSeveralColumns(t *testing.T) {
+	w := tuitest.New(t)
+	var targets []string
+	for _, name := range []string{"small+terse", "small+warm", "medium+terse", "medium+warm", "large+terse", "large+warm"} {
+		targets = append(targets, w.Bot("acme-model-"+name, func([]string) tuitest.Answer { return tuitest.Answer{Text: "I am " + name} }))
+	}
+	suite := w.Suite(`{attempts: 3, targets: [` + strings.Join(targets, ", ") + `], scripts: [{id: who, interactions: [{user_message: hi, checks: [{type: contains, value: terse}]}]}]}`)
+	ui := w.Open(routes.Session{Session: w.Play(suite)}).Resize(80, 24)
+	ui.See("123456", "✓✗✓✗✓✗", "…small+terse", "▸…small+warm", "I am small+terse", "I am small+warm")
+	ui.Press("enter").See("I am small+terse", "I am small+warm", "I am medium+terse")
+}
+
+func TestHelpLeadsToThePaletteOfTheScreenBeneath(t *testing.T) {
+	ui := oneReply(tuitest.New(t), "hello").Press("?").See("run the whole suite again").Lacks("minimize")
+	ui.Press(":").Type("minimize").See("find the fewest turns")
 }

@@ -130,6 +130,7 @@ func (s *Screen) ending(width int) []string {
 		next = []keys.Binding{keys.Triage.As("triage: see why"), keys.Resume.As("try them again")}
 	case s.header.Rerun && len(store.FilterOf(s.grid.Outline.Origin.Flags)) > 0:
 		status, text = eval.Pending, fmt.Sprintf("%d passed, but this was no run of the whole suite.", summary.Total)
+		next = []keys.Binding{keys.RerunSuite}
 	}
 	next = s.offered(next)
 	lines := widget.Hang(l.Mark(status)+" ", widget.Wrap(text, width-2, func(line string) string { return l.Bold(l.Of(status)(line)) }))

@@ -6,6 +6,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/plain"
+	"audition/tui/internal/transcript"
 	"audition/tui/internal/widget"
 )
 
@@ -16,6 +17,8 @@ const (
 	onePane = 60
 	// leastList is the room for the list's title and totals, and listEdges what a row takes beside its name and signs.
 	leastList, listEdges = 20, 6
+	// twoColumns is the width of a pane that shows two targets side by side.
+	twoColumns = transcript.TwoColumns + 3
 )
 
 func (s *Screen) View(area widget.Rect) []string {
@@ -40,8 +43,9 @@ func (s *Screen) narrow() bool { return s.listArea.W+s.viewArea.W < bothPanes }
 
 // listWidth is what the list needs, within bounds: the rest is for the columns.
 func (s *Screen) listWidth(width int) int {
-	s.numbered = false
+	s.numbered, s.packed = false, false
 	s.numbered = len(s.targets) > 1 && s.columnsWidth(s.targets) > max(width/6, leastName)
+	s.packed = s.numbered && s.columnsWidth(s.targets) > (width-twoColumns)/3
 	switch {
 	case s.zoomed || (s.reading && width < bothPanes):
 		return 0
@@ -57,7 +61,14 @@ func (s *Screen) listWidth(width int) int {
 	} else if s.header.Gate != nil && s.header.Gate.Broke > 0 {
 		marks += len(" new")
 	}
-	return min(max(marks+min(names, max(width/5, leastName)), leastList), width/2)
+	room := width / 5
+	if s.numbered {
+		room = width / 8
+	}
+	if len(s.targets) > 1 { // a second column is worth more than the ends of the names
+		room = min(room, width-twoColumns-marks)
+	}
+	return min(max(marks+min(names, max(room, leastName)), leastList), width/2)
 }
 
 func (s *Screen) drawTranscript(area widget.Rect) []string {

@@ -61,7 +61,7 @@ func echoes(w *tuitest.World, name string) string {
 
 func TestAllTargetsMoveATurnAtATime(t *testing.T) {
 	w := tuitest.New(t)
-	ui := step(t, w, w.Clinic(), "book").See("Next, to v1 and v2", "1 › Hello", "0 of 3 turns sent").Sweep()
+	ui := step(t, w, w.Clinic(), "book").See("Next, to v1 and v2", "1 user Hello", "0 of 3 turns sent").Sweep()
 	ui.Press("enter").See("1 of 3 turns sent", "Next, to").Lacks("We have")
 	ui.Press("enter").See("2 of 3 turns sent", "Next, to", "10 AM → (missing)").GoldenUntimed("columns").Sweep()
 	ui.Press("enter").See("The end", "✓ v1 passed", "✗ v2 failed")
@@ -148,7 +148,7 @@ func TestAForkReplaysEarlierTurnsBesideTheOriginal(t *testing.T) {
 	ui := fork(t, w, session, eval.Key{Script: "abc", Target: "bot", Attempt: 1}, 3).See("bot · original", "Next, to bot · fork 1")
 	ui.Press("W", "backspace").Type("not c").Press("enter").See("heard a b not c", "heard a b c", "The end").GoldenUntimed("fork")
 	ui.Press("tab").Type("more").Press("enter").See("heard a b not c more", "The end").Press("esc")
-	ui.Press("s").See("Next, to bot · fork 2", "4 › more").Press("enter").See("4 of 4 turns sent", "✗ bot · fork 2 failed")
+	ui.Press("s").See("Next, to bot · fork 2", "4 user more").Press("enter").See("4 of 4 turns sent", "✗ bot · fork 2 failed")
 	ui.Press("x", "x").Lacks("fork 2").Press("x").See("last conversation in play").Sweep()
 }
 
@@ -226,8 +226,8 @@ scripts:
   - id: dine
     simulate: {goal: Book a table, success: [A table is booked.]}
 `, echoes(w, "bot"), model(user), model(judge))), "dine")
-	ui.See("1 › a table").Press("p").See("heard a table for two", "goal met", "✓ bot passed")
-	ui.Press("s").See("Next, to bot · fork 1", "2 › for two")
+	ui.See("1 user a table").Press("p").See("heard a table for two", "goal met", "✓ bot passed")
+	ui.Press("s").See("Next, to bot · fork 1", "2 user for two")
 	if calls := len(user.Calls()); calls != 3 {
 		t.Errorf("the user model was called %d times; a replay needs none", calls)
 	}
@@ -246,6 +246,6 @@ func TestARetryPassesOnlyIfEveryTargetDoes(t *testing.T) {
 
 func TestARetryThatNothingCheckedIsNoPass(t *testing.T) {
 	w := tuitest.New(t)
-	ui := step(t, w, w.Clinic(), "price", "v1").Press("tab").Type("Boo").Press("enter").See("You said: Boo", "nothing checked")
+	ui := step(t, w, w.Clinic(), "price", "v1").Press("tab").Type("Boo").Press("enter").See("bot You said: Boo", "1 of 2 turns sent").Lacks("✓")
 	ui.Press("tab", "r").See("v1 · retry 1", "Next, to v1 · retry 1").Lacks("retry: turn 1 passed")
 }

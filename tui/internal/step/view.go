@@ -160,7 +160,7 @@ func (s *Screen) preview(width int) (title string, lines []string) {
 	case live.busy:
 		return "Playing", widget.Wrap("… "+live.activity(), width, l.Accent)
 	case live.next != nil:
-		number := l.User(fmt.Sprintf("%d › ", len(live.sent)+1))
+		number := l.User(fmt.Sprintf("%d user ", len(live.sent)+1))
 		message := plain.Excerpt(s.secrets().Mask(live.next.Turn.UserMessage), max(width-8, 1)*(previewLines-1))
 		return "Next, to " + s.names(width), widget.Hang(number, widget.Wrap(message, width-widget.Width(number), l.User))
 	case live.cutOff():

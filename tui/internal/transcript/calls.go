@@ -5,14 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
 	"audition/internal/plain"
-	"audition/tui/internal/keys"
+	"audition/tui/internal/look"
 	"audition/tui/internal/widget"
 )
 
@@ -21,10 +20,20 @@ const leastOutcome = 9
 
 func isCall(field eval.Field) bool { return field.Call != nil }
 
-// callFaults says what the failed scores hold against the calls of turn n, by their place.
-func callFaults(c *eval.Conversation, n int) map[int]string {
+// isDueCall reports whether a field is about a call that is missing or has a wrong part.
+func isDueCall(field eval.Field) bool { return isCall(field) && field.Call.Due != nil }
+
+// fault is what a failed score holds against a call.
+type fault struct {
+	failed bool
+	// pointer is a word to put beside the call, where the score stands far away at the end of the conversation.
+	pointer string
+}
+
+// callFaults gives the faults of the calls of turn n, by their place.
+func callFaults(c *eval.Conversation, n int) map[int]fault {
 	words := map[string]string{"extra": "extra", "out_of_order": "order", "failed": "wrong"}
-	faults := map[int]string{}
+	faults := map[int]fault{}
 	note := func(scores []eval.Score, turn int) {
 		for i := range scores {
 			if scores[i].Status != eval.Failed {
@@ -32,9 +41,14 @@ func callFaults(c *eval.Conversation, n int) map[int]string {
 			}
 			for _, field := range scores[i].Fields {
 				call := field.Call
-				if call != nil && call.Index != nil && call.Turn == turn && words[field.Status] != "" {
-					faults[*call.Index] = words[field.Status]
+				if call == nil || call.Index == nil || call.Turn != turn || words[field.Status] == "" {
+					continue
 				}
+				found := fault{failed: true}
+				if turn > 0 {
+					found.pointer = words[field.Status]
+				}
+				faults[*call.Index] = found
 			}
 		}
 	}
@@ -57,7 +71,7 @@ func madeCall(c *eval.Conversation, n int, at *eval.FieldCall) *eval.ToolCall {
 }
 
 // call draws a call, indented under the one that started its sub-agent.
-func (b *builder) call(call *eval.ToolCall, fault string) []string {
+func (b *builder) call(call *eval.ToolCall, fault fault) []string {
 	indent := strings.Repeat(" ", min(2*call.Depth, b.cell/4))
 	b.cell -= len(indent)
 	lines := b.callLines(call, fault)
@@ -69,10 +83,13 @@ func (b *builder) call(call *eval.ToolCall, fault string) []string {
 }
 
 // callLines is one line, with the JSON below it once the steps are open.
-func (b *builder) callLines(call *eval.ToolCall, fault string) []string {
+func (b *builder) callLines(call *eval.ToolCall, fault fault) []string {
 	name, note := b.Code("ƒ "+plain.Line(call.Name)), ""
-	if fault != "" {
-		name, note = b.Failed("ƒ "+plain.Line(call.Name)), b.Failed(" ← "+fault)
+	if fault.failed {
+		name = b.Failed("ƒ " + plain.Line(call.Name))
+	}
+	if fault.pointer != "" {
+		note = b.Failed(" ← " + fault.pointer)
 	}
 	room := b.cell - widget.Width(note)
 	call = withError(call)
@@ -96,18 +113,21 @@ func (b *builder) callLines(call *eval.ToolCall, fault string) []string {
 	if b.cell >= roomy {
 		between = "="
 	}
-	if arguments := gist(call.ArgumentsText(), between, b.cell); arguments != "" && arguments != "{}" {
-		left := room - widget.Width(name)
-		name += widget.Clip(" "+arguments, max(left-widget.Width(outcome), left/2))
+	arguments := " " + gist(call.ArgumentsText(), between, b.cell)
+	if arguments == " " || arguments == " {}" {
+		arguments = ""
 	}
-	if widget.Width(name)+min(widget.Width(outcome), leastOutcome) > room {
+	left := room - widget.Width(name)
+	if short := widget.Clip(arguments, max(left-widget.Width(outcome), left/2)); widget.Width(short)+min(widget.Width(outcome), leastOutcome) <= left {
+		arguments = short
+	} else {
 		outcome = ""
-		if call.Error != "" && fault == "" { // a failed call never looks sound
+		if call.Error != "" && fault.pointer == "" { // a failed call never looks sound
 			note = b.Errored(" ← error")
 			room = b.cell - widget.Width(note)
 		}
 	}
-	return []string{widget.Clip(widget.Clip(name+outcome, room)+note, b.cell)}
+	return []string{widget.Clip(widget.Clip(name+arguments+outcome, room)+note, b.cell)}
 }
 
 func (b *builder) openCall(call *eval.ToolCall) []string {
@@ -152,77 +172,79 @@ func gist(document, between string, width int) string {
 	return plain.Excerpt(strings.Join(parts, ", "), width)
 }
 
-// callDiff draws the calls that were due (-) against those that were made (+). Runs of right ones fold.
-func (b *builder) callDiff(c *eval.Conversation, n int, fields []eval.Field) []string {
+// callsInWords says what is wrong with the calls, one to a line, and with no JSON.
+func callsInWords(c *eval.Conversation, n int, fields []eval.Field) string {
 	var lines []string
-	for i := 0; i < len(fields); {
-		run := slices.IndexFunc(fields[i:], func(f eval.Field) bool { return f.Status != string(eval.Passed) })
-		if run < 0 {
-			run = len(fields) - i
-		}
-		if run > 1 && !b.details {
-			lines = append(lines, b.Muted(widget.Clip(fmt.Sprintf("  ⋯ %d calls as due", run), b.cell)))
-			i += run
+	for _, field := range fields {
+		if !isCall(field) || field.Status == string(eval.Passed) {
 			continue
 		}
-		if field := fields[i]; isCall(field) {
-			lines = append(lines, b.callChange(field, madeCall(c, n, field.Call))...)
+		due, made := inBrief(field.Call.Due, madeCall(c, n, field.Call))
+		var line string
+		switch {
+		case made == "":
+			line = "missing call " + due
+		case due != "":
+			line = "expected " + due + ", got " + strings.TrimPrefix(made, plain.Line(field.Call.Due.Tool)+" ")
+		case field.Status == "extra":
+			line = "extra call " + made
+		default:
+			line = made + ": " + field.Reason
 		}
-		i++
+		lines = append(lines, line+turnOfCall(field))
 	}
-	if !b.details && len(lines) > fewFields {
-		return append(lines[:fewFields-1], b.more(len(lines)-fewFields+1, "more", keys.Details))
-	}
-	return lines
+	return strings.Join(lines, "\n")
 }
 
-func (b *builder) callChange(field eval.Field, call *eval.ToolCall) []string {
-	due, made := field.Expected, field.Actual
-	if !b.details {
-		due, made = b.inBrief(field.Call.Due, call)
+// turnOfCall says where a call was made, for a score of the whole conversation.
+func turnOfCall(field eval.Field) string {
+	if field.Call.Turn == 0 {
+		return ""
 	}
-	where := ""
-	if field.Call.Turn > 0 {
-		where = fmt.Sprintf(" (turn %d)", field.Call.Turn)
-	}
-	line := func(sign, text, note string, ink func(string) string) []string {
-		if b.details {
-			return widget.Hang(ink(sign), widget.Wrap(text+note, b.cell-2, ink))
-		}
-		if b.cell < roomy*2/3 {
-			note = ""
-		}
-		return []string{ink(widget.Clip(sign+text, b.cell-len(note))) + b.Muted(note)}
-	}
-	switch field.Status {
-	case string(eval.Passed):
-		return line("  ", made, where, b.Muted)
-	case "out_of_order":
-		return line("↕ ", made, where, b.Errored)
-	case string(eval.Errored):
-		return line("! ", made, where, b.Errored)
-	}
+	return fmt.Sprintf(" (turn %d)", field.Call.Turn)
+}
+
+// callDiff draws the calls that were due (-) against those that were made (+).
+func (b *builder) callDiff(fields []eval.Field) []string {
 	var lines []string
-	if due != "" {
-		lines = line("- ", due, "", b.Errored)
+	add := func(sign, text string, ink look.Ink) {
+		lines = append(lines, widget.Hang(ink(sign), widget.Wrap(text, b.cell-2, ink))...)
 	}
-	if made != "" {
-		lines = append(lines, line("+ ", made, where, b.Failed)...)
+	for _, field := range fields {
+		if !isCall(field) {
+			continue
+		}
+		made := field.Actual + turnOfCall(field)
+		switch field.Status {
+		case string(eval.Passed):
+			add("  ", made, b.Muted)
+		case "out_of_order":
+			add("↕ ", made, b.Errored)
+		case string(eval.Errored):
+			add("! ", made, b.Errored)
+		default:
+			if field.Expected != "" {
+				add("- ", field.Expected, b.Errored)
+			}
+			if field.Actual != "" {
+				add("+ ", made, b.Failed)
+			}
+		}
 	}
 	return lines
 }
 
 // inBrief writes the call that was due and the one that was made. Of a wrong call it shows only what is wrong.
-func (b *builder) inBrief(due *eval.ExpectedCall, made *eval.ToolCall) (dueText, madeText string) {
+func inBrief(due *eval.ExpectedCall, made *eval.ToolCall) (dueText, madeText string) {
 	if due != nil {
 		arguments, _ := json.Marshal(due.Arguments) // they were read from JSON
-		dueText = b.briefCall(due.Tool, string(arguments), string(due.Result))
+		dueText = briefCall(due.Tool, string(arguments), string(due.Result))
 	}
 	switch {
 	case made == nil:
 		return dueText, ""
 	case due == nil || len(due.Arguments)+len(due.Result) == 0:
-		return dueText, b.briefCall(made.Name, made.ArgumentsText(), "")
+		return dueText, briefCall(made.Name, made.ArgumentsText(), "")
 	}
 	var given map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(made.ArgumentsText()), &given) // what is no object has none of the arguments
@@ -235,16 +257,16 @@ func (b *builder) inBrief(due *eval.ExpectedCall, made *eval.ToolCall) (dueText,
 	if due.Result != nil {
 		result = made.ResultText()
 	}
-	return dueText, b.briefCall(made.Name, string(arguments), result)
+	return dueText, briefCall(made.Name, string(arguments), result)
 }
 
-func (b *builder) briefCall(tool, arguments, result string) string {
+func briefCall(tool, arguments, result string) string {
 	text := plain.Line(tool)
 	if arguments != "{}" && arguments != "null" {
-		text += " " + gist(arguments, "=", b.cell)
+		text += " " + gist(arguments, "=", 2*roomy)
 	}
 	if result != "" {
-		text += " → " + gist(result, "=", b.cell)
+		text += " → " + gist(result, "=", 2*roomy)
 	}
 	return text
 }

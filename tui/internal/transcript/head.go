@@ -14,7 +14,7 @@ import (
 // head names the columns, above the strip of turns. It stays in place while the turns scroll.
 func (v *View) head(l *look.Look) []string {
 	names := v.titles(v.page.cell - 4)
-	var titles, notes row
+	var titles, notes []string
 	for i := v.first; i < v.first+v.page.shown; i++ {
 		column, title := &v.content.Columns[i], l.Bold(names[i])
 		if i == v.Column && len(names) > 1 {
@@ -23,32 +23,20 @@ func (v *View) head(l *look.Look) []string {
 		titles = append(titles, l.Mark(column.Conversation.Status)+" "+title)
 		notes = append(notes, l.Muted(widget.Clip(plain.Line(v.noteOf(column)), v.page.cell)))
 	}
-	head := []string{" " + v.page.join(l, titles)}
+	head := []string{" " + v.page.join(l, "", titles)}
 	if strings.Join(notes, "") != "" {
-		head = append(head, " "+v.page.join(l, notes))
+		head = append(head, " "+v.page.join(l, "", notes))
 	}
 	return append(head, " "+v.rule(l))
 }
 
-// titles clips the columns' titles. In one of two parts, such as "v2 · retry 1", the longer part gives way.
+// titles clips the columns' titles, which may have two parts, such as "v2 · retry 1".
 func (v *View) titles(width int) []string {
-	const between = " · "
-	var firsts, seconds []string
-	first, second := 0, 0
-	for i := range v.content.Columns {
-		one, other, _ := strings.Cut(plain.Line(v.content.Columns[i].Title), between)
-		firsts, seconds = append(firsts, one), append(seconds, other)
-		first, second = max(first, widget.Width(one)), max(second, widget.Width(other))
-	}
-	room := width - widget.Width(between)
-	first = min(first, max(room-second, room/2))
-	titles, short, rests := widget.Distinct(firsts, width), widget.Distinct(firsts, first), widget.Distinct(seconds, room-first)
+	titles := make([]string, len(v.content.Columns))
 	for i := range titles {
-		if seconds[i] != "" {
-			titles[i] = short[i] + between + rests[i]
-		}
+		titles[i] = plain.Line(v.content.Columns[i].Title)
 	}
-	return titles
+	return widget.Distinct(titles, width)
 }
 
 func (v *View) headHeight(shown int) int {
@@ -82,11 +70,11 @@ func (s strip) at(x int) (section int, hit bool) {
 // rule closes the head. For a conversation of several turns it holds a sign for each, in the selected column.
 func (v *View) rule(l *look.Look) string {
 	const label, edges = "turns", 4
-	width, sections := v.page.width, len(v.page.starts)
+	width, sections := v.page.margin+v.page.width, len(v.page.starts)
 	room := (width - len(label) - edges) / 2
 	if v.strip = (strip{}); sections < 3 || room < 3 {
 		cells := slices.Repeat([]string{widget.Repeat("─", v.page.cell)}, v.page.shown)
-		return l.Border(strings.Join(cells, "─┴─") + widget.Repeat("─", width+3-v.page.shown*(v.page.cell+3)))
+		return l.Border(widget.Repeat("─", v.page.margin) + strings.Join(cells, "─┴─") + widget.Repeat("─", v.page.width+3-v.page.shown*(v.page.cell+3)))
 	}
 	v.strip = strip{x: len(label) + 3, first: max(min(v.turn-room/2, sections-room), 0), count: min(sections, room)}
 	end := v.strip.first + v.strip.count

@@ -18,7 +18,7 @@ const (
 	// roomy is the column width from which judges are named in full.
 	roomy      = 56
 	judgeScale = 5
-	// fewFields is how many wrong fields, or calls, of a score show without details.
+	// fewFields is how many wrong fields of a score show without details.
 	fewFields = 8
 )
 
@@ -35,12 +35,16 @@ func (b *builder) scores(column *Column, n int) []entry {
 		if isMean := i > 0 && scores[i-1].Advisory && !score.Advisory; isMean && score.Measured() && !b.details {
 			e.detail = nil // it only repeats the judges above it
 		}
-		if slices.ContainsFunc(score.Fields, isCall) {
-			e.below = b.callDiff(&column.Conversation, n, score.Fields)
-			entries = append(entries, e)
-		} else {
+		switch {
+		case !slices.ContainsFunc(score.Fields, isCall):
 			entries = append(append(entries, e), b.fields(score)...)
+			continue
+		case b.details:
+			e.below = b.callDiff(score.Fields)
+		case score.Status == eval.Failed && slices.ContainsFunc(score.Fields, isDueCall):
+			e.detail = []widget.Span{{Text: callsInWords(&column.Conversation, n, score.Fields)}}
 		}
+		entries = append(entries, e)
 	}
 	return entries
 }
@@ -77,12 +81,29 @@ func (b *builder) score(score *eval.Score) entry {
 	}
 	switch {
 	case score.Reason == "":
-	case score.Status == eval.Failed || score.Status == eval.Errored:
+	case score.Status == eval.Failed && !b.details:
+		if reason := withoutFields(score); reason != "" {
+			e.detail = []widget.Span{{Text: reason}}
+		}
+	case faulty(score.Status):
 		e.detail = []widget.Span{{Text: b.reasonOf(score)}}
 	case b.details || isField || b.explains(score):
 		e.detail = []widget.Span{{Text: score.Reason, Ink: b.Muted}}
 	}
 	return e
+}
+
+// withoutFields is a reason up to where it lists the wrong fields, which have lines of their own.
+func withoutFields(score *eval.Score) string {
+	for _, field := range score.Fields {
+		if field.Status == string(eval.Passed) || field.Path == "" || field.Reason == "" || isCall(field) {
+			continue
+		}
+		if before, _, found := strings.Cut(score.Reason, field.Path+": "+field.Reason); found {
+			return strings.TrimRight(before, ":; ")
+		}
+	}
+	return score.Reason
 }
 
 // requestLine begins the reason of a failed request.
@@ -93,11 +114,8 @@ func (b *builder) reasonOf(score *eval.Score) string {
 	if score.Status != eval.Errored || b.details || b.cell >= roomy {
 		return score.Reason
 	}
-	return WithoutAddress(score.Reason)
+	return requestLine.ReplaceAllString(score.Reason, "")
 }
-
-// WithoutAddress is the reason of a failed request without its method and URL.
-func WithoutAddress(reason string) string { return requestLine.ReplaceAllString(reason, "") }
 
 // explains reports whether the reason of a score that did not go wrong is worth its room.
 func (b *builder) explains(score *eval.Score) bool {

@@ -72,6 +72,11 @@ func (c *Content) showsWhole() bool {
 	})
 }
 
+// failsAsAWhole reports whether a check of the whole conversation failed in some column.
+func (c *Content) failsAsAWhole() bool {
+	return slices.ContainsFunc(c.Columns, func(c Column) bool { return eval.StatusOf(c.Conversation.Scores) == eval.Failed })
+}
+
 // DiffMode says what replies are held against, word by word.
 type DiffMode int
 
@@ -83,7 +88,10 @@ const (
 )
 
 // minColumn is the narrowest that a column gets before fewer are shown.
-const minColumn = 22
+const minColumn = 20
+
+// TwoColumns is the width at which a view first shows two columns.
+const TwoColumns = len("|1 user ") + 2*minColumn + len(" | ")
 
 // View is a transcript with a cursor on a turn and a column. The zero View is empty.
 type View struct {
@@ -114,6 +122,8 @@ const (
 	stay reveal = iota
 	revealStart
 	revealEnd
+	// revealFault is revealStart, unless that would leave what went wrong below the pane.
+	revealFault
 	revealLive
 )
 
@@ -133,7 +143,7 @@ func (v *View) Turn() int {
 
 // GoTo selects a turn or eval.WholeConversation, and scrolls it into view.
 func (v *View) GoTo(turn int) {
-	v.turn, v.reveal = max(turn-1, 0), revealStart
+	v.turn, v.reveal = max(turn-1, 0), revealFault
 	if turn == eval.WholeConversation && v.content.showsWhole() {
 		v.turn = v.content.turns()
 	}
@@ -172,7 +182,7 @@ func (v *View) Update(msg tea.Msg) {
 		}
 		v.reveal = revealStart
 	case keys.Details.Is(msg):
-		v.Details, v.reveal = !v.Details, revealStart
+		v.Details, v.reveal = !v.Details, revealFault
 	case keys.Fold.Is(msg):
 		v.Unfolded, v.reveal = !v.Unfolded, revealStart
 	case keys.OpenSteps.Is(msg):
@@ -199,7 +209,7 @@ func (v *View) move(msg tea.Msg) {
 		}
 		return
 	} else if ok {
-		v.Column = v.first + min(x/(v.page.cell+len(" | ")), v.page.shown-1)
+		v.Column = v.first + min(max(x-v.page.margin, 0)/(v.page.cell+len(" | ")), v.page.shown-1)
 		v.turn = v.turnAt(v.top + max(y-len(v.page.head), 0))
 		return
 	}
@@ -240,19 +250,8 @@ func (v *View) Scroll(by int) {
 	}
 }
 
-// lastTop is how far the page scrolls. A fault near the end may rise to the top, and need not stand below half of another turn.
-func (v *View) lastTop() int {
-	last := max(len(v.page.rows)-v.bodyHeight(), 0)
-	whole := sort.SearchInts(v.page.starts, last)
-	for section := whole; last > 0 && section < len(v.page.starts); section++ {
-		for column := range v.content.Columns {
-			if faulty(v.statusOf(column, section)) {
-				return v.page.starts[whole]
-			}
-		}
-	}
-	return last
-}
+// lastTop is how far the page scrolls: its last row never rises above the pane's.
+func (v *View) lastTop() int { return max(len(v.page.rows)-v.bodyHeight(), 0) }
 
 func (v *View) turnAt(row int) int {
 	return max(sort.SearchInts(v.page.starts, row+1)-1, 0)
@@ -262,20 +261,27 @@ func (v *View) bodyHeight() int { return max(v.area.H-len(v.page.head), 1) }
 
 // Draw returns the lines in view.
 func (v *View) Draw(l *look.Look, area widget.Rect) []string {
+	bottom := v.top + v.bodyHeight()
 	resized := area.W != v.area.W || area.H != v.area.H
-	if v.area = area; len(v.content.Columns) == 0 {
+	v.area = area
+	if len(v.content.Columns) == 0 {
 		return nil
 	}
+	v.Column = max(min(v.Column, len(v.content.Columns)-1), 0)
 	start, end := v.page.span(v.turn)
 	depth := float64(v.top-start) / float64(max(end-start, 1))
+	onFault := end <= bottom && end > v.top && faulty(v.statusOf(v.Column, v.turn))
 	v.layOut(l)
 	v.turn = max(min(v.turn, len(v.page.starts)-1), 0)
 	v.page.head = v.head(l)
 	start, end = v.page.span(v.turn)
 	if resized && v.reveal == stay { // keep the reader's place
-		if depth > 0 {
+		switch {
+		case onFault:
+			v.top, v.reveal = 0, revealFault
+		case depth > 0:
 			v.top = start + int(math.Round(depth*float64(end-start)))
-		} else if v.turn > 0 {
+		case v.turn > 0:
 			v.reveal = revealStart
 		}
 	}
@@ -286,7 +292,11 @@ func (v *View) Draw(l *look.Look, area widget.Rect) []string {
 		if i >= start && i < end {
 			gutter = l.Accent("▎")
 		}
-		lines = append(lines, gutter+v.page.join(l, v.page.rows[i]))
+		row := v.page.rows[i]
+		if !row.opens && i > v.top {
+			row.speaker = ""
+		}
+		lines = append(lines, gutter+v.page.join(l, row.speaker, row.cells))
 	}
 	return lines
 }
@@ -298,16 +308,20 @@ func (v *View) settle(start, end int) {
 		start = 0
 	}
 	if v.reveal == revealLive {
-		if v.reveal = revealStart; v.page.live > start+height {
+		v.reveal = revealFault
+		if v.page.live > start+height {
 			v.top, v.reveal = v.page.live-height, stay
 		}
 	}
 	switch v.reveal {
-	case revealStart:
+	case revealStart, revealFault:
 		if v.top < end-height { // scroll on to a whole turn, not the tail of one
 			v.top = v.page.starts[min(sort.SearchInts(v.page.starts, end-height), v.turn)]
 		}
 		v.top = min(v.top, start)
+		if v.reveal == revealFault && faulty(v.statusOf(v.Column, v.turn)) {
+			v.top = max(v.top, min(end-height, v.page.scored[v.turn]))
+		}
 	case revealEnd:
 		v.top = max(min(v.top, start), end-height)
 	}
@@ -355,5 +369,5 @@ func (v *View) hiddenFaults() string {
 
 // fitting is how many columns there is room for.
 func (v *View) fitting() int {
-	return min(max((v.area.W+2)/(minColumn+len(" | ")), 1), len(v.content.Columns))
+	return min(max((v.columnsWidth()+len(" | "))/(minColumn+len(" | ")), 1), len(v.content.Columns))
 }

@@ -58,7 +58,7 @@ func TestSeveralJudgesShowTheirMeanTheirSplitAndTheirErrors(t *testing.T) {
 	mean.Split, kind.Advisory, broken.Advisory = true, true, true
 	view := viewOf(answered("hi", "ho", mean, kind, broken))
 	expect(t, view, 90, 20, "3/5 split", "✓ (judge:openai/mini) ━━━━━ 5/5", " (judge:mistral/small) HTTP 500")
-	expect(t, view, 24, 20, "3/5 split", "(mini)", "5/5", "HTTP 500")
+	expect(t, view, 31, 20, "3/5 split", "(mini)", "5/5", "HTTP 500")
 }
 
 func TestAMeanDoesNotRepeatItsJudgesReasons(t *testing.T) {
@@ -78,7 +78,7 @@ func TestScoresOfOneNameStandLevel(t *testing.T) {
 }
 
 func TestDifferentMessagesStayInTheirColumns(t *testing.T) {
-	expect(t, viewOf(answered("plum", "a"), answered("kiwi", "b")), 60, 20, "1 › plum │ 1 › kiwi")
+	expect(t, viewOf(answered("plum", "a"), answered("kiwi", "b")), 60, 20, "1 user plum │ kiwi")
 }
 
 func TestADocumentShowsItsWrongFieldsFirst(t *testing.T) {
@@ -108,7 +108,7 @@ func TestOnlyFieldsThatNoScoreCoversAreExtra(t *testing.T) {
 func TestDownGoesThroughATallTurnBeforeTheNext(t *testing.T) {
 	view := viewOf(append(answered("one", strings.Repeat("line\n", 13)+"end"), answered("two", "short")...))
 	view.Update(tea.KeyMsg{Type: tea.KeySpace})
-	expect(t, view, 40, 10, "1 › one", "!end")
+	expect(t, view, 40, 10, "1 user one", "!end")
 	for range 3 {
 		press(view, 'j')
 		expect(t, view, 40, 10, "line")
@@ -128,15 +128,18 @@ func TestNarrowColumnsKeepWhatTellsThemApart(t *testing.T) {
 	for i, title := range []string{"acme-large-2026-01", "acme-large-2026-01 · retry 1", "acme-large-2026-02"} {
 		view.content.Columns[i].Title = title
 	}
-	expect(t, view, 50, 12, "01 · retry 1", "2 › and then")
+	expect(t, view, 56, 12, "01 · retry 1", "2 user and then")
 	if got := view.Status(); got != "✗ 1 out of view · ← column 1 of 3 →" {
 		t.Errorf("the footer says %q", got)
 	}
 }
 
-func TestAFaultAtTheEndDoesNotStandBelowHalfATurn(t *testing.T) {
+func TestNoTurnScrollsAwayAboveBlankRows(t *testing.T) {
 	failed := eval.Score{Name: "contains", Status: eval.Failed, Reason: "lacks it"}
 	view := viewOf(append(answered("go", strings.Repeat("earlier ", 200)), answered("and then", "d", failed)...))
 	view.GoToFault()
-	expect(t, view, 40, 14, "2 › and then", "lacks it", "!earlier")
+	expect(t, view, 40, 14, "earlier", "2 user and then", "lacks it")
+	if top, visible, total := view.Extent(); top+visible != total {
+		t.Errorf("rows %d to %d of %d are in view", top, top+visible, total)
+	}
 }

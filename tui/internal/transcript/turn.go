@@ -16,37 +16,60 @@ const (
 	messageLines = 3
 	asideLines   = 2
 	reasonLines  = 6
-	leastReply   = 4
+	leastReply   = 3
 )
 
-// turn lays out the question, then the verdicts, then the replies in the room that is left.
+// turn lays out the message, the replies, the reference and the verdicts. Replies fold only as far as the turn needs to fit the pane.
 func (b *builder) turn(n int) {
-	each := func(draw func(*Column, *eval.Turn) []string) {
-		b.side(func(column *Column) []string {
-			if turn := turnOf(column, n); turn != nil {
-				return draw(column, turn)
-			}
-			return nil
-		})
-	}
 	start := len(b.rows)
-	if shared := b.sharedQuestion(n); shared != nil {
-		b.across(b.userMessage(n, shared, b.width))
-	} else {
-		each(func(_ *Column, turn *eval.Turn) []string { return b.userMessage(n, turn, b.cell) })
-	}
-	b.verdicts(n)
+	b.userMessage(n)
 	top := len(b.rows)
-	room := b.height - (top - start)
-	if b.content.turns() > 1 { // the turns around it show too
-		room = min(room, max(b.height/2, 3*leastReply))
+	b.reference(n)
+	references := len(b.rows) - top
+	b.checks(n)
+	below := slices.Clone(b.rows[top:])
+	b.rows = b.rows[:top]
+	room := b.height - (top - start) - len(below)
+	if b.content.failsAsAWhole() { // the cause may lie in any turn, so that all should show
+		room = min(room, b.height/(b.content.turns()+2)+b.ease)
 	}
-	each(func(column *Column, turn *eval.Turn) []string {
-		lines := b.reply(n, column, turn, room)
-		if end := top + len(lines); streaming(turn) && (b.live == 0 || end < b.live) {
-			b.live = end
+	b.says(b.Title("bot"), func() {
+		b.eachTurn(n, func(column *Column, turn *eval.Turn) []string {
+			lines := b.reply(n, column, turn, room)
+			if end := top + len(lines); streaming(turn) && (b.live == 0 || end < b.live) {
+				b.live = end
+			}
+			return lines
+		})
+	})
+	b.scored[n-1] = len(b.rows) + references
+	b.rows = append(b.rows, below...)
+}
+
+// eachTurn is side for the columns that have come as far as turn n.
+func (b *builder) eachTurn(n int, draw func(*Column, *eval.Turn) []string) {
+	b.side(func(column *Column) []string {
+		if turn := turnOf(column, n); turn != nil {
+			return draw(column, turn)
 		}
-		return lines
+		return nil
+	})
+}
+
+// asked draws a part of turn n's question: once, if the columns agree on it.
+func (b *builder) asked(n int, draw func(turn *eval.Turn, width int) []string) {
+	if shared := b.sharedQuestion(n); shared != nil {
+		b.across(draw(shared, b.width))
+		return
+	}
+	b.eachTurn(n, func(_ *Column, turn *eval.Turn) []string { return draw(turn, b.cell) })
+}
+
+// anyTurn reports whether turn n is so in some column in view.
+func (b *builder) anyTurn(n int, is func(*eval.Turn) bool) bool {
+	return slices.ContainsFunc(b.columns, func(column Column) bool {
+		turn := turnOf(&column, n)
+		return turn != nil && is(turn)
 	})
 }
 
@@ -85,56 +108,71 @@ func isDocument(turn *eval.Turn) bool {
 		json.Valid([]byte(turn.Text))
 }
 
-func (b *builder) userMessage(n int, turn *eval.Turn, width int) []string {
-	number := fmt.Sprintf("%d › ", n)
-	if turn.Simulated {
-		number = fmt.Sprintf("%d sim › ", n)
+func (b *builder) userMessage(n int) {
+	speaker := "user"
+	if b.anyTurn(n, func(turn *eval.Turn) bool { return turn.Simulated }) {
+		speaker = " sim"
 	}
-	lines := b.aside(b.User(number), turn.UserMessage, width, b.User, max(messageLines, b.height/6))
-	if turn.ReferenceReply != nil && b.diff != AgainstReference && (b.unfolded || !isDocument(turn)) {
-		lines = append(lines, b.aside(b.Muted("ref "), reference(turn), width, b.Muted, asideLines)...)
-	}
-	return lines
+	b.says(b.User(fmt.Sprintf("%d %s", n, speaker)), func() {
+		b.asked(n, func(turn *eval.Turn, width int) []string {
+			return b.aside("", turn.UserMessage, width, b.User, max(messageLines, b.height/6))
+		})
+	})
 }
 
-// reply draws the steps in order. Calls always show; the texts share the rest of the room, and the last has most of it.
+// reference is left out where it would repeat the replies, a diff or a table of fields.
+func (b *builder) reference(n int) {
+	differs := func(turn *eval.Turn) bool { return turn.Text != reference(turn) }
+	if b.diff == AgainstReference || (!b.details && !b.anyTurn(n, differs)) {
+		return
+	}
+	b.says(b.Muted("ref"), func() {
+		b.asked(n, func(turn *eval.Turn, width int) []string {
+			if turn.ReferenceReply == nil || (isDocument(turn) && !b.unfolded) {
+				return nil
+			}
+			return b.aside("", reference(turn), width, b.Muted, asideLines)
+		})
+	})
+}
+
+// reply draws the steps in order. Calls always show. If there is too little room the texts fold, the last of them last.
 func (b *builder) reply(n int, column *Column, turn *eval.Turn, room int) []string {
-	var lines []string
+	var thoughts []string
 	if turn.Reasoning != "" && b.details {
-		lines = b.labelled(b.Muted("thinks "), turn.Reasoning, b.cell, b.Muted)
+		thoughts = b.labelled(b.Muted("thinks "), turn.Reasoning, b.cell, b.Muted)
 	}
-	after := b.extras(turn)
-	steps := b.stepsOf(n, column, turn)
-	last := -1
-	for i, step := range steps {
-		if step.Type == eval.StepText {
-			last = i
-		}
+	extras, steps, faults := b.extras(turn), b.stepsOf(n, column, turn), callFaults(&column.Conversation, n)
+	if len(steps) == 0 && turn.Answered {
+		return slices.Concat(thoughts, []string{b.Muted("(an empty reply)")}, extras)
 	}
-	faults := callFaults(&column.Conversation, n)
+	drawn := make([][]string, len(steps))
+	var texts []int
+	excess := len(thoughts) + len(extras) - room
 	for i, step := range steps {
 		if step.Type == eval.StepTool {
-			lines = append(lines, b.call(&turn.ToolCalls[*step.Call], faults[*step.Call])...)
-			continue
+			drawn[i] = b.call(&turn.ToolCalls[*step.Call], faults[*step.Call])
+		} else {
+			drawn[i] = b.texts.lines(b.Look, b.textOf(n, column, turn, step.Text))
+			texts = append(texts, i)
 		}
-		drawn := b.texts.lines(b.Look, b.textOf(n, column, turn, step.Text))
-		if i < last {
-			if !b.unfolded && (b.content.Highlight == "" || !slices.ContainsFunc(drawn, b.HasMatch)) {
-				drawn = b.cut(drawn, asideLines, b.cell)
+		excess += len(drawn[i])
+	}
+	for place, i := range texts {
+		whole := len(drawn[i])
+		switch {
+		case place == len(texts)-1:
+			most := max(whole-excess, leastReply)
+			if isDocument(turn) && b.diff == NoDiff {
+				most = min(most, reasonLines+b.ease)
 			}
-			lines = append(lines, drawn...)
-			continue
+			drawn[i] = b.fold(drawn[i], most, streaming(turn))
+		case !b.unfolded && (b.content.Highlight == "" || !slices.ContainsFunc(drawn[i], b.HasMatch)):
+			drawn[i] = b.cut(drawn[i], max(whole-excess, asideLines), b.cell)
 		}
-		most := max(room-len(lines)-len(after)-(len(steps)-i-1), leastReply)
-		if isDocument(turn) && b.diff == NoDiff {
-			most = min(most, reasonLines)
-		}
-		lines = append(lines, b.fold(drawn, most, streaming(turn))...)
+		excess -= whole - len(drawn[i])
 	}
-	if len(steps) == 0 && turn.Answered {
-		lines = append(lines, b.Muted("(an empty reply)"))
-	}
-	return append(lines, after...)
+	return slices.Concat(thoughts, slices.Concat(drawn...), extras)
 }
 
 // stepsOf gives the text in one piece where it is held against another, or is still growing.
@@ -225,14 +263,16 @@ func (b *builder) fold(lines []string, most int, growing bool) []string {
 
 // brief cuts a reason to a few lines, unless details are wanted.
 func (b *builder) brief(lines []string) []string {
-	if b.details || len(lines) <= reasonLines {
+	most := reasonLines + b.ease
+	if b.details || len(lines) <= most {
 		return lines
 	}
-	return append(slices.Clip(lines[:reasonLines-1]), b.more(len(lines)-reasonLines+1, "more", keys.Details))
+	return append(slices.Clip(lines[:most-1]), b.more(len(lines)-most+1, "more", keys.Details))
 }
 
 // more stands for lines that are folded away, and names the key that shows them.
 func (b *builder) more(count int, which string, key keys.Binding) string {
+	b.folded = true
 	text := fmt.Sprintf("… %d %s lines (%s)", count, which, key.Label())
 	if widget.Width(text) > b.cell {
 		text = fmt.Sprintf("… %d lines (%s)", count, key.Label())

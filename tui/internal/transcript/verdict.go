@@ -7,8 +7,20 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/internal/plain"
+	"audition/internal/wording"
 	"audition/tui/internal/widget"
 )
+
+// checks is verdicts under its name in the margin. A turn that nothing checked has only its figures, and no name.
+func (b *builder) checks(n int) {
+	speaker := ""
+	for c := range b.columns {
+		if len(scoresOf(&b.columns[c], n)) > 0 {
+			speaker = b.Muted("check")
+		}
+	}
+	b.says(speaker, func() { b.verdicts(n) })
+}
 
 // verdicts lays out the scores of turn n, or of eval.WholeConversation: what went wrong, then one line for the rest.
 func (b *builder) verdicts(n int) {
@@ -53,7 +65,7 @@ func scoresOf(column *Column, n int) []eval.Score {
 		return column.Conversation.Scores
 	}
 	if turn := turnOf(column, n); turn != nil {
-		return turn.Scores
+		return wording.ScoresToShow(turn)
 	}
 	return nil
 }
@@ -74,6 +86,9 @@ func standsOut(scores []eval.Score, i int) bool {
 	return false
 }
 
+// leastForFigures is the column width below which a reply shows only its first figure.
+const leastForFigures = len("100ms 1.7k tok $0.0021") + 2
+
 // summary is the line for the scores that are folded, and for what the reply took.
 func (b *builder) summary(column *Column, n int) []string {
 	turn := turnOf(column, n)
@@ -83,6 +98,9 @@ func (b *builder) summary(column *Column, n int) []string {
 	var figures []string
 	if turn != nil {
 		figures = figuresOf(turn)
+	}
+	if b.cell < leastForFigures && !b.details {
+		figures = figures[:min(len(figures), 1)]
 	}
 	took := strings.Join(figures, " ")
 	needs := len(took) + 2

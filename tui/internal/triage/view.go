@@ -8,7 +8,6 @@ import (
 	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/internal/plain"
-	"audition/tui/internal/transcript"
 	"audition/tui/internal/widget"
 )
 
@@ -32,17 +31,9 @@ func (s *Screen) View(area widget.Rect) []string {
 		return append(lines, widget.Centre(rest, l.Mark(eval.Passed)+" Nothing failed.", l.Muted("Compare with c, or go back with Escape."))...)
 	}
 	a := &s.areas
-	a[causesPane], rest = rest.CutTop(min(len(s.data.causes)+reasonRows(rest.W)+2, rest.H*2/5))
+	a[causesPane], rest = rest.CutTop(min(len(s.data.causes)+2, rest.H*2/5))
 	a[conversationsPane], a[transcriptPane] = rest.CutLeft(max(min(area.W*3/10, 56), area.W/5))
 	return append(append(lines, s.drawCauses()...), widget.Beside(s.drawConversations(), s.drawTranscript())...)
-}
-
-// reasonRows is 1 where a cause's row has no room for its sample reason, so that the selected one's goes below the list.
-func reasonRows(width int) int {
-	if width < wide {
-		return 1
-	}
-	return 0
 }
 
 func (s *Screen) headline() string {
@@ -74,9 +65,7 @@ func (s *Screen) drawCauses() []string {
 		pane.Footer = fmt.Sprintf("%d new since session %s, %s", fresh, plain.Line(earlier.ID), earlier.StartedAt.Local().Format("Jan 2 15:04"))
 	}
 	return pane.Draw(l, s.areas[causesPane], func(inner widget.Rect) []string {
-		list, below := inner.CutTop(inner.H - reasonRows(s.areas[causesPane].W))
-		lines := widget.Fill(s.causes.Draw(l, list, len(s.data.causes), s.causeLines(below.H == 0)), list)
-		return append(lines, l.Muted("   such as: ")+plain.Excerpt(transcript.WithoutAddress(s.group().Reason), inner.W))
+		return s.causes.Draw(l, inner, len(s.data.causes), s.causeLines(s.areas[causesPane].W >= wide))
 	})
 }
 
@@ -173,8 +162,11 @@ func (s *Screen) drawConversations() []string {
 		notes, widest := make([]string, len(scripts)), 0
 		for i := range notes {
 			f := &failures[from+i]
-			if notes[i] = fmt.Sprintf("#%d", f.Attempt); len(s.group().Targets) > 1 {
-				notes[i] = targets[i] + strings.TrimSuffix(" "+notes[i], " #1")
+			if len(s.group().Targets) > 1 {
+				notes[i] = targets[i]
+			}
+			if f.Attempt > 1 {
+				notes[i] = strings.TrimSpace(fmt.Sprintf("%s #%d", notes[i], f.Attempt))
 			}
 			if f.Known {
 				notes[i] = "known " + notes[i]

@@ -1,14 +1,73 @@
 package widget
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Distinct clips names to a width. Names that would then look alike lose the start that they share instead.
+// wordEnds are the characters that part the words of a name.
+const wordEnds = " -_/:,="
+
+// leastPart is the room that each part of a name needs, if the parts are to be clipped one by one.
+const leastPart = 5
+
+// Distinct clips names to a width, and keeps what tells each from the others.
 func Distinct(names []string, width int) []string {
+	if !slices.ContainsFunc(names, func(name string) bool { return Width(name) > width }) {
+		return slices.Clone(names)
+	}
+	for _, joint := range []string{" · ", "+"} {
+		joined := slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, joint) })
+		if joined && width >= 2*leastPart+Width(joint) {
+			return byParts(names, joint, width)
+		}
+	}
+	shared := names[0]
+	for _, name := range names {
+		shared = sharedStart(shared, name)
+	}
+	cut := strings.LastIndexAny(shared, wordEnds) + 1
+	differ := slices.ContainsFunc(names, func(name string) bool { return name != shared })
+	if cut < leastPart || !differ || width <= leastPart {
+		return clipEnds(names, width)
+	}
+	rests := make([]string, len(names)) // the words with which every name starts say least
+	for i, name := range names {
+		rests[i] = name[cut:]
+	}
+	short := clipEnds(rests, width-1)
+	for i := range short {
+		short[i] = "…" + short[i]
+	}
+	return short
+}
+
+// byParts clips names of two parts, such as a matrix's "gpt-5.4-mini+terse", so that some of each part stays.
+func byParts(names []string, joint string, width int) []string {
+	firsts, seconds := make([]string, len(names)), make([]string, len(names))
+	first, second := 0, 0
+	for i, name := range names {
+		firsts[i], seconds[i], _ = strings.Cut(name, joint)
+		first, second = max(first, Width(firsts[i])), max(second, Width(seconds[i]))
+	}
+	room := width - Width(joint)
+	first = min(first, max(room-second, room/2))
+	short, starts, ends := Distinct(firsts, width), Distinct(firsts, first), Distinct(seconds, room-first)
+	for i, name := range names {
+		if Width(name) <= width {
+			short[i] = name
+		} else if name != firsts[i] {
+			short[i] = starts[i] + joint + ends[i]
+		}
+	}
+	return short
+}
+
+// clipEnds cuts the end off each name. Names that would then look alike lose the start that they share instead.
+func clipEnds(names []string, width int) []string {
 	short := make([]string, len(names))
 	alike := map[string][]int{}
 	for i, name := range names {
@@ -32,7 +91,7 @@ func Distinct(names []string, width int) []string {
 		}
 		start := ansi.Truncate(shared[:cut], max(width-1-widest, 0), "") + "…"
 		if cut > 0 {
-			for n, rest := range Distinct(rests, width-Width(start)) {
+			for n, rest := range clipEnds(rests, width-Width(start)) {
 				short[places[n]] = start + rest
 			}
 		}
@@ -85,7 +144,7 @@ func sharedStart(a, b string) string {
 
 // cutPoint keeps the word in which the names part, where there is room for it.
 func cutPoint(shared string, width int) int {
-	if word := strings.LastIndexAny(shared, " -_/:,=") + 1; word > 0 && len(shared)-word < width/2 {
+	if word := strings.LastIndexAny(shared, wordEnds) + 1; word > 0 && len(shared)-word < width/2 {
 		return word
 	}
 	return len(shared)

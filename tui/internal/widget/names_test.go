@@ -19,3 +19,15 @@ func TestNamesThatShareAStartStayApart(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestNamesKeepTheirUsefulHalf(t *testing.T) {
+	for _, test := range []struct{ names, want []string }{
+		{[]string{"customer-support-refund", "customer-support-hello"}, []string{"…refund", "…hello"}},
+		{[]string{"gpt-5.4-mini+brief", "gpt-5.4-nano+brief", "gpt-5.4-nano+warm"}, []string{"…mini+brief", "…nano+brief", "…nano+warm"}},
+		{[]string{"refund-of-an-old-order"}, []string{"refund-of-an-…"}},
+	} {
+		if got := widget.Distinct(test.names, 14); !slices.Equal(got, test.want) {
+			t.Errorf("got %q, want %q", got, test.want)
+		}
+	}
+}
