@@ -19,6 +19,8 @@ type ToolCall struct {
 	Depth int `json:"depth,omitempty"`
 	// Unconfirmed means that a model asked for the call, and nothing shows whether it ran.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// MayHaveFailed means that the result reads like an exception's message, and came in a form that does not mark failures.
+	MayHaveFailed bool `json:"may_have_failed,omitempty"`
 	// Replaced is set where Result or Error comes from the script's replace_results.
 	Replaced *Replacement `json:"replaced,omitempty"`
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"encoding/json"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -57,12 +58,25 @@ type ToolDefinition struct {
 // Agent is the same for the setups of one agent, though its prompt may hold the date or some state.
 // It is the prompt's first line without its digits, and the names of the tools.
 func (s *Setup) Agent() string {
-	opening, _, _ := strings.Cut(strings.TrimSpace(s.Prompt), "\n")
-	parts := strings.FieldsFunc(opening, unicode.IsDigit)
+	parts := strings.FieldsFunc(s.Opening(), unicode.IsDigit)
 	for _, tool := range s.Tools {
 		parts = append(parts, tool.Name)
 	}
 	return strings.Join(parts, "\n") + "\n"
+}
+
+// markupLine matches a line that only gives a prompt its form, such as <role> or "## Instructions".
+var markupLine = regexp.MustCompile(`^(?:</?[\w -]+>|#+ *\w+:?|\PL*)$`)
+
+// Opening is the first line of the prompt that says something. A framework may start every agent's with the same markup.
+func (s *Setup) Opening() string {
+	for line := range strings.Lines(s.Prompt) {
+		line = strings.TrimSpace(line)
+		if !markupLine.MatchString(line) {
+			return line
+		}
+	}
+	return ""
 }
 
 // Difference is one change between the setups of two targets. Either text may be empty; they are the same for one that moved.

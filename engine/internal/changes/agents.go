@@ -155,8 +155,7 @@ func substituteText(tap *eval.TapSpec) string {
 
 // name is how a user can tell the agent from the others: by the opening of its prompt, or else by its tools.
 func (a *agent) name() string {
-	opening, _, _ := strings.Cut(strings.TrimSpace(a.setup.Prompt), "\n")
-	return plain.Excerpt(cmp.Or(opening, strings.Join(a.toolNames(), ", ")), 60)
+	return plain.Excerpt(cmp.Or(a.setup.Opening(), strings.Join(a.toolNames(), ", ")), 60)
 }
 
 func (a *agent) toolNames() []string { return toolNames(specOf(&a.setup).Tools) }

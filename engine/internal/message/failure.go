@@ -115,6 +115,23 @@ func isErrorText(text string) bool {
 	return (errorOpening.MatchString(opening) || exceptionOpening.MatchString(opening)) && !harmlessOpening.MatchString(opening)
 }
 
+// troubleWords are those of which an exception's message usually has one.
+var troubleWords = regexp.MustCompile(`(?i)\b(?:` + strings.Join([]string{
+	`err(?:or|no)|exception|fail(?:ed|ure|s)?|unavailable|unreachable|offline|is down|timed out|timeout|exceeded|too many`,
+	`refused|denied|declined|rejected|forbidden|unauthori[sz]ed|expired|invalid|incorrect|wrong|unknown|unexpected|missing|mismatch`,
+	`cannot|unable|(?:can|could|does|did|is)(?: not|n?'t)|not (?:found|allowed|permitted|available|supported)|no such|has no|out of range`,
+}, "|") + `)\b`)
+
+// longestException is the length up to which a text may be an exception's message, and no document.
+const longestException = 300
+
+// MayBeException reports whether a call that has not plainly failed gave a text such as "payment gateway unavailable".
+// Some frameworks tell a model of an exception by its bare message, and a tool may as well return those words.
+func MayBeException(call *eval.ToolCall) bool {
+	value := gjson.ParseBytes(Value(call))
+	return value.Type == gjson.String && len(value.Str) <= longestException && troubleWords.MatchString(value.Str) && !Failed(call)
+}
+
 // IsFailedStatus reports whether the status of a call, a job or a response says that it ended badly.
 func IsFailedStatus(status string) bool {
 	word := lettersOf(status)

@@ -34,6 +34,12 @@ type call struct {
 	// replacement is the script's entry that stands in for the result, and realText the result as the agent wrote it.
 	replacement *eval.ToolResult
 	realText    string
+	// observed means that the result came as text after an account of the call. Where that text tells of
+	// several calls, line is the place of this one's result in it, from 0.
+	observed bool
+	line     int
+	// irreplaceable means that the script has a replacement for it, and its result cannot be told from the others in such a text.
+	irreplaceable bool
 	// preceded has the calls before it that only the agent itself reports.
 	preceded []eval.ToolCall
 }

@@ -92,6 +92,21 @@ func TestCallsOfATurn(t *testing.T) {
 			},
 			"look={'total': 25} pay=Error: gateway down",
 		},
+		"two results in one text, in the order of the account": {
+			[]mock.Answer{asks(pay, look)},
+			[]string{shop(hello), shop(hello, assistant("Calling call_look, call_pay"), user("Observation:\n{'total': 25}\npaid"))},
+			"pay=paid look={'total': 25}",
+		},
+		"two results in one text that cannot be told apart": {
+			[]mock.Answer{asks(pay, look)},
+			[]string{shop(hello), shop(hello, assistant("Calling call_pay, call_look"), user("Observation:\npaid\nin full\n25"))},
+			"pay look",
+		},
+		"agents whose prompts open with the same markup": {
+			[]mock.Answer{asks(task), asks(pay)},
+			[]string{chat("<role>\nYou sell.", "pay delegate", hello), chat("<role>\nYou refund.", "pay delegate", user("Refund order 42"))},
+			"delegate? >pay?",
+		},
 		"a failure told as text, with no account of its call": {
 			[]mock.Answer{asks(pay)}, []string{shop(hello), shop(user("Refund it\nError: the tool 'pay' is down"))}, "pay=Error: the tool 'pay' is down",
 		},
@@ -105,6 +120,16 @@ func TestCallsOfATurn(t *testing.T) {
 			want(t, "unseen", fmt.Sprint(reply.Unseen), "map[]")
 			want(t, "exchanges", len(reply.Exchanges), len(c.bodies))
 		})
+	}
+}
+
+func TestABareMessageMayBeAFailure(t *testing.T) {
+	for result, doubted := range map[string]bool{
+		"payment gateway unavailable": true, "[Errno 111] Connection refused": true, "Order 42 does not exist": true,
+		"paid": false, "Verified.": false, `{'note': 'unavailable'}`: false, "Error: declined": false,
+	} {
+		reply := newRig(t, inOrder(asks(pay))).turn("Refund it", chat("", "pay", hello), chat("", "pay", hello, ran(pay, result)))
+		want(t, result, reply.ToolCalls[0].MayHaveFailed, doubted)
 	}
 }
 

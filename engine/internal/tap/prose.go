@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"audition/engine/eval"
 	"audition/engine/internal/message"
@@ -22,10 +23,13 @@ func (c *conversation) hearProse(r *request, fresh []int) (confirmed *call) {
 			if a.passed || !made.Unconfirmed {
 				continue
 			}
-			text, told := r.observation(made, fresh)
+			seen, told := r.observation(made, fresh)
+			text := seen.text
+			made.observed = told
 			if !told {
 				text, told = r.complaint(made)
 			}
+			lines := strings.Split(seen.text, "\n")
 			switch {
 			case a.agent != r.agent:
 				// A hand-off may sum the history up for the next agent, with the id at the call and again at its result.
@@ -35,10 +39,15 @@ func (c *conversation) hearProse(r *request, fresh []int) (confirmed *call) {
 				made.Unconfirmed = !told
 			case told && len(a.calls) == 1:
 				c.confirm(made, new(message.ReadResult(message.String(text))), text)
+			case told && len(lines) == len(a.calls):
+				nth := seen.placeOf(made)
+				made.line = seen.line + nth
+				c.confirm(made, new(message.ReadResult(message.String(lines[nth]))), lines[nth])
 			case told:
 				// Nothing says which result is whose, so the calls count as run only if none failed.
 				told = !slices.ContainsFunc(strings.Split(text, "\n"), tellsOfFailure)
 				made.Unconfirmed = !told
+				made.irreplaceable = told && c.replacements.entryFor(made) >= 0
 			}
 			if told {
 				confirmed = made
@@ -55,8 +64,14 @@ func tellsOfFailure(text string) bool {
 // label matches a heading such as "Observation:".
 var label = regexp.MustCompile(`^\pL+(?: \pL+)?:\s+`)
 
-// observation finds the text that follows the assistant's account of a call.
-func (r *request) observation(made *call, fresh []int) (text string, found bool) {
+// observation is the text that follows the assistant's account of its calls.
+type observation struct {
+	account, text string
+	// line is where text starts in its message, from 0.
+	line int
+}
+
+func (r *request) observation(made *call, fresh []int) (_ observation, found bool) {
 	for _, i := range fresh {
 		account := r.messages[i]
 		if account.Role != eval.RoleAssistant || len(account.Calls()) > 0 || !mentions(account.Text(), made) {
@@ -65,16 +80,28 @@ func (r *request) observation(made *call, fresh []int) (text string, found bool)
 		if i+1 == len(r.messages) || r.messages[i+1].Role == eval.RoleAssistant || r.messages[i+1].Text() == "" {
 			continue
 		}
-		text = r.messages[i+1].Text()
+		whole := strings.TrimRightFunc(r.messages[i+1].Text(), unicode.IsSpace)
+		text := whole
 		if first, rest, _ := strings.Cut(text, "\n"); len(made.ID) >= shortestID && strings.HasSuffix(first, made.ID) {
 			text = rest
 		}
 		if !tellsOfFailure(text) {
 			text = label.ReplaceAllString(text, "")
 		}
-		return strings.TrimSpace(text), true
+		text = strings.TrimSpace(text)
+		return observation{account: account.Text(), text: text, line: strings.Count(whole, "\n") - strings.Count(text, "\n")}, true
 	}
-	return "", false
+	return observation{}, false
+}
+
+// placeOf is a call's place among those that were made with it: as the account lists their ids, or else as the model asked.
+func (o observation) placeOf(made *call) int {
+	calls := slices.Clone(made.ask.calls)
+	isNamed := func(c *call) bool { return len(c.ID) >= shortestID && strings.Contains(o.account, c.ID) }
+	if !slices.ContainsFunc(calls, func(c *call) bool { return !isNamed(c) }) {
+		slices.SortStableFunc(calls, func(a, b *call) int { return strings.Index(o.account, a.ID) - strings.Index(o.account, b.ID) })
+	}
+	return slices.Index(calls, made)
 }
 
 // complaint finds a failure that is told with no account of its call: what the request adds at its end names the tool.

@@ -23,23 +23,32 @@ type replacements struct {
 	spent []*eval.ToolResult
 }
 
-// apply gives a call the first entry that fits it, if any. RealText is its own result as the agent wrote it.
-func (r *replacements) apply(made *call, realText string) {
+// entryFor is the place of the first entry that fits a call, or -1.
+func (r *replacements) entryFor(made *call) int {
 	for i := range r.byTool[made.Name] {
 		entry := &r.byTool[made.Name][i]
-		if slices.Contains(r.spent, entry) || !tool.Fits(entry, &made.ToolCall) {
-			continue
+		if !slices.Contains(r.spent, entry) && tool.Fits(entry, &made.ToolCall) {
+			return i
 		}
-		if entry.Once {
-			r.spent = append(r.spent, entry)
-		}
-		made.replacement, made.realText = entry, strings.Clone(realText)
-		made.Replaced = &eval.Replacement{Entry: i, Result: made.Result, Error: made.Error}
-		made.Result, made.Error = nil, entry.Error
-		if entry.Error == "" {
-			made.Result = json.RawMessage(cmp.Or(string(entry.Result), "null"))
-		}
+	}
+	return -1
+}
+
+// apply gives a call the first entry that fits it, if any. RealText is its own result as the agent wrote it.
+func (r *replacements) apply(made *call, realText string) {
+	i := r.entryFor(made)
+	if i < 0 {
 		return
+	}
+	entry := &r.byTool[made.Name][i]
+	if entry.Once {
+		r.spent = append(r.spent, entry)
+	}
+	made.replacement, made.realText = entry, strings.Clone(realText)
+	made.Replaced = &eval.Replacement{Entry: i, Result: made.Result, Error: made.Error}
+	made.Result, made.Error = nil, entry.Error
+	if entry.Error == "" {
+		made.Result = json.RawMessage(cmp.Or(string(entry.Result), "null"))
 	}
 }
 
@@ -68,7 +77,13 @@ func (c *conversation) replaceResults(x *exchange) (err error) {
 			x.body, err = r.withResult(x.body, result)
 		}
 	}
-	for _, made := range c.calls {
+	// Lower lines go first, as a replacement may have more lines than the result.
+	for _, made := range slices.SortedStableFunc(slices.Values(c.calls), func(a, b *call) int { return b.line - a.line }) {
+		if made.irreplaceable {
+			// With the real result, a sound agent would do what the script forbids.
+			return fmt.Errorf("replace_results cannot change the result of %s, as the agent tells its model of several calls in one text; "+
+				"have it make one call at a time", made.Name)
+		}
 		if made.replacement != nil && !done[made] && err == nil {
 			x.body, err = r.withProse(x.body, made)
 		}
@@ -103,12 +118,22 @@ func (r *request) withProse(body []byte, made *call) ([]byte, error) {
 				from = strings.Index(text, mark)
 				afterCall = from >= 0
 			}
-			if afterCall && strings.Contains(text[from:], made.realText) {
+			// The account of the call may have the same words among its arguments.
+			if !afterCall || made.observed && r.messages[i].Role == eval.RoleAssistant {
+				continue
+			}
+			from = max(from, startOfLine(text, made.line))
+			if strings.Contains(text[from:], made.realText) {
 				return sjson.SetRawBytes(body, path, quoted(text[:from]+strings.Replace(text[from:], made.realText, made.ResultText(), 1)))
 			}
 		}
 	}
 	return body, nil
+}
+
+func startOfLine(text string, line int) int {
+	lines := strings.SplitAfter(text, "\n")
+	return len(strings.Join(lines[:min(line, len(lines))], ""))
 }
 
 // textPaths lists where the texts of a message stand in the request.

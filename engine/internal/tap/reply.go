@@ -144,8 +144,8 @@ func (t *turn) mergeCalls(reply *eval.Reply) {
 		made := unmatched[at]
 		unmatched = slices.Delete(unmatched, at, at+1)
 		made.preceded, others = others, nil
-		if !made.Answered() && own.Answered() {
-			made.Unconfirmed, made.Result, made.Error = false, own.Result, own.Error
+		if !made.Answered() && own.Answered() || made.MayHaveFailed && own.Error != "" {
+			made.Unconfirmed, made.MayHaveFailed, made.Result, made.Error = false, false, own.Result, own.Error
 		}
 	}
 	var merged eval.Reply

@@ -32,6 +32,26 @@ func TestAReplacementHoldsInLaterRequests(t *testing.T) {
 	wantIn(t, "the entry that fitted no call", tap.UnusedReplacement(&r.script, turns), "entry 1 for pay was never used")
 }
 
+func TestAReplacementFindsItsResultInAText(t *testing.T) {
+	account := assistant(`Calling call_look {"id":"42"}, call_pay {"id":"42"}`)
+	told := func(observation string, results map[string][]eval.ToolResult) (string, error) {
+		r := newRig(t, inOrder(asks(look, pay)))
+		r.script.ReplaceResults = results
+		_, err := r.try(eval.Request{}, r.sending("/chat/completions", chat("", "look pay", hello), chat("", "look pay", hello, account, user(observation))))
+		calls := r.provider.Calls()
+		return calls[len(calls)-1].Field("messages.@reverse.0.content").Str, err
+	}
+	declined := []eval.ToolResult{{Error: "declined"}}
+	text, _ := told("Observation:\n42\n42", map[string][]eval.ToolResult{"pay": declined})
+	want(t, "the second of two that are alike", text, "Observation:\n42\ndeclined")
+	text, _ = told("Observation: 42\n42", map[string][]eval.ToolResult{"look": {{Error: "down\n42"}}, "pay": declined})
+	want(t, "both", text, "Observation: down\n42\ndeclined")
+
+	text, err := told("Observation:\n42\npaid\nin full", map[string][]eval.ToolResult{"pay": declined})
+	wantIn(t, "where it cannot be found", err, "cannot change the result of pay")
+	want(t, "the model never hears the real result", text, "Refund it")
+}
+
 func TestAReplacementSetsAnthropicsMarkOfAFailure(t *testing.T) {
 	r := newRig(t, inOrder(asks(look, pay)))
 	r.script.ReplaceResults = map[string][]eval.ToolResult{"pay": {{Error: "declined"}}, "look": {{Result: json.RawMessage(`{"total":1}`)}}}
