@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -346,6 +347,28 @@ func TestInitFromCopiedRequestsOfOtherShapes(t *testing.T) {
 			mustHold(t, p.textOf("audition.yaml"), c.inSuite)
 			p.checksWith("Hi there")
 		})
+	}
+}
+
+func TestInitTapsTheProviderOfASubAgentThatAHelloDoesNotReach(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("needs python3")
+	}
+	const agent = `
+import os, urllib.request
+def reply(message):
+    urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", b'{"model": "m", "messages": []}').read()
+    return "Hi there"
+`
+	address, _ := serveRoute(t, "POST /v1/chat/completions", nil, func(*http.Request, gjson.Result) (int, string) {
+		return http.StatusOK, `{"choices":[{"message":{"role":"assistant","content":"Hi there"},"finish_reason":"stop"}]}`
+	})
+	for imports, tap := range map[string]string{"": "tap: openai", "import anthropic": "tap: [openai, anthropic]"} {
+		p := newProject(t, "OPENAI_BASE_URL="+address+"/v1", "ANTHROPIC_BASE_URL="+address, "ANTHROPIC_API_KEY=unused")
+		p.write("anthropic.py", "")
+		p.write("support.py", imports+agent)
+		p.start("init", "--from", "support:reply").exits(0)
+		mustHold(t, p.textOf("audition.yaml"), tap)
 	}
 }
 

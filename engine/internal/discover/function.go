@@ -45,19 +45,29 @@ func greetFunction(ctx context.Context, lead *starter.Lead) (*starter.Bot, error
 	if bot.Tap == nil {
 		bot.Notes = append(bot.Notes, "No model call came through the tap, so tool calls will not show. "+
 			"If the agent calls a model, take any base URL out of its code, and give the target tap: openai or the like.")
+		return bot, nil
+	}
+	// A hello reaches no sub-agent, which may call another provider. Its client and its key give it away.
+	for _, provider := range spec.Tap.Providers {
+		if !slices.Contains(bot.Tap, provider) && target.Imports(agent, provider) && hasKey(provider, lead.Env) {
+			bot.Tap = append(bot.Tap, provider)
+		}
 	}
 	return bot, nil
+}
+
+func hasKey(provider string, env func(string) (string, bool)) bool {
+	_, keyVariable := llm.Address(eval.Model{Provider: provider}, env)
+	key, _ := env(keyVariable)
+	return key != ""
 }
 
 // likelyProviders are the two whose clients most agents use, and any other that has a key and an address.
 func likelyProviders(env func(string) (string, bool)) []string {
 	providers := []string{"openai", "anthropic"}
 	for _, name := range llm.Providers() {
-		model := eval.Model{Provider: name}
-		_, _, err := llm.BaseURL(model, env)
-		_, keyVariable := llm.Address(model, env)
-		key, _ := env(keyVariable)
-		if err == nil && key != "" && !slices.Contains(providers, name) {
+		_, _, err := llm.BaseURL(eval.Model{Provider: name}, env)
+		if err == nil && hasKey(name, env) && !slices.Contains(providers, name) {
 			providers = append(providers, name)
 		}
 	}

@@ -35,6 +35,8 @@ type command struct {
 	source *traces.Source
 	// withoutMessages spares a program the history that it is known not to read.
 	withoutMessages bool
+	// modules are the top-level ones that a Python function has loaded with its own.
+	modules []string
 }
 
 // commandInput is what the program reads.
@@ -69,6 +71,7 @@ func newCommand(spec eval.TargetSpec, env Env) (eval.Target, error) {
 		if err != nil {
 			c.Stop()
 		}
+		s.modules.Store(new(c.modules))
 		return agent, err
 	}
 	s.share(copies.Options[*tappedAgent]{})

@@ -37,9 +37,22 @@ func startFunction(ctx context.Context, c *command, written eval.Position) (runn
 	takes := func(field string) bool {
 		return slices.ContainsFunc(gjson.GetBytes(greeting, "takes").Array(), func(taken gjson.Result) bool { return taken.Str == field })
 	}
+	for _, module := range gjson.GetBytes(greeting, "modules").Array() {
+		c.modules = append(c.modules, module.Str)
+	}
 	c.withoutMessages = !takes("messages")
 	kept.singleUse = !takes("messages") && !takes("conversation_id")
 	return kept, nil
+}
+
+// Imports reports whether a target is a Python function that has loaded a top-level module.
+func Imports(target eval.Target, module string) bool {
+	s, isStarted := target.(*started)
+	if !isStarted {
+		return false
+	}
+	modules := s.modules.Load()
+	return modules != nil && slices.Contains(*modules, module)
 }
 
 func (c *keptCommand) loadFailure(err error) *transport.Failure {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"sync/atomic"
 	"time"
 
 	"audition/engine/eval"
@@ -40,6 +41,8 @@ type started struct {
 
 	startAgent func(ctx context.Context, program eval.CommandSpec) (runningAgent, error)
 	pool       *copies.Pool[*tappedAgent]
+	// modules are those of the latest copy of a Python function.
+	modules atomic.Pointer[[]string]
 }
 
 func newStarted(spec eval.TargetSpec, written eval.CommandSpec, env Env) (*started, error) {

@@ -204,7 +204,8 @@ def main():
     except BaseException as error:
         send(json.dumps({"loaded": False, **failure_of(error, f"importing {module_name}")}))
         return
-    send(json.dumps({"loaded": True, "takes": [field for _, field in parameters]}))
+    send(json.dumps({"loaded": True, "takes": [field for _, field in parameters],
+                     "modules": [name for name in list(sys.modules) if "." not in name]}))
 
     host = os.getpid()
     for line in turns:
