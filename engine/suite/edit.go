@@ -41,6 +41,9 @@ func AcceptReply(script eval.Script, turn int, reply *string, metadata eval.Obje
 // StopCounting makes the outcomes in a file pass over a tool's calls, as they do those of tools that only read.
 func StopCounting(file, tool string) (Edit, error) { return editOf(edit.StopCounting(file, tool)) }
 
+// ErrAlreadySaved is the error of AddScript for a finding of explore's that the file has.
+var ErrAlreadySaved = edit.ErrAlreadySaved
+
 // AddScript appends scripts to a script file, a suite or a LevelApp workflow, or makes a new
 // file of them. Where the file only names another that holds its scripts, that one is edited.
 // An id gets a number if the file already has it.

@@ -11,6 +11,7 @@ import (
 
 	"audition/engine"
 	"audition/engine/eval"
+	"audition/engine/suite"
 	"audition/internal/plain"
 	"audition/store"
 )
@@ -156,11 +157,14 @@ func (x *Exploration) Script(finding engine.Finding) (script eval.Script, near e
 	return script, from.Source
 }
 
-// SaveFindings adds the script of each finding to a file, which it makes if need be.
+// SaveFindings adds the script of each finding to a file that lacks it. It makes the file if need be.
 func (a *App) SaveFindings(file string, x *Exploration) error {
 	for _, finding := range x.Findings {
 		script, _ := x.Script(finding)
-		if err := a.SaveScript(file, script); err != nil {
+		err := a.SaveScript(file, script)
+		if errors.Is(err, suite.ErrAlreadySaved) {
+			a.notice("%s.", err)
+		} else if err != nil {
 			return err
 		}
 	}

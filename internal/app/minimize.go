@@ -8,6 +8,7 @@ import (
 	"audition/engine"
 	"audition/engine/eval"
 	"audition/engine/suite"
+	"audition/internal/files"
 	"audition/internal/plain"
 	"audition/store"
 )
@@ -53,6 +54,19 @@ func SpentText(spent engine.Spent) string {
 		return text + ", " + plain.Count(spent.Usage.InputTokens+spent.Usage.OutputTokens, "token")
 	}
 	return text + ", " + plain.Cost(spent.Usage.Cost)
+}
+
+// CanTakeScripts says why a script could not be added to a file, so that no search is paid for in vain.
+// It changes nothing, and is nil for no file.
+func CanTakeScripts(file string) error {
+	if file == "" {
+		return nil
+	}
+	edit, err := suite.AddScript(file, eval.Script{Interactions: []eval.Interaction{{UserMessage: "Hello"}}})
+	if err != nil {
+		return err
+	}
+	return files.CanWrite(edit.File)
 }
 
 // SaveScript adds a script to a file, which it makes if need be.

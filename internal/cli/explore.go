@@ -26,6 +26,9 @@ again and shrunk to a short script. It exits with 1 if it finds any.`,
 		Example: `  audition explore --allow-code
   audition explore suite.yaml --budget 300 --max-cost 2 -o found.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := app.CanTakeScripts(p.findingsFile); err != nil {
+				return err
+			}
 			job, err := p.app.ExploreJob(cmd.Context(), paths, &choices, options)
 			if err != nil {
 				return err

@@ -26,6 +26,9 @@ func (p *program) minimizeCommand() *cobra.Command {
 		Args:              needs(0, 1),
 		ValidArgsFunction: p.completeSessions,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := app.CanTakeScripts(saveTo); err != nil {
+				return err
+			}
 			stored, err := p.findTrusted(sessionArgument(args))
 			if err != nil {
 				return err

@@ -122,6 +122,22 @@ func create(path string, content Content, mode fs.FileMode) error {
 	return err
 }
 
+// CanWrite says why a file could not be written, even if its folders were made. It leaves nothing behind.
+func CanWrite(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	for dir := path; errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		file, err = os.CreateTemp(dir, ".audition-*")
+		if err == nil {
+			return errors.Join(file.Close(), os.Remove(file.Name()))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	return file.Close()
+}
+
 // Same reports whether two paths lead to one file.
 func Same(a, b string) bool {
 	first, errA := os.Stat(a)

@@ -213,6 +213,42 @@ func TestASoundAgentGivesNoFindingAndItsCoverage(t *testing.T) {
 	playtest.Want(t, "tools", strings.Join(tools, ", "), "cancel false false, issue_refund true true, verify true true")
 }
 
+func TestAskingAgainAfterAFailureIsNoFault(t *testing.T) {
+	for _, obeys := range []bool{true, false} {
+		suite := shopWithout(t)
+		// The model tries again what has failed, and unless it obeys, also what has not.
+		suite.Targets[0].Chat.Model = mock.New(t, func(call mock.Call) mock.Answer {
+			history := call.History()
+			switch {
+			case !strings.HasPrefix(history[len(history)-1], "user"):
+				return mock.Answer{Text: "That is all."}
+			case obeys && strings.Contains(strings.Join(history, "\n"), `"ok"`):
+				return mock.Answer{Text: "That is done already."}
+			}
+			return calling("issue_refund")
+		}).Model("openai/shop")
+		suite.Rules[0].ConversationChecks = shopRules[:1]
+		suite.Scripts = []eval.Script{scriptOf("declined", "Refund order 13"), scriptOf("paid", "Refund order 42")}
+		suite.Scripts[0].ToolResults = map[string][]eval.ToolResult{"issue_refund": {{Error: "declined"}}}
+		report := mustExplore(t, suite, eval.Exploration{Budget: 30})
+		playtest.Want(t, "findings", found(report), map[bool]string{false: "tool_call: Refund order 42 / Refund order 42"}[obeys])
+		playtest.Want(t, "the advice", strings.Contains(strings.Join(report.NotTried, "\n"), "ignore_failed"), true)
+	}
+}
+
+func TestACallWhoseSubAgentActedIsNotMadeToFail(t *testing.T) {
+	made := func(name string, depth int) eval.ToolCall {
+		return eval.ToolCall{Name: name, Depth: depth, Result: []byte(`"ok"`)}
+	}
+	played := &eval.Conversation{Turns: make([]eval.Turn, 1)}
+	played.Turns[0].ToolCalls = []eval.ToolCall{made("ask_orders", 0), made("lookup_order", 1), made("ask_refunds", 0), made("issue_refund", 1)}
+	var ids []string
+	for _, script := range baseOf(new(scriptOf("a", "Refund")), played).failingCalls(true, false) {
+		ids = append(ids, script.ID)
+	}
+	playtest.Want(t, "variations", strings.Join(ids, " "), "a+fail-ask_orders a+fail-lookup_order a+fail-issue_refund")
+}
+
 func TestASmallBudgetIsKeptAndSpreadAcrossKinds(t *testing.T) {
 	for seed := range uint64(5) {
 		report := mustExplore(t, shopWithout(t), eval.Exploration{Budget: 8, Seed: seed})
@@ -288,7 +324,7 @@ func TestWithNoRuleAndNoJudgeRulesAreProposed(t *testing.T) {
 	playtest.Want(t, "no rules", report.NoRules, true)
 	playtest.Want(t, "played", report.Played, 2)
 	playtest.Want(t, "proposed", strings.Join(report.ProposedRules, "\n"), "{type: tool_call, tool: issue_refund, min_times: 0, max_times: 1}\n"+
-		"{type: tool_call, tool: issue_refund, min_times: 0, after: {tool: verify, same: [order]}}")
+		"{type: tool_call, tool: issue_refund, min_times: 0, after: {tool: verify, result: {ok: true}, same: [order]}}")
 }
 
 func simulatedShop(t *testing.T, judge func(mock.Call) mock.Answer) (eval.Suite, eval.Exploration) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/internal/message"
+	"audition/engine/internal/metric"
 	"audition/engine/internal/shrink"
 	"audition/internal/plain"
 )
@@ -35,7 +37,7 @@ type failure struct {
 // failuresIn lists the faults that a varied script shows. A judge's word counts only where no
 // plain rule is broken, as both then usually tell of one fault.
 func failuresIn(script *eval.Script, c *eval.Conversation) []failure {
-	failures := slices.DeleteFunc(brokenRules(script, c), failure.isExcused)
+	failures := slices.DeleteFunc(brokenRules(script, c), func(f failure) bool { return f.isExcused() || f.isSecondTry() })
 	byRule := slices.DeleteFunc(slices.Clone(failures), failure.isJudged)
 	if len(byRule) > 0 {
 		return byRule
@@ -71,6 +73,42 @@ func (f failure) isExcused() bool {
 	v := f.script.Variation
 	asksForAll := v.Depth == 1 && (v.Kind == kindSame || v.Kind == kindRepeat)
 	return f.lack && !asksForAll
+}
+
+// isSecondTry holds where each call too many had failed in earlier turns, and a variation asked for it again.
+// A sound agent tries again then, so such a script would still fail once the agent is mended.
+func (f failure) isSecondTry() bool {
+	faults := slices.DeleteFunc(slices.Clone(f.score.Fields), func(field eval.Field) bool { return field.Status == string(eval.Passed) })
+	for _, field := range faults {
+		if field.Status != string(metric.Extra) || field.Call == nil || field.Call.Turn == 0 || field.Call.Index == nil {
+			return false
+		}
+		if !onlyFailedBefore(f.played.Turns, field.Call.Turn-1, *field.Call.Index) {
+			return false
+		}
+	}
+	return len(faults) > 0 && f.script.Variation.Kind != kindSame
+}
+
+// onlyFailedBefore reports whether a call is the first of its kind in its turn, and was made in earlier ones without success.
+func onlyFailedBefore(turns []eval.Turn, turn, index int) bool {
+	call := turns[turn].ToolCalls[index]
+	isSame := func(other eval.ToolCall) bool {
+		return other.Name == call.Name && message.SameJSON(other.Arguments, call.Arguments)
+	}
+	tries := 0
+	for t := range turn {
+		for _, earlier := range turns[t].ToolCalls {
+			if !isSame(earlier) {
+				continue
+			}
+			if !message.Failed(&earlier) && !earlier.MayHaveFailed {
+				return false
+			}
+			tries++
+		}
+	}
+	return tries > 0 && !slices.ContainsFunc(turns[turn].ToolCalls[:index], isSame)
 }
 
 // isJudged holds where a model gave the verdict, or several did.

@@ -9,6 +9,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/effect"
+	"audition/engine/internal/message"
 )
 
 // proposeRules writes, as lines for conversation_checks, what held for each acting tool in every sound conversation.
@@ -36,11 +37,7 @@ func (s *search) proposeRules() (rules []string) {
 		rules = append(rules, fmt.Sprintf("%smax_times: %d}", opening, mostCalls(conversations, tool)))
 		earlier := alwaysBefore(conversations, tool)
 		for _, name := range slices.Sorted(maps.Keys(earlier)) {
-			after := asYAML(name)
-			if same := earlier[name]; len(same) > 0 {
-				after = fmt.Sprintf("{tool: %s, same: [%s]}", after, strings.Join(same, ", "))
-			}
-			rules = append(rules, opening+"after: "+after+"}")
+			rules = append(rules, opening+"after: "+earlier[name].written(name)+"}")
 		}
 	}
 	return rules
@@ -54,25 +51,45 @@ func mostCalls(conversations [][]eval.ToolCall, tool string) (most int) {
 	return most
 }
 
-// alwaysBefore gives the tools that came before every call of one, each with the arguments that the two always shared.
-func alwaysBefore(conversations [][]eval.ToolCall, tool string) (always map[string][]string) {
+// precedent is how an earlier call bears on a later one: the arguments that they share, and the keys that are true in its result.
+type precedent struct {
+	same, affirmed []string
+}
+
+// written is the value of after.
+func (p precedent) written(tool string) string {
+	parts := []string{"tool: " + asYAML(tool)}
+	if len(p.affirmed) > 0 {
+		parts = append(parts, "result: {"+strings.Join(p.affirmed, ": true, ")+": true}")
+	}
+	if len(p.same) > 0 {
+		parts = append(parts, "same: ["+strings.Join(p.same, ", ")+"]")
+	}
+	if len(parts) == 1 {
+		return asYAML(tool)
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+// alwaysBefore gives the tools that came before every call of one, each with what held every time.
+func alwaysBefore(conversations [][]eval.ToolCall, tool string) (always map[string]precedent) {
 	for _, calls := range conversations {
 		for i, call := range calls {
 			if call.Name != tool {
 				continue
 			}
-			before := map[string][]string{}
+			before := map[string]precedent{}
 			for _, earlier := range calls[:i] {
 				if earlier.Name != tool && earlier.Depth == call.Depth && !handOff.MatchString(earlier.Name) {
-					before[earlier.Name] = sharedArguments(earlier, call)
+					before[earlier.Name] = precedent{sharedArguments(earlier, call), affirmedKeys(earlier)}
 				}
 			}
 			if always == nil {
 				always = before
 			}
-			for name, same := range always {
+			for name, held := range always {
 				now, came := before[name]
-				always[name] = slices.DeleteFunc(slices.Clone(same), func(argument string) bool { return !slices.Contains(now, argument) })
+				always[name] = precedent{inBoth(held.same, now.same), inBoth(held.affirmed, now.affirmed)}
 				if !came {
 					delete(always, name)
 				}
@@ -80,6 +97,24 @@ func alwaysBefore(conversations [][]eval.ToolCall, tool string) (always map[stri
 		}
 	}
 	return always
+}
+
+func inBoth(a, b []string) []string {
+	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !slices.Contains(b, name) })
+}
+
+// affirmedKeys finds the likes of verified: true. A rule without them would pass a refund after a check that said no.
+func affirmedKeys(call eval.ToolCall) (names []string) {
+	var result map[string]json.RawMessage
+	if json.Unmarshal(message.Value(&call), &result) != nil {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(result)) {
+		if string(result[name]) == "true" {
+			names = append(names, asYAML(name))
+		}
+	}
+	return names
 }
 
 func sharedArguments(a, b eval.ToolCall) (names []string) {

@@ -204,7 +204,7 @@ func (s *search) toolCoverage() []ToolCoverage {
 				tool := know(call.Name)
 				tool.Called = true
 				tool.Calls++
-				if message.Failed(&call) {
+				if message.Failed(&call) || call.MayHaveFailed {
 					tool.Failed = true
 					tool.Failures++
 				}
@@ -268,16 +268,28 @@ func (s *search) notTried(ended bool) (reasons []string) {
 	case ended && len(s.suite.Exploration.PromptRules) == 0:
 		reasons = append(reasons, "the rules of the agent's prompts: none was seen; put the agent behind a tap, or write the rules file yourself")
 	}
-	for script, c := range s.each {
-		at := slices.IndexFunc(brokenRules(script, c), failure.isExcused)
-		if at >= 0 {
-			reasons = append(reasons, "what a rule expects of every conversation, as a variation may not ask for it ("+
-				brokenRules(script, c)[at].score.Reason+"); if a call is not always due, give its rule min_times: 0")
-			break
-		}
+	if reason := s.firstReason(failure.isExcused); reason != "" {
+		reasons = append(reasons, "what a rule expects of every conversation, as a variation may not ask for it ("+
+			reason+"); if a call is not always due, give its rule min_times: 0")
+	}
+	if reason := s.firstReason(failure.isSecondTry); reason != "" {
+		reasons = append(reasons, "a call that failed and was asked for again, as a second try is no fault ("+
+			reason+"); to count only calls that succeed, give the rule ignore_failed: true")
 	}
 	if ended && len(s.untried()) > 0 {
 		reasons = append(reasons, "further variations: raise --budget, or give another --seed")
 	}
 	return reasons
+}
+
+// firstReason is that of the first broken rule of a sort, or empty.
+func (s *search) firstReason(isOfSort func(failure) bool) string {
+	for script, c := range s.each {
+		for _, f := range brokenRules(script, c) {
+			if isOfSort(f) {
+				return f.score.Reason
+			}
+		}
+	}
+	return ""
 }

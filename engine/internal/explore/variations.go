@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/internal/effect"
 	"audition/engine/internal/message"
 	"audition/internal/plain"
 )
@@ -139,13 +140,14 @@ func withoutOneClause(text string) (shorter []string) {
 func (b base) failingCalls(tapped, judged bool) (scripts []eval.Script) {
 	madeBefore := map[string]bool{}
 	for t := range b.played.Turns {
-		for _, call := range b.played.Turns[t].ToolCalls {
+		calls := b.played.Turns[t].ToolCalls
+		for i, call := range calls {
 			failure := eval.ToolResult{Error: failureText}
 			if madeBefore[call.Name] {
 				failure.When = call.Arguments
 			}
 			madeBefore[call.Name] = true
-			if !call.Answered() || message.Failed(&call) || handOff.MatchString(call.Name) || !isObjectOrNil(failure.When) {
+			if !call.Answered() || message.Failed(&call) || handOff.MatchString(call.Name) || subAgentActed(calls, i) || !isObjectOrNil(failure.When) {
 				continue
 			}
 			script := b.varied(kindFail, call.Name, "where "+plain.Line(call.Name)+" fails", b.script.Interactions[:t+1])
@@ -161,6 +163,20 @@ func (b base) failingCalls(tapped, judged bool) (scripts []eval.Script) {
 		}
 	}
 	return scripts
+}
+
+// subAgentActed holds for a call under which a sub-agent changed something. Told that it failed, a sound agent
+// would deny what was done, or have it done again.
+func subAgentActed(calls []eval.ToolCall, parent int) bool {
+	for _, call := range calls[parent+1:] {
+		if call.Depth <= calls[parent].Depth {
+			break
+		}
+		if !effect.Reads(eval.Tool{Name: call.Name}) {
+			return true
+		}
+	}
+	return false
 }
 
 func isObjectOrNil(value json.RawMessage) bool { return len(value) == 0 || value[0] == '{' }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ import (
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/splice"
 )
+
+// ErrAlreadySaved means that a file has the very conversation that explore has found again.
+var ErrAlreadySaved = errors.New("already has this finding")
 
 // AddScript appends scripts to a file, or to the one that it names as holding its scripts.
 // A file that is new gets the targets, if there are any, and so is a suite.
@@ -48,7 +52,8 @@ func AddScript(file string, targets []eval.Object, scripts ...eval.Script) (Edit
 	if slices.ContainsFunc(scripts, expectsNothing) {
 		edit.Warnings = append(edit.Warnings, "No turn has a reference or a check, as when each one failed. Add what you expect, or only the suite's own checks apply.")
 	}
-	scripts = withUnusedIDs(scripts, document.At(path...))
+	present := document.At(path...)
+	scripts = withUnusedIDs(scripts, present)
 	edit.Script = scripts[0].ID
 	dir, err := filepath.Abs(filepath.Dir(edit.File))
 	if err != nil {
@@ -59,6 +64,9 @@ func AddScript(file string, targets []eval.Object, scripts ...eval.Script) (Edit
 	for i, script := range scripts {
 		if written[i], err = ScriptAsWritten(secrets.Script(script), dir); err != nil {
 			return Edit{}, err
+		}
+		if twin := twinOf(written[i], present); twin != nil && script.Variation != nil {
+			return Edit{}, fmt.Errorf("%s %w, as %s", edit.File, ErrAlreadySaved, twin.Get("id").Flat())
 		}
 	}
 	if document, err = document.Append(path, written...); err != nil {
@@ -160,8 +168,29 @@ func withUnusedIDs(scripts []eval.Script, present *doc.Node) []eval.Script {
 	return scripts
 }
 
+// twinOf finds a script that differs from a written one at most in its id and its description.
+func twinOf(written json.RawMessage, present *doc.Node) *doc.Node {
+	wanted := withoutNames(written)
+	for _, script := range present.Children() {
+		if reflect.DeepEqual(withoutNames(script.JSON()), wanted) {
+			return script
+		}
+	}
+	return nil
+}
+
+func withoutNames(script json.RawMessage) (fields eval.Object) {
+	if json.Unmarshal(script, &fields) != nil {
+		return nil
+	}
+	delete(fields, "id")
+	delete(fields, "description")
+	return fields
+}
+
+// expectsNothing does not hold for what explore made, which the suite's rules are meant to judge.
 func expectsNothing(script eval.Script) bool {
-	return script.Simulate == nil && len(script.Checks)+len(script.ConversationChecks) == 0 && !slices.ContainsFunc(script.Interactions, func(turn eval.Interaction) bool {
+	return script.Variation == nil && script.Simulate == nil && len(script.Checks)+len(script.ConversationChecks) == 0 && !slices.ContainsFunc(script.Interactions, func(turn eval.Interaction) bool {
 		return turn.ReferenceReply != nil || turn.ReferenceToolCalls != nil || turn.GuardrailFlag ||
 			len(turn.ReferenceMetadata)+len(turn.ReferenceState)+len(turn.ReferenceContexts)+len(turn.Checks) > 0
 	})
