@@ -40,7 +40,7 @@ func Fold(text string) *Folded {
 	}
 	f := &Folded{size: len(text)}
 	if fence := FenceOf(text); fence != "" && !strings.Contains(text, fenceMark) {
-		f.fence = fence
+		f.fence = strings.Clone(fence) // or it would keep the whole text alive
 		text = strings.ReplaceAll(text, fence, fenceMark)
 	}
 	for text != "" {

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"unique"
+	"unsafe"
+	"weak"
 )
 
 // growingPrompts each repeat the one before, behind an opening of another length and with another fence.
@@ -41,6 +44,16 @@ func TestFoldedTextsShareWhatTheyRepeat(t *testing.T) {
 	if held > whole/20 {
 		t.Errorf("%d of %d bytes are held", held, whole)
 	}
+}
+
+func TestAFoldedTextLetsTheWholeOneGo(t *testing.T) {
+	text := growingPrompts(20)[19]
+	whole, folded := weak.Make(unsafe.StringData(text)), Fold(text)
+	runtime.GC()
+	if whole.Value() != nil {
+		t.Error("the whole text is still held")
+	}
+	runtime.KeepAlive(folded)
 }
 
 func TestATextThatHoldsTheFenceMarkComesBackUnchanged(t *testing.T) {
