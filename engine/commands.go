@@ -50,7 +50,6 @@ type (
 	Breakage     = blame.Breakage
 	BlameOptions = blame.Options
 	Blamed       = blame.Result
-	Difference   = changes.Difference
 )
 
 // For `audition review` and `audition rank`.

@@ -17,7 +17,7 @@ func (x *Session) Suite() (eval.Suite, error) { return view(x.file, readSuite) }
 // Load returns the whole session. Traces are the requests, responses and judges' prompts, which make it much larger.
 // Parts and Batches read a session of any size in little memory.
 func (x *Session) Load(traces bool) (eval.Session, error) {
-	session, err := x.load(readSuite, traces)
+	session, err := x.load(traces)
 	for i := range session.Conversations {
 		c := &session.Conversations[i]
 		for t := range c.Turns {
@@ -29,17 +29,14 @@ func (x *Session) Load(traces bool) (eval.Session, error) {
 }
 
 // LoadFolded is Load(true) with long traces left folded; see eval.Turn.FoldTraces.
-func (x *Session) LoadFolded() (eval.Session, error) { return x.load(readSuite, true) }
+func (x *Session) LoadFolded() (eval.Session, error) { return x.load(true) }
 
-// LoadWithoutScripts is Load(false) with only the suite's outline. That will do for a report, but not for a comparison.
-func (x *Session) LoadWithoutScripts() (eval.Session, error) { return x.load(readOutline, false) }
-
-func (x *Session) load(suiteOf func(*boltfile.Tx) (eval.Suite, error), traces bool) (eval.Session, error) {
+func (x *Session) load(traces bool) (eval.Session, error) {
 	return view(x.file, func(tx *boltfile.Tx) (s eval.Session, err error) {
 		if s.Header, err = readHeader(tx); err != nil {
 			return s, err
 		}
-		if s.Suite, err = suiteOf(tx); err != nil {
+		if s.Suite, err = readSuite(tx); err != nil {
 			return s, err
 		}
 		p, err := x.plan(tx)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
+	"audition/internal/values"
 	"audition/store/internal/repository"
 )
 
@@ -59,8 +60,7 @@ func (r *Remote) String() string { return r.repo.String() }
 
 func putShared[T any](ctx context.Context, r *Remote, collection, id string, content T) error {
 	var document bytes.Buffer
-	encoder := json.NewEncoder(&document)
-	encoder.SetEscapeHTML(false)
+	encoder := values.JSONEncoder(&document)
 	err := encoder.Encode(shared[T]{formatOf(collection), content})
 	if err == nil {
 		err = r.repo.Put(ctx, collection, id, document.Bytes())

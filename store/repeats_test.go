@@ -23,8 +23,8 @@ func agentConversation(turns int) eval.Conversation {
 			turn.Exchanges = append(turn.Exchanges, eval.Exchange{Method: "POST", URL: "/model", RequestBody: "{" + history + "tools}", ResponseBody: "ok"})
 			turn.AddCall(eval.ToolCall{ID: fmt.Sprint("call-", step), Name: "lookup", Arguments: json.RawMessage(`{"id":42}`)}, step == 1)
 		}
-		turn.Answer("call-0", json.RawMessage(`[]`), "")
-		turn.Answer("call-1", nil, "no such order")
+		turn.ToolCalls[0].Result = json.RawMessage(`[]`)
+		turn.ToolCalls[1].Error = "no such order"
 		turn.Steps[1].Native = json.RawMessage(`{"signature":"abc"}`)
 		turn.Exchanges = append(turn.Exchanges, eval.Exchange{Method: "GET", URL: fmt.Sprint("/state/", i), ResponseBody: history})
 		turn.Scores[0].Trace.Prompt = strings.ReplaceAll(history, "CODE", fmt.Sprint(1_000_000+i))

@@ -35,6 +35,14 @@ type Sample struct {
 	Mask func(string) string
 }
 
+// Contexts are those that were retrieved for the reply, or else those that the turn gives.
+func (s *Sample) Contexts() []Context {
+	if len(s.Reply.Contexts) > 0 {
+		return s.Reply.Contexts
+	}
+	return s.Turn.Contexts
+}
+
 // CheckSpec describes a check. Which fields apply depends on Type.
 // Each field declares a key of a check in a file: the one in its key tag, or else its name in JSON.
 type CheckSpec struct {

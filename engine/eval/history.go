@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 )
@@ -93,18 +92,4 @@ func ChatMessages(history []Message) []ChatMessage {
 		}
 	}
 	return messages
-}
-
-// Answer gives a result, or an error if failure is set, to the first unanswered call with this id,
-// since some providers use an id again. It reports whether there was such a call.
-func (r *Reply) Answer(id string, result json.RawMessage, failure string) bool {
-	for i := range r.ToolCalls {
-		if call := &r.ToolCalls[i]; call.ID == id && !call.Answered() {
-			if call.Error = failure; failure == "" {
-				call.Result = result
-			}
-			return true
-		}
-	}
-	return false
 }

@@ -143,6 +143,14 @@ func (r Rules) Plays(target string) bool {
 	return len(r.Targets) == 0 || slices.Contains(r.Targets, target)
 }
 
+// ModelJudges lists the judges that are language models, which the offline judge is not.
+func (r Rules) ModelJudges() []Model {
+	return slices.DeleteFunc(slices.Clone(r.Judges), func(m Model) bool { return m.Provider == Offline })
+}
+
+// HasModelJudge reports whether any judge is a language model.
+func (r Rules) HasModelJudge() bool { return len(r.ModelJudges()) > 0 }
+
 // Plan yields every conversation of a run in input order: by script, then target, then attempt.
 func (s *Suite) Plan() iter.Seq2[Key, *Script] {
 	return func(yield func(Key, *Script) bool) {

@@ -137,10 +137,8 @@ type grade struct {
 
 // Calibrate compares a session's judges and checks with labels. A stored label of a turn replaces one from its rows file,
 // and a later one an earlier one. A check that is named after a category is held against that failure mode alone.
-func Calibrate(s *eval.Session, given []eval.Label) Calibration { return CalibrateMode(s, given, "") }
-
-// CalibrateMode holds every judge and check against one failure mode, conversation by conversation.
-func CalibrateMode(s *eval.Session, given []eval.Label, mode string) Calibration {
+// If mode names a category, every judge and check is held against that one, conversation by conversation.
+func Calibrate(s *eval.Session, given []eval.Label, mode string) Calibration {
 	turns, conversations := labels.Turns(s, given), labels.Conversations(s, given, mode)
 	c := Calibration{
 		Session: s.ID, Mode: mode, Labels: len(turns), Judges: []JudgeCalibration{}, Checks: []JudgeCalibration{},

@@ -26,7 +26,7 @@ func labelledSession(pairs ...[2]float64) *eval.Session {
 func TestCalibrationFigures(t *testing.T) {
 	c := report.Calibrate(labelledSession(slices.Concat(
 		slices.Repeat([][2]float64{{1, 1}}, 20), slices.Repeat([][2]float64{{0.4, 1}}, 10),
-		slices.Repeat([][2]float64{{0.2, 0}}, 19), [][2]float64{{1, 0}})...), nil)
+		slices.Repeat([][2]float64{{0.2, 0}}, 19), [][2]float64{{1, 0}})...), nil, "")
 	if c.TooFew || len(c.Judges) != 1 {
 		t.Fatalf("got %+v", c)
 	}
@@ -50,7 +50,7 @@ func TestTooFewLabelsAreCalledSo(t *testing.T) {
 		"few":      labelledSession([2]float64{1, 1}, [2]float64{0, 0}),
 		"one kind": labelledSession(slices.Repeat([][2]float64{{1, 1}}, 50)...),
 	} {
-		c := report.Calibrate(s, nil)
+		c := report.Calibrate(s, nil, "")
 		if !c.TooFew {
 			t.Errorf("%s: taken as enough", name)
 		}
@@ -65,7 +65,7 @@ func TestWhichLabelsCount(t *testing.T) {
 	label := func(session string, score float64, day int64) eval.Label {
 		return eval.Label{TurnRef: eval.TurnRef{Session: session, Key: s.Conversations[0].Key, Turn: 1}, Score: score, At: time.Unix(day*86400, 0)}
 	}
-	c := report.Calibrate(s, []eval.Label{label("s1", 0, 2), label("s1", 1, 1), label("other", 1, 3)})
+	c := report.Calibrate(s, []eval.Label{label("s1", 0, 2), label("s1", 1, 1), label("other", 1, 3)}, "")
 	if j := c.Judges[0]; c.Labels != 2 || j.Errored != 1 || j.Confusion != (report.Confusion{FalsePass: 1}) {
 		t.Errorf("%d labels, %+v", c.Labels, j)
 	}
@@ -86,10 +86,10 @@ func TestACheckForAModeIsHeldAgainstThatModeAlone(t *testing.T) {
 		}
 	}
 	ofMode, ofAll := report.Confusion{TruePass: 1, FalsePass: 1, TrueFail: 1}, report.Confusion{FalsePass: 2, TrueFail: 1}
-	if checks := report.Calibrate(s, labels).Checks; checks[0].Confusion != ofMode || checks[1].Confusion != ofAll {
+	if checks := report.Calibrate(s, labels, "").Checks; checks[0].Confusion != ofMode || checks[1].Confusion != ofAll {
 		t.Errorf("got %+v", checks)
 	}
-	named := report.CalibrateMode(s, labels, "refunds twice").Checks[1]
+	named := report.Calibrate(s, labels, "refunds twice").Checks[1]
 	if named.Confusion != ofMode || len(named.Disagreements) != 1 || named.Disagreements[0].Script != "missed" {
 		t.Errorf("got %+v", named)
 	}
@@ -98,7 +98,7 @@ func TestACheckForAModeIsHeldAgainstThatModeAlone(t *testing.T) {
 func TestANoteWithNoVerdictIsNoBadLabel(t *testing.T) {
 	s := &eval.Session{Header: eval.Header{ID: "s1"}, Conversations: []eval.Conversation{talk("a", "bot", 1, turn("Hi.", judged("j", 1, "")))}}
 	note := eval.Label{TurnRef: eval.TurnRef{Session: "s1", Key: s.Conversations[0].Key, Turn: 1}, NoVerdict: true, Note: "wordy"}
-	if c := report.Calibrate(s, []eval.Label{note}); c.Labels != 0 || len(c.All()) != 0 {
+	if c := report.Calibrate(s, []eval.Label{note}, ""); c.Labels != 0 || len(c.All()) != 0 {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -110,7 +110,7 @@ func TestAgreementBetweenJudges(t *testing.T) {
 		a.Advisory, b.Advisory = true, true
 		turns = append(turns, turn("x", a, b, eval.Graded("judge", (values[0]+values[1])/2, 0.6, "")))
 	}
-	got := report.Calibrate(sessionWith(talk("a", "v", 1, turns...)), nil).Agreement
+	got := report.Calibrate(sessionWith(talk("a", "v", 1, turns...)), nil, "").Agreement
 	if len(got) != 1 || got[0].Compared != 4 || got[0].Agreement != 0.75 || *got[0].Kappa != 0.5 {
 		t.Errorf("got %+v", got)
 	}

@@ -53,7 +53,7 @@ func TestOutsideTextCommandsNeitherTerminalNorCI(t *testing.T) {
 		"run":       textOf(t, s),
 		"compare":   written(t, compared(t, baseline, s).WriteText),
 		"triage":    written(t, report.Triage(s, nil).WriteText),
-		"calibrate": written(t, report.Calibrate(s, labels).WriteText),
+		"calibrate": written(t, report.Calibrate(s, labels, "").WriteText),
 		"markdown":  exportOf(t, "markdown", s, report.ExportOptions{Baseline: baseline}),
 	} {
 		if found := command.FindString(text); found != "" || !strings.Contains(text, "stop-commands") {

@@ -75,10 +75,7 @@ type Failure struct {
 }
 
 // Consequence is a check that failed after a conversation had gone wrong.
-type Consequence struct {
-	Turn  int    `json:"turn"`
-	Check string `json:"check"`
-}
+type Consequence = triage.Consequence
 
 // Triage groups failed conversations by the cause at their first failing turn.
 // Marks for a suite of another name are ignored.
@@ -126,7 +123,7 @@ func groupOf(g triage.Group) Group {
 func failureOf(o *triage.Fault) Failure {
 	return Failure{
 		Key: o.Conversation.Key, Turn: o.Turn, Reason: o.Blamed.Score.Reason, Also: o.Also(),
-		Consequences: values.Map(o.Consequences, func(c triage.Consequence) Consequence { return Consequence(c) }),
+		Consequences: values.OrEmpty(o.Consequences),
 	}
 }
 
@@ -148,7 +145,7 @@ func (t *TriageResult) MarkNew(baseline, current *eval.Session) {
 	for i := range baseline.Conversations {
 		c := &baseline.Conversations[i]
 		for _, score := range c.AllScores() {
-			if !score.Advisory && score.Status == eval.Failed {
+			if score.IsFailure() {
 				old[knownKey{c.Script, c.Target, Signature(score)}] = true
 			}
 		}

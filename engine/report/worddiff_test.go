@@ -10,10 +10,11 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/report"
+	"audition/engine/report/internal/render/worddiff"
 )
 
 func TestWordDiffMarksWholeWords(t *testing.T) {
-	marks := map[report.SpanKind][2]string{report.SpanRemoved: {"[", "]"}, report.SpanAdded: {"{", "}"}}
+	marks := map[worddiff.Kind][2]string{report.SpanRemoved: {"[", "]"}, report.SpanAdded: {"{", "}"}}
 	for _, c := range [][3]string{
 		{"We have 10 AM on Monday.", "We have a slot on Monday!", "We have [10 AM]{a slot} on Monday[.]{!}"},
 		{"Köln", "Koln", "[Köln]{Koln}"},

@@ -102,17 +102,9 @@ func (w *importing) refuseIfTooLarge() {
 	maxSize, maxValues := doc.Limits(w.options.File)
 	if size := float64(len(content)) * scale; size > float64(maxSize) {
 		w.Fail(eval.Position{}, "%s would make about %.0f MiB, and the limit for this file is %d MiB (%s)", count, size/(1<<20), maxSize>>20, chooseFewer)
-	} else if values := float64(countValues(root)) * scale; values > float64(maxValues) {
+	} else if values := float64(root.Count()) * scale; values > float64(maxValues) {
 		w.Fail(eval.Position{}, "%s would make about %.1f million values, and the limit for this file is %d million (%s)", count, values/1e6, maxValues/1_000_000, chooseFewer)
 	}
-}
-
-func countValues(n *doc.Node) int {
-	count := 1
-	for i := range n.Kids {
-		count += countValues(&n.Kids[i])
-	}
-	return count
 }
 
 // textSize is about how much a conversation adds to a file.

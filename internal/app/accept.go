@@ -87,9 +87,9 @@ func callsAsMade(expected []eval.ExpectedCall, reply *eval.Reply, lines []eval.F
 		index, due := line.Call.Index, line.Call.Due
 		switch {
 		case index != nil && *index >= len(*made):
-		case line.Status == "extra" && onlyNames:
+		case line.Status == eval.FieldExtra && onlyNames:
 			calls = append(calls, eval.ExpectedCall{Tool: (*made)[*index].Tool})
-		case line.Status == "extra":
+		case line.Status == eval.FieldExtra:
 			calls = append(calls, (*made)[*index])
 		case due == nil:
 		case index == nil:

@@ -28,7 +28,7 @@ func (a *App) findBaseline(ref string, flags []string, ownName string) (*store.S
 		return stored, nil
 	}
 
-	search := baselineSearch{app: a, listings: listings, reasons: map[string]string{}}
+	search := baselineSearch{listings: listings, reasons: map[string]string{}}
 	for _, fits := range []func(filter []string) bool{
 		func(filter []string) bool { return len(filter) == 0 },
 		func(filter []string) bool { return slices.Equal(filter, store.FilterOf(flags)) },
@@ -65,7 +65,6 @@ const failedGate = "did not pass its own gate"
 
 // baselineSearch works out which sessions may be a baseline without being named by id.
 type baselineSearch struct {
-	app      *App
 	listings []store.Listing
 	reasons  map[string]string
 }

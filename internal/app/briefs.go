@@ -28,7 +28,6 @@ func (a Attempts) Status() eval.Status {
 
 // briefs is what a session's summaries say of each script, without reading a transcript.
 type briefs struct {
-	outline eval.Suite
 	// order is that of the suite.
 	order    []eval.ScriptOnTarget
 	byScript map[eval.ScriptOnTarget]Attempts
@@ -39,7 +38,7 @@ func readBriefs(session *store.Session) (*briefs, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &briefs{outline: outline, byScript: make(map[eval.ScriptOnTarget]Attempts, len(index))}
+	b := &briefs{byScript: make(map[eval.ScriptOnTarget]Attempts, len(index))}
 	outline.Scripts = make([]eval.Script, len(index))
 	for i := range index {
 		outline.Scripts[i] = eval.Script{ID: index[i].ID, Rules: index[i].Rules}

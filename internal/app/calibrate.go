@@ -45,7 +45,7 @@ func (a *App) Calibrate(stored *store.Session, mode string) (*report.Calibration
 	if mode != "" && !slices.ContainsFunc(labels, func(l eval.Label) bool { return l.Shows(mode) }) {
 		return nil, fmt.Errorf("no conversation of this session shows the mode %q; `audition notes` lists the categories", mode)
 	}
-	return new(report.CalibrateMode(&session, labels, mode)), nil
+	return new(report.Calibrate(&session, labels, mode)), nil
 }
 
 // CalibrationOutcome is Unmeasured if a judge errored, or met no label.

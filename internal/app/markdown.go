@@ -49,7 +49,7 @@ func callInMarkdown(call *eval.ToolCall) string {
 
 func faultsInMarkdown(scores []eval.Score) (faults []string) {
 	for _, score := range scores {
-		if !score.Advisory && (score.Status == eval.Failed || score.Status == eval.Errored) {
+		if score.IsFault() {
 			faults = append(faults, fmt.Sprintf("%s %s %s: %s", plain.Sign(score.Status), plain.CodeSpan(score.Name), score.Status, plain.CodeSpan(score.Reason)))
 		}
 	}

@@ -52,18 +52,15 @@ type CheckSetting struct {
 
 // CheckSetting reads a session for what a check on one of its scripts could name.
 func (a *App) CheckSetting(stored *store.Session, script string) (setting CheckSetting, err error) {
-	var session eval.Session
-	if session.Header, err = stored.Header(); err != nil {
-		return setting, err
-	}
-	if session.Suite, err = stored.Outline(); err != nil {
+	session, err := Outline(stored)
+	if err != nil {
 		return setting, err
 	}
 	for _, judge := range modelJudges(&session.Suite) {
 		setting.Judges = append(setting.Judges, judge.Name)
 	}
 	if len(setting.Judges) == 0 {
-		setting.Judges = a.ProvidersWithKeys(&session)
+		setting.Judges = a.ProvidersWithKeys(session)
 	}
 	tools := map[string]bool{}
 	err = stored.Batches(false, func(part *eval.Session) {
@@ -89,8 +86,8 @@ func (a *App) CheckSetting(stored *store.Session, script string) (setting CheckS
 
 func modelJudges(s *eval.Suite) (models []eval.Model) {
 	for _, rules := range s.Rules {
-		for _, judge := range rules.Judges {
-			if judge.Provider != eval.Offline && !slices.ContainsFunc(models, func(m eval.Model) bool { return m.Name == judge.Name }) {
+		for _, judge := range rules.ModelJudges() {
+			if !slices.ContainsFunc(models, func(m eval.Model) bool { return m.Name == judge.Name }) {
 				models = append(models, judge)
 			}
 		}

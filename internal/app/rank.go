@@ -72,8 +72,8 @@ type RankJob struct {
 func SessionJudge(stored *store.Session) (string, error) {
 	outline, err := stored.Outline()
 	for _, rules := range outline.Rules {
-		if at := slices.IndexFunc(rules.Judges, func(m eval.Model) bool { return m.Provider != eval.Offline }); at >= 0 {
-			return rules.Judges[at].Name, nil
+		if judges := rules.ModelJudges(); len(judges) > 0 {
+			return judges[0].Name, nil
 		}
 	}
 	return "", err

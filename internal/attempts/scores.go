@@ -21,11 +21,6 @@ func ScoresAt(c *eval.Conversation, turn int) []eval.Score {
 	return c.Turns[turn-1].Scores
 }
 
-// IsFault reports whether a deciding score failed or errored.
-func IsFault(score *eval.Score) bool {
-	return !score.Advisory && (score.Status == eval.Failed || score.Status == eval.Errored)
-}
-
 // IsJudged reports whether a judge gave the score, or it is the mean of several among its turn's scores.
 func IsJudged(score *eval.Score, turnScores []eval.Score) bool {
 	return score.Judge != "" || score.FromReferenceJudge() ||
@@ -45,13 +40,7 @@ func CheckedFields(score *eval.Score) []eval.Field {
 	return score.Fields
 }
 
-// The statuses that only a document's fields have. Stored signatures hold them, so they never change.
-const (
-	fieldMissing = "missing"
-	fieldExtra   = "extra"
-)
-
 // IsFailedField includes a document's missing and extra fields.
 func IsFailedField(f eval.Field) bool {
-	return f.Status == string(eval.Failed) || f.Status == fieldMissing || f.Status == fieldExtra
+	return f.Status == string(eval.Failed) || f.Status == eval.FieldMissing || f.Status == eval.FieldExtra
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -17,6 +16,7 @@ import (
 	"audition/engine/mask"
 	"audition/internal/app"
 	"audition/internal/plain"
+	"audition/internal/values"
 	"audition/store"
 	"audition/themes"
 )
@@ -112,8 +112,7 @@ func output[T any](p *program, value T, text func(io.Writer) error) error {
 	if !p.json {
 		return p.write(text)
 	}
-	encoder := json.NewEncoder(p.stdout)
-	encoder.SetEscapeHTML(false)
+	encoder := values.JSONEncoder(p.stdout)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }

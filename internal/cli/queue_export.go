@@ -16,6 +16,7 @@ import (
 	"audition/engine/suite"
 	"audition/internal/files"
 	"audition/internal/plain"
+	"audition/internal/values"
 	"audition/store"
 )
 
@@ -95,12 +96,11 @@ func scriptsExport(name string, items []store.Item) (_ func(io.Writer) error, er
 	return jsonValues("  ", map[string][]json.RawMessage{"scripts": scripts}), nil
 }
 
-func jsonValues[T any](indent string, values ...T) func(io.Writer) error {
+func jsonValues[T any](indent string, items ...T) func(io.Writer) error {
 	return func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
+		encoder := values.JSONEncoder(w)
 		encoder.SetIndent("", indent)
-		for _, value := range values {
+		for _, value := range items {
 			if err := encoder.Encode(value); err != nil {
 				return err
 			}

@@ -1,4 +1,4 @@
-// Package values holds the small helpers for lists and JSON that analysis and rendering share.
+// Package values holds the small helpers for lists and JSON that every layer shares.
 package values
 
 import (

@@ -115,7 +115,7 @@ func Run(ctx context.Context, b Breakage, engine play.Options, options Options) 
 
 func firstFailure(c *eval.Conversation) (turn int, check string) {
 	for turn, score := range c.AllScores() {
-		if !score.Advisory && score.Status == eval.Failed {
+		if score.IsFailure() {
 			return turn, score.Name
 		}
 	}

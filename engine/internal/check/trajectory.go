@@ -27,7 +27,7 @@ const (
 )
 
 // statusOutOfOrder is the status of a field for an expected call that was made at the wrong point.
-const statusOutOfOrder eval.Status = "out_of_order"
+const statusOutOfOrder eval.Status = eval.FieldOutOfOrder
 
 // maxCallPairs bounds the work of pairing, which grows faster than the product of the two numbers of calls.
 const maxCallPairs = 1_000_000

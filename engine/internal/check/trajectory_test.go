@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"audition/engine/eval"
+	"audition/engine/internal/message"
 	"audition/internal/corpus"
 )
 
@@ -226,11 +227,12 @@ func transcriptOf(messages []eval.ChatMessage) (turns []eval.Turn) {
 		for _, call := range m.ToolCalls {
 			turns[len(turns)-1].AddCall(eval.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: eval.JSONOrText(call.Function.Arguments)}, false)
 		}
-		if failure := ""; m.Role == eval.RoleTool {
+		if m.Role == eval.RoleTool {
+			result := message.Result{ID: m.ToolCallID, Value: eval.JSONOrText(m.Content)}
 			if strings.HasPrefix(m.Content, "Error") {
-				failure = m.Content
+				result = message.Result{ID: m.ToolCallID, Error: m.Content}
 			}
-			turns[len(turns)-1].Answer(m.ToolCallID, eval.JSONOrText(m.Content), failure)
+			result.Answer(turns[len(turns)-1].ToolCalls)
 		}
 	}
 	return turns

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"audition/engine/eval"
+	"audition/engine/internal/lifecycle"
 	"audition/engine/internal/llm"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/target"
@@ -32,7 +33,7 @@ func greetFunction(ctx context.Context, lead *starter.Lead) (*starter.Bot, error
 		return nil, err
 	}
 	reply, err := sayHello(ctx, agent.Start(uuid.NewString()), nil)
-	err = cmp.Or(err, agent.(eval.Shutdowner).Shutdown(ctx))
+	err = cmp.Or(err, lifecycle.Shutdown(ctx, agent))
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), errors.New(secrets.Mask(err.Error())))
 	}

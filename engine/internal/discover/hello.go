@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/lifecycle"
 	"audition/engine/internal/placeholder"
 	"audition/engine/internal/target"
 	"audition/engine/internal/target/bot"
@@ -209,14 +210,9 @@ func (s *search) greetByProtocol(ctx context.Context) (err error) {
 
 func sayHello(ctx context.Context, dialogue eval.Dialogue, opening []eval.Message) (reply eval.Reply, err error) {
 	request := eval.Request{Script: &eval.Script{}, Turn: eval.Interaction{UserMessage: starter.Hello}, History: opening}
-	if opener, ok := dialogue.(eval.Opener); ok {
-		reply, err = opener.Open(ctx, request)
-	}
+	reply, err = lifecycle.Open(ctx, dialogue, request)
 	if err == nil {
 		reply, err = dialogue.Send(ctx, request)
 	}
-	if closer, ok := dialogue.(eval.Closer); ok {
-		err = errors.Join(err, closer.Close(ctx))
-	}
-	return reply, err
+	return reply, errors.Join(err, lifecycle.Close(ctx, dialogue))
 }

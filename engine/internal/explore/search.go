@@ -138,7 +138,7 @@ func hasJudge(rules eval.Rules) bool {
 // isSound holds for a conversation that passed, or would have if the offline judge could decide.
 func isSound(c *eval.Conversation) bool {
 	for _, score := range c.AllScores() {
-		if !score.Advisory && score.IsFault() && score.Cause != eval.CauseUndecided {
+		if score.IsFault() && score.Cause != eval.CauseUndecided {
 			return false
 		}
 	}

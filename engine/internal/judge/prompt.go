@@ -152,16 +152,8 @@ func wholeConversation(sample *eval.Sample) []part {
 	return parts
 }
 
-// contextsOf returns what was retrieved for the reply, else what the turn gives.
-func contextsOf(sample *eval.Sample) []eval.Context {
-	if len(sample.Reply.Contexts) > 0 {
-		return sample.Reply.Contexts
-	}
-	return sample.Turn.Contexts
-}
-
 func contextTexts(sample *eval.Sample) (texts []string) {
-	for _, document := range contextsOf(sample) {
+	for _, document := range sample.Contexts() {
 		if strings.TrimSpace(document.Text) != "" {
 			texts = append(texts, document.Text)
 		}

@@ -38,7 +38,7 @@ func answerRelevance(p *panel, criteria string) eval.Check {
 
 // withoutContexts returns the score of a turn whose contexts cannot be judged, else nil.
 func (p *panel) withoutContexts(sample *eval.Sample) []eval.Score {
-	contexts := len(contextsOf(sample))
+	contexts := len(sample.Contexts())
 	switch blank := contexts - len(contextTexts(sample)); {
 	case contexts == 0:
 		return p.skip("the turn has no contexts; a target gives them through `contexts` in its response mapping")

@@ -79,9 +79,6 @@ type Client struct {
 	dialect atomic.Pointer[dialect]
 }
 
-// Model returns the model, resolved.
-func (c *Client) Model() eval.Model { return c.model }
-
 // Address returns where the calls go, without a password or a query.
 func (c *Client) Address() string { return c.address }
 

@@ -29,7 +29,7 @@ func (c *Client) promptOf(request *Request, d *dialect) *api.Prompt {
 	}
 	prompt := &api.Prompt{
 		Model: c.model.Model, Messages: messages, Tools: request.Tools, ToolChoice: request.ToolChoice,
-		Stream: request.Stream || d.parameters.stream, Schema: request.Schema, Deterministic: request.Deterministic,
+		Stream: request.Stream || d.parameters.stream, Deterministic: request.Deterministic,
 	}
 	if request.AfterTools && prompt.ToolChoice != "none" {
 		prompt.ToolChoice = ""

@@ -109,12 +109,3 @@ func TestResponses(t *testing.T) {
 		}
 	}
 }
-
-func TestAResultKnowsItsPlaceInTheRequest(t *testing.T) {
-	body := `{"model": "m", "messages": [{"role":"user","content":"Hi"}, {"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content": "sunny"}]}]}`
-	request, _ := ReadRequest(gjson.Parse(body))
-	result := request.Messages[1].Results()[0]
-	if got := body[result.Start:result.End]; got != `"sunny"` || result.ID != "c" {
-		t.Errorf("the result of %s stands at %s", result.ID, got)
-	}
-}

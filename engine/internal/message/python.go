@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"audition/internal/values"
 )
 
 // Python turns what Python prints for a value into JSON. Beside literals it reads the repr of a dataclass or a
@@ -197,10 +199,6 @@ func (p *pythonReader) text(quote byte) bool {
 		text.WriteRune(char)
 		p.rest = rest
 	}
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text.String()) // a string always encodes
-	p.write(strings.TrimSuffix(quoted.String(), "\n"))
+	p.write(values.JSONText(text.String()))
 	return p.take(string(quote))
 }

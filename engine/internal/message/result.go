@@ -21,8 +21,6 @@ type Result struct {
 	Error string
 	// ForAll marks ShareGPT's one observation for all the calls of a message.
 	ForAll bool
-	// Start and End are the place of the content in the JSON that was read, if that had it unquoted.
-	Start, End int
 
 	// attachments are the types of the images and files that were left out.
 	attachments []string
@@ -184,7 +182,6 @@ func resultParts(f Fields, content gjson.Result) (parts []Part) {
 		result.ID = f.callID()
 	}
 	result.Name = f.Text(nameKeys...)
-	result.Start, result.End = content.Index, content.Index+len(content.Raw)
 	for _, kind := range result.attachments {
 		parts = append(parts, Part{Unread: kind})
 	}

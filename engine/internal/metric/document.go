@@ -9,8 +9,8 @@ import (
 
 // Statuses of a leaf that only one document has.
 const (
-	Missing eval.Status = "missing"
-	Extra   eval.Status = "extra"
+	Missing eval.Status = eval.FieldMissing
+	Extra   eval.Status = eval.FieldExtra
 )
 
 // maxSteps bounds the work on one document, which grows with the square of a

@@ -18,6 +18,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/internal/plain"
+	"audition/internal/values"
 )
 
 // shownLength is how many characters of a value a reason quotes.
@@ -66,13 +67,11 @@ func TextOf(value any) string {
 	case bool:
 		return strconv.FormatBool(v)
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	text, err := values.EncodeJSON(value)
+	if err != nil {
 		return fmt.Sprint(value)
 	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return string(text)
 }
 
 // Shown is a value as a reason quotes it: short, and on one line.

@@ -103,11 +103,6 @@ func Run(ctx context.Context, e *play.Engine, failed eval.Conversation, options 
 	if script == nil {
 		return Result{}, fmt.Errorf("the suite has no script %q", failed.Script)
 	}
-	return RunScript(ctx, e, script, failed, options)
-}
-
-// RunScript is Run for a conversation whose script need not be one of the suite's.
-func RunScript(ctx context.Context, e *play.Engine, script *eval.Script, failed eval.Conversation, options Options) (Result, error) {
 	m := &minimizer{original: failed, engine: e, script: script, target: failed.Target, options: options, failing: map[string]eval.Conversation{}}
 	s, err := m.searchFor(&failed)
 	if err != nil {
@@ -149,7 +144,7 @@ func FailingTurn(failed *eval.Conversation, check string) int {
 
 func placeOfFailure(scores []eval.Score, check string) int {
 	return slices.IndexFunc(scores, func(s eval.Score) bool {
-		return s.Status == eval.Failed && !s.Advisory && (check == "" || s.Name == check)
+		return s.IsFailure() && (check == "" || s.Name == check)
 	})
 }
 
@@ -176,7 +171,7 @@ func (m *minimizer) searchFor(failed *eval.Conversation) (search, error) {
 func nothingFailed(c *eval.Conversation, check string) error {
 	var names []string
 	for _, score := range c.AllScores() {
-		if score.Status == eval.Failed && !score.Advisory && !slices.Contains(names, score.Name) {
+		if score.IsFailure() && !slices.Contains(names, score.Name) {
 			names = append(names, score.Name)
 		}
 	}

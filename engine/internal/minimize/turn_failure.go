@@ -29,7 +29,7 @@ func newTurnFailure(turn eval.Turn, loose bool) *turnFailure {
 }
 
 func failedScores(turn eval.Turn) []eval.Score {
-	return slices.DeleteFunc(slices.Clone(turn.Scores), func(s eval.Score) bool { return s.Advisory || s.Status != eval.Failed })
+	return slices.DeleteFunc(slices.Clone(turn.Scores), func(s eval.Score) bool { return !s.IsFailure() })
 }
 
 func aboutField(s eval.Score) bool {

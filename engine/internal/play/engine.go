@@ -14,7 +14,7 @@ import (
 	"audition/engine/internal/proof"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/target"
-	"audition/engine/report"
+	"audition/internal/gate"
 )
 
 const defaultConcurrency = 8
@@ -124,7 +124,7 @@ func (e *Engine) checkPlan() (problems []error) {
 		return shared
 	}) {
 		problems = append(problems, fmt.Errorf("%w: the baseline %s played none of these scripts, which pair by id; name a session of this suite",
-			report.ErrNothingInCommon, baseline.ID))
+			gate.ErrNothingInCommon, baseline.ID))
 	}
 	return problems
 }

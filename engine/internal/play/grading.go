@@ -56,7 +56,7 @@ func (g *grading) runImmediate(s *stage) bool {
 func (g *grading) save() {
 	var failures []eval.Score
 	if g.again != nil && g.again.verdicts == keepVerdicts {
-		failures = slices.DeleteFunc(slices.Clone(g.again.scores), func(s eval.Score) bool { return !isFailure(s) || s.OtherPlay })
+		failures = slices.DeleteFunc(slices.Clone(g.again.scores), func(s eval.Score) bool { return !s.IsFailure() || s.OtherPlay })
 	}
 	g.transcript.expectScores(g.turn, len(g.checks), failures)
 	for i, c := range g.checks {

@@ -8,8 +8,6 @@ import (
 	"audition/engine/eval"
 )
 
-func isFailure(score eval.Score) bool { return score.Status == eval.Failed && !score.Advisory }
-
 // asFailed closes a conversation that lacks replies, and returns it if what it has holds a failure.
 func (e *Engine) asFailed(s *stage, script *eval.Script, c eval.Conversation) *eval.Conversation {
 	if len(c.Turns) == 0 {
@@ -47,7 +45,7 @@ func (e *Engine) cutOff(script *eval.Script, c eval.Conversation, why eval.Score
 			continue
 		}
 		turn.Status = eval.Skipped
-		if slices.ContainsFunc(turn.Scores, isFailure) {
+		if slices.ContainsFunc(turn.Scores, eval.Score.IsFailure) {
 			turn.Status = eval.Failed
 		}
 	}
@@ -84,12 +82,12 @@ func failuresOnlyIn(play, other *eval.Conversation) (failures []eval.Score) {
 	}
 	known := map[failure]int{}
 	for turn, score := range other.AllScores() {
-		if isFailure(*score) {
+		if score.IsFailure() {
 			known[failure{turn, score.Name, score.Cause}]++
 		}
 	}
 	for turn, score := range play.AllScores() {
-		if !isFailure(*score) {
+		if !score.IsFailure() {
 			continue
 		}
 		if same := (failure{turn, score.Name, score.Cause}); known[same] > 0 {

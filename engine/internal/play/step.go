@@ -114,10 +114,3 @@ func (s *Stepper) runStage(ctx context.Context, work func(*stage)) error {
 func (s *Stepper) Conversation() eval.Conversation {
 	return s.player.engine.Settled(s.player.transcript.snapshot())
 }
-
-// Script returns the script with the turns that were really sent.
-func (s *Stepper) Script() eval.Script {
-	script := *s.player.script
-	script.Interactions = slices.Clone(s.player.sent)
-	return script
-}

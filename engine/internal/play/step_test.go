@@ -37,7 +37,7 @@ func TestSteppingWithEditedAndExtraTurns(t *testing.T) {
 	playtest.Want(t, "status", c.Status, eval.Failed)
 	playtest.Want(t, "turns", turnStatuses(c), "[passed passed failed passed]")
 	playtest.Want(t, "a replayed turn is not scored", len(c.Turns[0].Scores), 0)
-	playtest.Want(t, "the script as sent", s.Script().Interactions[2].UserMessage, "edited")
+	playtest.Want(t, "the turn as sent", c.Turns[2].UserMessage, "edited")
 }
 
 func TestACutOffConversationTakesNoMoreTurns(t *testing.T) {

@@ -117,7 +117,7 @@ func (t *transcript) showScores(turn int) {
 		all = append(all, scores...)
 	}
 	for _, failure := range coming.failures {
-		isBack := slices.ContainsFunc(all, func(s eval.Score) bool { return isFailure(s) && s.Name == failure.Name })
+		isBack := slices.ContainsFunc(all, func(s eval.Score) bool { return s.IsFailure() && s.Name == failure.Name })
 		if coming.due > 0 && !isBack {
 			all = append(all, failure)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
+	"audition/engine/internal/lifecycle"
 )
 
 // A turn waits this long for the requests that the agent has left under way, and less after its error.
@@ -61,17 +62,12 @@ func (f *follower) Open(ctx context.Context, first eval.Request) (eval.Reply, er
 	if err := f.hold(ctx); err != nil {
 		return eval.Reply{}, err
 	}
-	if inner, can := f.inner.(eval.Opener); can {
-		return inner.Open(ctx, first)
-	}
-	return eval.Reply{}, nil
+	return lifecycle.Open(ctx, f.inner, first)
 }
 
-func (f *follower) Close(ctx context.Context) (err error) {
+func (f *follower) Close(ctx context.Context) error {
 	defer f.letGo()
-	if inner, can := f.inner.(eval.Closer); can {
-		err = inner.Close(ctx)
-	}
+	err := lifecycle.Close(ctx, f.inner)
 	if !f.isSound {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"audition/engine/eval"
+	"audition/engine/internal/lifecycle"
 	"audition/engine/internal/llm"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/transport"
@@ -145,10 +146,7 @@ func (t *tapped) Start(conversationID string) eval.Dialogue {
 
 func (t *tapped) Shutdown(ctx context.Context) error {
 	defer t.tap.Close()
-	if inner, can := t.inner.(eval.Shutdowner); can {
-		return inner.Shutdown(ctx)
-	}
-	return nil
+	return lifecycle.Shutdown(ctx, t.inner)
 }
 
 // providerFor picks the provider that a request is for, and gives the rest of its path.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
+	"audition/engine/internal/lifecycle"
 	"audition/internal/mock"
 )
 
@@ -56,7 +57,7 @@ func shell(t *testing.T, program string) eval.TargetSpec {
 
 func opened(t *testing.T, spec eval.TargetSpec) eval.Dialogue {
 	dialogue := mustBuild(t, spec).Start("c1")
-	if _, err := openDialogue(t.Context(), dialogue, eval.Request{}); err != nil {
+	if _, err := lifecycle.Open(t.Context(), dialogue, eval.Request{}); err != nil {
 		t.Fatal(err)
 	}
 	return dialogue

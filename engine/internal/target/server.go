@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
+	"audition/engine/internal/lifecycle"
 	"audition/engine/internal/placeholder"
 	"audition/engine/internal/program"
 	"audition/engine/internal/sandbox"
@@ -170,7 +171,7 @@ type serverDialogue struct {
 }
 
 func (d *serverDialogue) Open(ctx context.Context, first eval.Request) (eval.Reply, error) {
-	return d.server.explained(ctx, func(ctx context.Context) (eval.Reply, error) { return openDialogue(ctx, d.inner, first) })
+	return d.server.explained(ctx, func(ctx context.Context) (eval.Reply, error) { return lifecycle.Open(ctx, d.inner, first) })
 }
 
 func (d *serverDialogue) Send(ctx context.Context, request eval.Request) (eval.Reply, error) {
@@ -182,10 +183,10 @@ func (d *serverDialogue) Close(ctx context.Context) error {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithCancel(ctx)
 		cancel()
-		_ = closeDialogue(ctx, d.inner)
+		_ = lifecycle.Close(ctx, d.inner)
 		return nil
 	}
-	return closeDialogue(ctx, d.inner)
+	return lifecycle.Close(ctx, d.inner)
 }
 
 func (s *server) explained(ctx context.Context, send func(context.Context) (eval.Reply, error)) (eval.Reply, error) {

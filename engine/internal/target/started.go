@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"audition/engine/eval"
+	"audition/engine/internal/lifecycle"
 	"audition/engine/internal/program"
 	"audition/engine/internal/sandbox"
 	"audition/engine/internal/tap"
@@ -206,7 +207,7 @@ func (d *startedDialogue) Open(ctx context.Context, first eval.Request) (reply e
 	}
 	d.waited = transport.Waited(began, 0)
 	d.inner = d.lease.Copy.Start(d.id)
-	return openDialogue(ctx, d.inner, first)
+	return lifecycle.Open(ctx, d.inner, first)
 }
 
 func (d *startedDialogue) Send(ctx context.Context, request eval.Request) (eval.Reply, error) {
@@ -221,5 +222,5 @@ func (d *startedDialogue) Close(ctx context.Context) error {
 		return nil
 	}
 	defer d.pool.Release(d.lease)
-	return closeDialogue(ctx, d.inner)
+	return lifecycle.Close(ctx, d.inner)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"audition/engine/eval"
+	"audition/engine/internal/lifecycle"
 	"audition/engine/internal/target/bot"
 	"audition/engine/internal/target/mapping"
 )
@@ -64,10 +65,7 @@ func (t *withBackend) Stateless(reply eval.Reply) bool {
 }
 
 func (t *withBackend) Shutdown(ctx context.Context) error {
-	if inner, can := t.Target.(eval.Shutdowner); can {
-		return inner.Shutdown(ctx)
-	}
-	return nil
+	return lifecycle.Shutdown(ctx, t.Target)
 }
 
 type backendDialogue struct {
@@ -77,7 +75,7 @@ type backendDialogue struct {
 }
 
 func (d *backendDialogue) Open(ctx context.Context, first eval.Request) (eval.Reply, error) {
-	return openDialogue(ctx, d.inner, first)
+	return lifecycle.Open(ctx, d.inner, first)
 }
 
 func (d *backendDialogue) Send(ctx context.Context, request eval.Request) (eval.Reply, error) {
@@ -89,5 +87,5 @@ func (d *backendDialogue) Send(ctx context.Context, request eval.Request) (eval.
 }
 
 func (d *backendDialogue) Close(ctx context.Context) error {
-	return closeDialogue(ctx, d.inner)
+	return lifecycle.Close(ctx, d.inner)
 }

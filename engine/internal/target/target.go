@@ -43,18 +43,3 @@ func (r recorded) Send(_ context.Context, request eval.Request) (eval.Reply, err
 	err := mapping.SplitThinking(&reply)
 	return reply, err
 }
-
-// openDialogue and closeDialogue pass those steps on to a dialogue that has them.
-func openDialogue(ctx context.Context, d eval.Dialogue, first eval.Request) (eval.Reply, error) {
-	if opener, opens := d.(eval.Opener); opens {
-		return opener.Open(ctx, first)
-	}
-	return eval.Reply{}, nil
-}
-
-func closeDialogue(ctx context.Context, d eval.Dialogue) error {
-	if closer, closes := d.(eval.Closer); closes {
-		return closer.Close(ctx)
-	}
-	return nil
-}

@@ -54,7 +54,7 @@ func TestEachOfSeveralJudgesHasItsPage(t *testing.T) {
 scripts:
   - {id: wrong, interactions: [{user_message: Price, reference_reply: 40 euros, agent_reply: 90 euros, label: 0}]}
   - {id: right, interactions: [{user_message: Price, reference_reply: 40 euros, agent_reply: 40 euros, label: 1}]}`, kind.URL)))
-	calibration := report.Calibrate(new(w.Load(session)), nil)
+	calibration := report.Calibrate(new(w.Load(session)), nil, "")
 	ui := w.Open(routes.Calibrate{Calibration: &calibration}).See("← 1 of 3", "disagrees with no label", "agree on 50%").Press("enter")
 	ui.Press("right").See("← 2 of 3", "too kind", "Lovely.").Sweep().Press("i").See("Inspect", "judge:kind")
 }

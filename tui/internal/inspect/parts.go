@@ -227,7 +227,7 @@ func message(headers map[string]string, body string) string {
 
 func scorePart(l *look.Look, score *eval.Score) part {
 	p := part{mark: l.Mark(score.Status), title: plain.Line(score.Name)}
-	p.faulty = score.Name != eval.ScoreTarget && (score.Status == eval.Failed || score.Status == eval.Errored)
+	p.faulty = score.Name != eval.ScoreTarget && score.Status.IsFault()
 	p.fact("status", string(score.Status))
 	if score.Value != nil {
 		p.fact("value", fmt.Sprintf("%.4g of 1", *score.Value))

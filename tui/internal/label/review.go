@@ -7,7 +7,6 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"audition/engine/eval"
 	"audition/engine/report"
 	"audition/internal/app"
 	"audition/internal/plain"
@@ -69,8 +68,8 @@ func (r *reviewing) open(queue string) tea.Cmd {
 func (r *reviewing) askModel() tea.Cmd {
 	suggested := ""
 	for _, rules := range r.session.Suite.Rules {
-		if at := slices.IndexFunc(rules.Judges, func(m eval.Model) bool { return m.Provider != eval.Offline }); at >= 0 {
-			suggested = rules.Judges[at].Name
+		if judges := rules.ModelJudges(); len(judges) > 0 {
+			suggested = judges[0].Name
 		}
 	}
 	about := "As provider/model, such as openai/gpt-5.4-mini. What it approves with confidence is left out; the rest is queued by priority."

@@ -94,7 +94,7 @@ func (s *Screen) itemLines(item *store.Item, width int) []string {
 	section("user", item.Input, l.User)
 	for i := range item.Scores {
 		score := &item.Scores[i]
-		if failed := score.Status == eval.Failed || score.Status == eval.Errored; !score.Advisory && ((failed && !judged(score, item.Scores)) || s.revealed) {
+		if failed := score.Status.IsFault(); !score.Advisory && ((failed && !judged(score, item.Scores)) || s.revealed) {
 			lines = append(lines, widget.Hang(widget.Repeat(" ", nameWidth)+l.Mark(score.Status)+" ", widget.WrapSpans([]widget.Span{
 				{Text: score.Name + "  ", Ink: l.Of(score.Status)}, {Text: score.Reason},
 			}, width-nameWidth-2))...)

@@ -117,7 +117,7 @@ func (s *Screen) failedScores(scores []eval.Score, width int) []string {
 	l := s.env.Look
 	var lines []string
 	for _, score := range scores {
-		if score.Status == eval.Failed && !score.Advisory {
+		if score.IsFailure() {
 			lines = append(lines, widget.Hang(l.Mark(eval.Failed)+" ", widget.Wrap(score.Name+": "+plain.Excerpt(score.Reason, excerpt), width-2, l.Failed))...)
 		}
 	}

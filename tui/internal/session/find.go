@@ -119,7 +119,7 @@ func (s *Screen) faultsOf(row *grid.Row) []*grid.Outcome {
 	var faults []*grid.Outcome
 	for i := range row.Outcomes {
 		o := &row.Outcomes[i]
-		if !grid.Faulty(o.Status) || o.Confirming || !slices.Contains(s.targets, o.Target) || s.hidden[s.titleOf(o.Key)] || !s.filter.Admits(row, o) {
+		if !o.Status.IsFault() || o.Confirming || !slices.Contains(s.targets, o.Target) || s.hidden[s.titleOf(o.Key)] || !s.filter.Admits(row, o) {
 			continue
 		}
 		if !slices.ContainsFunc(faults, func(earlier *grid.Outcome) bool {

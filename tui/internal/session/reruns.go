@@ -54,7 +54,7 @@ func (s *Screen) readReruns() tea.Cmd {
 func (s *Screen) listedFaults(row *grid.Row) (faults []eval.Key) {
 	for _, target := range s.targets {
 		for _, o := range row.Of(target) {
-			if grid.Faulty(o.Status) && s.filter.Admits(row, &o) {
+			if o.Status.IsFault() && s.filter.Admits(row, &o) {
 				faults = append(faults, o.Key)
 			}
 		}

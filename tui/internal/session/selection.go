@@ -50,7 +50,7 @@ func (s *Screen) firstFault() string {
 		return ""
 	}
 	for _, row := range s.grid.Rows {
-		if slices.ContainsFunc(row.Outcomes, func(o grid.Outcome) bool { return grid.Faulty(o.Status) }) {
+		if slices.ContainsFunc(row.Outcomes, func(o grid.Outcome) bool { return o.Status.IsFault() }) {
 			return row.ID
 		}
 	}
@@ -193,7 +193,7 @@ func (s *Screen) present() {
 		} else if ok {
 			column.Note = "known failure"
 		}
-		if _, fate := s.reruns.Fate([]eval.Key{key}); fate != "" && grid.Faulty(column.Conversation.Status) {
+		if _, fate := s.reruns.Fate([]eval.Key{key}); fate != "" && column.Conversation.Status.IsFault() {
 			column.Note = strings.TrimPrefix(column.Note+" · in a rerun: "+fate, " · ")
 		}
 		if column.Conversation.Confirming {
@@ -216,11 +216,11 @@ func (s *Screen) conversation() *eval.Conversation {
 func faultyTurns(c *eval.Conversation) []int {
 	var turns []int
 	for i := range c.Turns {
-		if grid.Faulty(c.Turns[i].Status) {
+		if c.Turns[i].Status.IsFault() {
 			turns = append(turns, i+1)
 		}
 	}
-	if grid.Faulty(eval.StatusOf(c.Scores)) {
+	if eval.StatusOf(c.Scores).IsFault() {
 		turns = append(turns, eval.WholeConversation)
 	}
 	return turns

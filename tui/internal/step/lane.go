@@ -103,7 +103,7 @@ func (l *lane) moved(turn int, script *eval.Script) bool {
 // faulty reports whether the last turn that was sent failed or could not be measured.
 func (l *lane) faulty() bool {
 	last := min(len(l.sent), len(l.conversation.Turns)) - 1
-	return last >= 0 && (l.conversation.Turns[last].Status == eval.Failed || l.conversation.Turns[last].Status == eval.Errored)
+	return last >= 0 && l.conversation.Turns[last].Status.IsFault()
 }
 
 // statusAt is how a turn, or eval.WholeConversation, came out. A turn that nothing checked has not passed, and counts as skipped.

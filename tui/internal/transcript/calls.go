@@ -32,7 +32,7 @@ type fault struct {
 
 // callFaults gives the faults of the calls of turn n, by their place.
 func callFaults(c *eval.Conversation, n int) map[int]fault {
-	words := map[string]string{"extra": "extra", "out_of_order": "order", "failed": "wrong"}
+	words := map[string]string{eval.FieldExtra: "extra", eval.FieldOutOfOrder: "order", "failed": "wrong"}
 	faults := map[int]fault{}
 	note := func(scores []eval.Score, turn int) {
 		for i := range scores {
@@ -186,7 +186,7 @@ func callsInWords(c *eval.Conversation, n int, fields []eval.Field) string {
 			line = "missing call " + due
 		case due != "":
 			line = "expected " + due + ", got " + strings.TrimPrefix(made, plain.Line(field.Call.Due.Tool)+" ")
-		case field.Status == "extra":
+		case field.Status == eval.FieldExtra:
 			line = "extra call " + made
 		default:
 			line = made + ": " + field.Reason
@@ -218,7 +218,7 @@ func (b *builder) callDiff(fields []eval.Field) []string {
 		switch field.Status {
 		case string(eval.Passed):
 			add("  ", made, b.Muted)
-		case "out_of_order":
+		case eval.FieldOutOfOrder:
 			add("↕ ", made, b.Errored)
 		case string(eval.Errored):
 			add("! ", made, b.Errored)

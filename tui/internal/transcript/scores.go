@@ -67,7 +67,7 @@ func (b *builder) fields(score *eval.Score) []entry {
 
 func (b *builder) score(score *eval.Score) entry {
 	e := entry{mark: b.Mark(score.Status), name: b.nameOf(score), value: b.valueOf(score), ink: b.Muted}
-	if !score.Advisory && (score.Status == eval.Failed || score.Status == eval.Errored) {
+	if score.IsFault() {
 		e.ink = b.Of(score.Status)
 	}
 	passed := score.Status == eval.Passed
@@ -85,7 +85,7 @@ func (b *builder) score(score *eval.Score) entry {
 		if reason := withoutFields(score); reason != "" {
 			e.detail = []widget.Span{{Text: reason}}
 		}
-	case faulty(score.Status):
+	case score.Status.IsFault():
 		e.detail = []widget.Span{{Text: b.reasonOf(score)}}
 	case b.details || isField || b.explains(score):
 		e.detail = []widget.Span{{Text: score.Reason, Ink: b.Muted}}
@@ -193,9 +193,9 @@ func (b *builder) field(field eval.Field) entry {
 	status := eval.Status(field.Status)
 	e := entry{part: true, mark: " " + b.Mark(status), name: plain.Line(field.Path), ink: b.Muted}
 	switch {
-	case field.Status == "extra":
+	case field.Status == eval.FieldExtra:
 		e.mark, e.detail = b.Muted(" +"), []widget.Span{{Text: field.Actual + " (extra)", Ink: b.Muted}}
-	case field.Status == "missing":
+	case field.Status == eval.FieldMissing:
 		e.mark, e.detail = " "+b.Mark(eval.Failed), b.change(false, field.Expected, "", true)
 	case status != eval.Errored && (field.Expected != "" || field.Actual != ""):
 		e.detail = b.change(status == eval.Passed, field.Expected, field.Actual, false)

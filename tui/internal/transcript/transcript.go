@@ -155,7 +155,7 @@ func (v *View) GoToFault() {
 		return
 	}
 	for turn, score := range v.content.Columns[v.Column].Conversation.AllScores() {
-		if faulty(score.Status) && !score.Advisory {
+		if score.IsFault() {
 			v.GoTo(turn)
 			return
 		}
@@ -270,7 +270,7 @@ func (v *View) Draw(l *look.Look, area widget.Rect) []string {
 	v.Column = max(min(v.Column, len(v.content.Columns)-1), 0)
 	start, end := v.page.span(v.turn)
 	depth := float64(v.top-start) / float64(max(end-start, 1))
-	onFault := end <= bottom && end > v.top && faulty(v.statusOf(v.Column, v.turn))
+	onFault := end <= bottom && end > v.top && v.statusOf(v.Column, v.turn).IsFault()
 	v.layOut(l)
 	v.turn = max(min(v.turn, len(v.page.starts)-1), 0)
 	v.page.head = v.head(l)
@@ -319,7 +319,7 @@ func (v *View) settle(start, end int) {
 			v.top = v.page.starts[min(sort.SearchInts(v.page.starts, end-height), v.turn)]
 		}
 		v.top = min(v.top, start)
-		if v.reveal == revealFault && faulty(v.statusOf(v.Column, v.turn)) {
+		if v.reveal == revealFault && v.statusOf(v.Column, v.turn).IsFault() {
 			v.top = max(v.top, min(end-height, v.page.scored[v.turn]))
 		}
 	case revealEnd:

@@ -70,13 +70,11 @@ func scoresOf(column *Column, n int) []eval.Score {
 	return nil
 }
 
-func faulty(status eval.Status) bool { return status == eval.Failed || status == eval.Errored }
-
 // standsOut reports whether score i keeps its own line: it went wrong, or its judges disagree. One of several judges goes with their mean.
 func standsOut(scores []eval.Score, i int) bool {
 	for ; i < len(scores); i++ {
 		score := &scores[i]
-		if faulty(score.Status) || score.Split {
+		if score.Status.IsFault() || score.Split {
 			return true
 		}
 		if !score.Advisory {

@@ -1,12 +1,12 @@
 package widget
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"audition/internal/values"
 	"audition/tui/internal/look"
 )
 
@@ -92,11 +92,9 @@ func Written(value any) string {
 	if text, ok := value.(string); ok {
 		return text
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	text, err := values.EncodeJSON(value)
+	if err != nil {
 		return fmt.Sprint(value)
 	}
-	return strings.TrimSpace(out.String())
+	return string(text)
 }

@@ -87,8 +87,6 @@ type Prompt struct {
 	// ToolChoice is auto, required, none or a tool's name.
 	ToolChoice string
 	Stream     bool
-	// Schema is a JSON Schema for the reply, if it must be JSON.
-	Schema json.RawMessage
 	// Deterministic asks for temperature 0.
 	Deterministic bool
 }

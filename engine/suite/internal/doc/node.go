@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"audition/internal/values"
 )
 
 // Kind is what a Node holds.
@@ -149,6 +151,15 @@ func (n *Node) At(path []string) *Node {
 	return n
 }
 
+// Count is the number of values in the tree, this one included.
+func (n *Node) Count() int {
+	count := 1
+	for i := range n.Kids {
+		count += n.Kids[i].Count()
+	}
+	return count
+}
+
 // EachString visits every string value at or below n.
 func (n *Node) EachString(visit func(*Node)) {
 	if n.Is(String) {
@@ -194,8 +205,7 @@ func (n *Node) JSON() json.RawMessage {
 		return nil
 	}
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
+	encoder := values.JSONEncoder(&out)
 	n.write(&out, func(scalar any) {
 		_ = encoder.Encode(scalar) // The parsers admit only scalars that JSON can hold.
 		out.Truncate(out.Len() - 1)

@@ -38,7 +38,7 @@ func (f File) casesFit(list *doc.Node) bool {
 			rows = rowsOf[cases.Text]
 		}
 		made.Scripts += rows
-		made.Values += rows * countValues(&template)
+		made.Values += rows * template.Count()
 	}
 	switch {
 	case made.Scripts > eval.MaxConversations:
@@ -56,12 +56,4 @@ func templateOf(script *doc.Node) doc.Node {
 	template := *script
 	template.Kids = slices.DeleteFunc(slices.Clone(script.Kids), func(kid doc.Node) bool { return kid.Key == "cases" || strings.HasPrefix(kid.Key, "x-") })
 	return template
-}
-
-func countValues(n *doc.Node) int {
-	count := 1
-	for i := range n.Kids {
-		count += countValues(&n.Kids[i])
-	}
-	return count
 }

@@ -208,9 +208,6 @@ func (r *Row) Tally(target string) (passed, failed, errored int) {
 	return passed, failed, errored
 }
 
-// Faulty reports whether a status is a failure or an error.
-func Faulty(status eval.Status) bool { return status == eval.Failed || status == eval.Errored }
-
 // Latencies returns every reply's, unsorted, in a slice of its own.
 func (g *Grid) Latencies() []eval.Millis {
 	var latencies []eval.Millis
@@ -229,7 +226,7 @@ func (g *Grid) Faults() []*Outcome {
 	var faults []*Outcome
 	for r := range g.Rows {
 		for i := range g.Rows[r].Outcomes {
-			if o := &g.Rows[r].Outcomes[i]; Faulty(o.Status) {
+			if o := &g.Rows[r].Outcomes[i]; o.Status.IsFault() {
 				faults = append(faults, o)
 			}
 		}

@@ -9,12 +9,16 @@ import (
 	"audition/internal/attempts"
 )
 
-// Pick chooses turns, as report.Pick describes.
+// Pick chooses turns. With neither Failures nor Split it takes every turn, with both those that are either.
 type Pick struct {
-	Failures, Split bool
-	Sample          int
-	Seed            uint64
-	Distinct        bool
+	Failures bool
+	// Split takes the turns on which several judges disagree.
+	Split bool
+	// Sample keeps that many of the turns, drawn by Seed; 0 keeps all.
+	Sample int
+	Seed   uint64
+	// Distinct then drops each turn that has the wording of an earlier one.
+	Distinct bool
 }
 
 // Rows makes a row of each chosen turn.
@@ -56,7 +60,7 @@ func (p Pick) takes(c *eval.Conversation, index int) bool {
 		return false
 	}
 	wanted := func(score eval.Score) bool {
-		return (p.Failures && !score.Advisory && score.Status == eval.Failed) || (p.Split && score.Split)
+		return (p.Failures && score.IsFailure()) || (p.Split && score.Split)
 	}
 	return (!p.Failures && !p.Split) || slices.ContainsFunc(turn.Scores, wanted) ||
 		(index == len(c.Turns)-1 && slices.ContainsFunc(c.Scores, wanted))

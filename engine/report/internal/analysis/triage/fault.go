@@ -31,8 +31,8 @@ type Candidate struct {
 
 // Consequence is a check that failed after the first fault.
 type Consequence struct {
-	Turn  int
-	Check string
+	Turn  int    `json:"turn"`
+	Check string `json:"check"`
 }
 
 // FirstFault finds where a failed or errored conversation went wrong.

@@ -92,7 +92,7 @@ func faultLines(scores []eval.Score) []string {
 	var lines []string
 	for i := range scores {
 		score := &scores[i]
-		if !attempts.IsFault(score) {
+		if !score.IsFault() {
 			continue
 		}
 		lines = append(lines, "  "+plain.Sign(score.Status)+" "+ScoreText(score))

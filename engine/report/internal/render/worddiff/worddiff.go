@@ -12,21 +12,27 @@ import (
 // are written without spaces go a character at a time.
 var diffToken = regexp.MustCompile(`(?s)[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}](?:[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{M}\p{N}])*|\p{N}+|\s+|.(?:[\p{M}\x{1F3FB}-\x{1F3FF}]|\x{200D}.)*`)
 
+// Kind says which of two texts a span is in.
+type Kind string
+
 // The kinds of span.
 const (
-	Same    = "same"
-	Removed = "removed"
-	Added   = "added"
+	Same    Kind = "same"
+	Removed Kind = "removed"
+	Added   Kind = "added"
 )
 
-// Span is a stretch of text that is in both texts, or in one.
-type Span struct{ Kind, Text string }
+// Span is a stretch of text that is in both texts, or in one. Its text is as it came, not yet made harmless.
+type Span struct {
+	Kind Kind
+	Text string
+}
 
 // Diff compares two texts word by word.
 func Diff(before, after string) []Span {
 	a, b := diffToken.FindAllString(before, -1), diffToken.FindAllString(after, -1)
 	var spans []Span
-	add := func(kind string, tokens []string) {
+	add := func(kind Kind, tokens []string) {
 		if len(tokens) > 0 {
 			spans = append(spans, Span{kind, strings.Join(tokens, "")})
 		}
