@@ -35,13 +35,18 @@ func (p *program) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "audition",
 		Short: "A terminal debugger for conversations with LLM systems",
-		Long: `Audition plays scripts against chatbots and models, scores every turn, and lets you
-watch, step, compare and triage in the terminal. Start with "audition demo".
+		Long: `Audition tests agents, chatbots and models. It plays scripts against them, scores every turn,
+and shows you what went wrong. Start with "audition demo", which needs no key.
 
-S stands for a session: its id, a prefix of that, its name, "latest", or its file.
+Each run is stored as a session. Where a command takes S, give a session's id, the start of
+its id, its name, "latest", or its file.
 
-Exit codes: 0 passed, 1 something failed or regressed, 2 bad usage or input,
-3 nothing failed but something could not be measured, 130 interrupted.`,
+Exit codes:
+  0    everything passed
+  1    something failed, or got worse than the baseline
+  2    the command or a file is wrong
+  3    nothing failed, but something could not be measured
+  130  the run was interrupted`,
 		Version:           currentVersion(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
@@ -66,7 +71,7 @@ Exit codes: 0 passed, 1 something failed or regressed, 2 bad usage or input,
 	flags.BoolVar(&p.json, "json", false, "print one JSON value on standard output")
 	flags.StringVar(&p.theme, "theme", os.Getenv("AUDITION_THEME"), "a theme's name or file")
 	flags.BoolVar(&p.trust, "trust", false, "let a session made elsewhere use the hosts, variables and files that it names")
-	flags.Var(&p.code, "allow-code", "run commands, and Python in a sandbox; =unsandboxed runs Python without one")
+	flags.Var(&p.code, "allow-code", "let the suite run programs and Python checks; =unsandboxed runs the checks with no sandbox")
 	flags.Lookup("allow-code").NoOptDefVal = "sandboxed"
 	_ = root.RegisterFlagCompletionFunc("theme", cobra.FixedCompletions(themes.Names(), cobra.ShellCompDirectiveDefault))
 
@@ -87,6 +92,7 @@ Exit codes: 0 passed, 1 something failed or regressed, 2 bad usage or input,
 	)
 	addGroup(root, "Review", p.readCommand(), p.notesCommand(), p.reviewCommand(), p.queueCommand(), p.calibrateCommand())
 	addGroup(root, "Share", p.pushCommand(), p.pullCommand(), p.mergeCommand())
+	root.AddCommand(p.skillCommand())
 	return root
 }
 

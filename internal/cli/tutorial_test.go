@@ -36,9 +36,14 @@ func TestTutorial(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	blocks := fencedBlock.FindAllStringSubmatch(string(page), -1)
+	r.followPage(string(page))
+}
+
+// followPage writes a page's files and runs its commands.
+func (r *tutorialReader) followPage(page string) {
+	blocks := fencedBlock.FindAllStringSubmatch(page, -1)
 	if len(blocks) == 0 {
-		t.Fatal("the tutorial has no commands")
+		r.t.Fatal("the page has no commands")
 	}
 	for _, block := range blocks {
 		text := strings.ReplaceAll(block[2], tutorialPort, r.port)
@@ -51,7 +56,7 @@ func TestTutorial(t *testing.T) {
 		} else if block[1] == "console" {
 			r.follow(strings.Split("\n"+text, "\n$ ")[1:])
 		} else {
-			t.Fatalf("a block of %q would go untested", block[1])
+			r.t.Fatalf("a block of %q would go untested", block[1])
 		}
 	}
 }
