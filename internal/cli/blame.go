@@ -19,10 +19,13 @@ func (p *program) blameCommand() *cobra.Command {
 	var options engine.BlameOptions
 	cmd := &cobra.Command{
 		Use:   "blame A B --script ID",
-		Short: "Find the fewest changes between two models or tapped agents that break a script",
-		Long: `Splits what differs from A to B (lines and sentences of the system prompt, tools, parameters, the model),
-and replays the script with some of the changes. A and B are as for compare; their targets come from the sessions, not from today's files.
-A tapped agent runs as its code is now, and the tap rewrites its prompts and tools, those of sub-agents too.`,
+		Short: "Find the change of prompt, tool or model that broke a script",
+		Long: `Finds the edit that broke a script which passes with A and fails with B. It lists what differs
+between the two: lines of the system prompt, tools, parameters and the model. It then replays
+the script with only some of those changes, until it has the fewest that still break it.
+
+A and B are named as for compare. They must be models or tapped agents, and are taken as the
+sessions stored them. A tapped agent runs today's code, with its prompts and tools rewritten.`,
 		Example: `  audition blame main latest --script refund
   audition blame old new --script refund`,
 		Args:              needs(0, 2),

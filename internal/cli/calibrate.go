@@ -18,9 +18,10 @@ func (p *program) calibrateCommand() *cobra.Command {
 	var mode string
 	cmd := &cobra.Command{
 		Use:   "calibrate [S | FILE]",
-		Short: "Hold each judge and check against people's labels",
-		Long: `Shows how well each judge and check agrees with the labels stored for a session, or with a rows file
-that has a label column. The rows are judged first, and stored as a session.`,
+		Short: "Measure how well each judge and check agrees with people's labels",
+		Long: `Shows how well each judge and check agrees with people's labels, so that you know which to trust.
+Give it a session that has labels, or a file of rows with a label column. A file is judged
+first, and stored as a session.`,
 		Example: `  audition calibrate latest
   audition calibrate latest --category "refunds twice"
   audition calibrate labelled.jsonl --judge offline --judge openai/gpt-5.4-mini`,

@@ -20,8 +20,10 @@ func (p *program) chatCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "chat [FILE, URL, MODULE:FUNCTION or MODEL]...",
 		Short: "Talk to targets side by side, with no script",
-		Long: `Sends what you type to every target at once. With no argument, those are the targets of audition.yaml.
-As text, each line of standard input is a message.`,
+		Long: `Sends what you type to every target at once, and shows the replies side by side. With no
+argument, it talks to the targets of audition.yaml.
+
+With --plain or without a terminal, each line of standard input is one message.`,
 		Example: `  audition chat openai/gpt-5.4-mini ollama/qwen3 --system prompt.md
   audition chat support:reply
   audition chat http://127.0.0.1:8000/chat

@@ -19,7 +19,11 @@ func (p *program) checkCommand() *cobra.Command {
 	var noCalls bool
 	cmd := &cobra.Command{
 		Use:   "check [FILE...]",
-		Short: "Validate suites, estimate their calls and cost, and try each target and judge once",
+		Short: "Validate a suite, estimate its cost, and try its targets and judges",
+		Long: `Finds mistakes before a run spends anything. It validates the suite, estimates the calls and
+the cost of a run, and sends each target and each judge one request.`,
+		Example: `  audition check
+  audition check suite.yaml --no-calls`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			result, err := p.app.Check(cmd.Context(), paths, &choices, !noCalls, func(estimated *app.CheckResult) {
 				if !p.json {

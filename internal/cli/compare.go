@@ -15,9 +15,11 @@ func (p *program) compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare A B",
 		Short: "Say what changed from A to B: two sessions, or two targets",
-		Long: `Says which scripts regressed, were fixed or are flaky, and the first turn at which each diverges.
-A and B are each a session, SESSION:TARGET, or a target of the latest session.
-It exits 1 if the bot got worse, and 3 if that cannot be ruled out.`,
+		Long: `Says which scripts regressed, were fixed or are flaky, and the first turn at which each differs.
+A is the earlier side and B the later. Each is a session, SESSION:TARGET, or a target of the
+latest session. Nothing is played.
+
+It exits with 1 if the bot got worse, and with 3 if that cannot be ruled out.`,
 		Example: `  audition compare main latest
   audition compare latest --targets v1,v2
   audition compare v1 v2

@@ -13,6 +13,8 @@ func (p *program) deleteCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "delete S...",
 		Short:             "Remove sessions",
+		Long:              `Removes sessions from the data folder. Copies in a shared repository stay.`,
+		Example:           `  audition delete 9c59de085451`,
 		Args:              needs(1, -1),
 		ValidArgsFunction: p.completeSessions,
 		RunE: func(_ *cobra.Command, refs []string) error {

@@ -13,8 +13,13 @@ func (p *program) demoCommand() *cobra.Command {
 	var agent, explore bool
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Watch two versions of a bot being tested; needs no key and no network",
-		Args:  needs(0, 0),
+		Short: "Watch a built-in bot being tested; needs no key",
+		Long: `Tests two versions of a built-in bot, of which the second has faults. It needs no key and no
+network. It exits with 1, because it finds those faults.`,
+		Example: `  audition demo
+  audition demo --agent
+  audition demo --explore`,
+		Args: needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if address != "" {
 				return p.serveDemo(address)

@@ -23,10 +23,10 @@ func (p *program) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff REFERENCE GENERATED",
 		Short: "Compare two JSON or YAML documents field by field",
-		Long: `Compare two JSON or YAML documents field by field. Lists are matched one to one, in
-any order. Values match ignoring case and spacing, unless --metric says otherwise.
+		Long: `Compares two JSON or YAML documents field by field. The items of a list are paired one to one,
+in any order. Values match whatever their case and spacing, unless --metric says otherwise.
 
-Exit codes: 0 they agree, 1 they differ, 3 a value could not be compared.`,
+It exits with 0 if the documents agree, 1 if they differ, and 3 if a value could not be compared.`,
 		Example: "  audition diff want.json got.json --metric issued=date --metric total=number:0.01 --metric items.name=fuzzy:0.9",
 		Args:    needs(2, 2),
 		RunE:    func(_ *cobra.Command, args []string) error { return p.diffFiles(args[0], args[1], metrics, all) },

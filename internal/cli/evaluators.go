@@ -17,7 +17,9 @@ func (p *program) evaluatorsCommand() *cobra.Command {
 	var dirs []string
 	cmd := &cobra.Command{
 		Use:   "evaluators [FOLDER...]",
-		Short: "List the checks, metrics and templates, with your own from a folder",
+		Short: "List the checks, metrics and judges' templates",
+		Long: `Lists everything that can score a reply, with its default pass mark. Name a folder to list
+your own templates too.`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			evaluators, err := app.Evaluators(slices.Concat(dirs, args))
 			if err != nil {

@@ -20,9 +20,12 @@ func (p *program) exploreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explore [FILE...]",
 		Short: "Look for conversations that break the suite's rules",
-		Long: `Varies the scripts that pass: it drops, repeats and moves their turns, and has each tool call fail.
-With a user_model, simulated users also try each rule of the agent's prompts. Every failure is played
-again and shrunk to a short script. It exits with 1 if it finds any.`,
+		Long: `Looks for faults that your scripts miss. It varies the scripts that pass: it drops, repeats and
+moves their turns, and has each tool call fail. Each variation is held against the suite's rules.
+If the suite has a user_model, simulated users also try each rule in the agent's prompts.
+
+Every failure is played again, and shrunk to a short script. It exits with 1 if it finds any.
+The agent's tools really run, so give it a backend for tests.`,
 		Example: `  audition explore --allow-code
   audition explore suite.yaml --budget 300 --max-cost 2 -o found.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {

@@ -23,6 +23,8 @@ func (p *program) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [S]",
 		Short: "Write a session as JSON, JUnit, Markdown, HTML, CSV or another tool's results",
+		Long: `Writes a stored session in another format, to standard output or to a file. With no session
+named, it takes the latest.`,
 		Example: `  audition export latest --format junit > results.xml
   audition export latest -o report.html --baseline main`,
 		Args:              needs(0, 1),

@@ -12,27 +12,27 @@ import (
 	"audition/internal/app"
 )
 
-const skipBadHelp = "count the damaged lines of a log, and go on with the rest"
+const skipBadHelp = "skip the damaged lines of a log, and say how many there were"
 
 // addScoringFlags adds the flags that change how replies are scored.
 func addScoringFlags(flags *pflag.FlagSet, f *app.Choices) {
 	flags.StringVar(&f.Name, "name", "", "the session's name (default: the suite's)")
 	flags.StringVar(&f.Scripts, "scripts", "", "take the scripts from this file, folder, glob or URL")
 	flags.BoolVar(&f.SkipBad, "skip-bad", false, skipBadHelp)
-	flags.StringSliceVar(&f.Judges, "judge", nil, "replace the judges: provider/model, offline or none (repeatable)")
+	flags.StringSliceVar(&f.Judges, "judge", nil, "use this judge in place of the suite's: provider/model, offline or none (repeatable)")
 	flags.StringVar(&f.Embedder, "embedder", "", "the provider/model for the embedding metric")
 	flags.StringArrayVar(&f.Evaluators, "evaluator", nil, "score every turn with this template, metric or file (repeatable)")
 	flags.StringArrayVar(&f.EvaluatorDirs, "evaluators-dir", nil, "a folder with your own templates (repeatable)")
 	flags.Var((*countFlag)(&f.Concurrency), "concurrency", "how many conversations play at once")
-	flags.StringArrayVar(&f.OnlyScripts, "script", nil, "only the script with this id (repeatable)")
-	flags.StringSliceVar(&f.Tags, "tag", nil, "only scripts with this tag (repeatable)")
-	flags.StringArrayVar(&f.Targets, "target", nil, "only the target with this name (repeatable)")
+	flags.StringArrayVar(&f.OnlyScripts, "script", nil, "take only the script with this id (repeatable)")
+	flags.StringSliceVar(&f.Tags, "tag", nil, "take only the scripts with this tag (repeatable)")
+	flags.StringArrayVar(&f.Targets, "target", nil, "take only the target with this name (repeatable)")
 	addTableFlags(flags, &f.Columns, &f.Sheet)
 }
 
 func addTableFlags(flags *pflag.FlagSet, columns *[]string, sheet *string) {
 	flags.StringVar(sheet, "sheet", "", "read this sheet of a workbook")
-	flags.StringArrayVar(columns, "column", nil, "say which column of the rows is which, as in input=query (repeatable)")
+	flags.StringArrayVar(columns, "column", nil, "name the column of a table that holds a field, as in input=query (repeatable)")
 }
 
 // addSuiteFlags adds a flag for every choice.
@@ -44,16 +44,16 @@ func addSuiteFlags(flags *pflag.FlagSet, f *app.Choices) {
 
 // addGateFlags adds the flags that say what a run must achieve, and where its reports go.
 func addGateFlags(flags *pflag.FlagSet, g *app.Gate) {
-	flags.StringVar(&g.Baseline, "baseline", "", "fail only on what has regressed since this session")
-	flags.Var(&passRateFlag{gate: g}, "min-pass-rate", "fail only below this share of passed conversations, such as 0.9")
-	flags.StringArrayVarP(&g.Reports, "output", "o", nil, "also write a report, by its ending: .json, .xml, .md, .csv, .html (repeatable)")
+	flags.StringVar(&g.Baseline, "baseline", "", "fail only on what has got worse since this session")
+	flags.Var(&passRateFlag{gate: g}, "min-pass-rate", "fail only if less than this share of conversations pass, such as 0.9")
+	flags.StringArrayVarP(&g.Reports, "output", "o", nil, "also write a report to this .json, .xml, .md, .csv or .html file (repeatable)")
 }
 
 // addRunFlags adds the gate's flags, and the limits that stop a run early.
 func addRunFlags(flags *pflag.FlagSet, g *app.Gate) {
 	addGateFlags(flags, g)
-	flags.Var((*dollarFlag)(&g.MaxCost), "max-cost", "stop, ready to resume, once this much is spent")
-	flags.Var((*countFlag)(&g.MaxFailures), "max-failures", "stop, ready to resume, after this many failed conversations")
+	flags.Var((*dollarFlag)(&g.MaxCost), "max-cost", "stop once this much is spent; resume can go on")
+	flags.Var((*countFlag)(&g.MaxFailures), "max-failures", "stop after this many failed conversations; resume can go on")
 }
 
 // countFlag is a whole number from 1; 0 means that it was not given.

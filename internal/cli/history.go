@@ -20,9 +20,11 @@ func (p *program) historyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "history [NAME]",
 		Short: "Show each script across the runs of a suite",
-		Long: `Shows how each script came out in every run of one name, oldest first: since which run and commit
-it has been failing, what changed in the prompt or the model then, and which scripts are flaky.
-NAME defaults to that of the latest run. Runs of only some scripts are left out.`,
+		Long: `Shows how each script came out in every run of one name, oldest first. For a script that fails,
+it says since which run and commit, and what changed in the prompt or the model then. It also
+marks the scripts that are flaky.
+
+Without NAME, it takes the name of the latest run. Runs of only some scripts are left out.`,
 		Example: `  audition history
   audition history nightly --json`,
 		Args:              needs(0, 1),

@@ -19,9 +19,11 @@ func (p *program) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import FILE... -o SCRIPTS",
 		Short: "Turn logs into tests of what each conversation changed",
-		Long: `Turn logs into scripts. Each has the user's turns, the tools' results, and the outcome: the calls that changed
-something, in any order, with their ids, amounts, dates and choices. Another agent passes if it makes the same changes.
-A log holds chat messages, requests with their responses, ShareGPT, OTLP JSON or Langfuse's traces.`,
+		Long: `Turns logged conversations into scripts. Each script has the user's turns, the tools' results,
+and the outcome. The outcome is the calls that changed something, with their ids, amounts, dates
+and choices. Another agent passes if it makes the same changes, in any order and any words.
+
+A log may hold chat messages, requests with their responses, ShareGPT, OTLP JSON or Langfuse's traces.`,
 		Example: `  audition import logs.jsonl --sample 50 --model openai/gpt-5.4-mini -o replay.yaml
   audition import logs.jsonl --reads transfer_to_human --user-model openai/gpt-5.4-mini --model ollama/qwen3 -o replay.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -41,7 +43,7 @@ A log holds chat messages, requests with their responses, ShareGPT, OTLP JSON or
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&options.File, "output", "o", "", "the file for the scripts, ending in .yaml or .json")
-	flags.BoolVar(&force, "force", false, "replace that file if it exists")
+	flags.BoolVar(&force, "force", false, "replace the output file if it exists")
 	flags.StringSliceVar(&options.Keep, "keep", nil, "what to keep, of outcome, results, system, replies and calls, or none (default: outcome,results,system)")
 	flags.StringSliceVar(&options.Reads, "reads", nil, "this tool only reads, so its calls do not count in an outcome (repeatable)")
 	flags.StringSliceVar(&options.Acts, "acts", nil, "this tool acts, though its name says that it reads (repeatable)")

@@ -21,6 +21,9 @@ func (p *program) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [FILE]",
 		Short: "Write a starter suite, " + app.StarterFile + " unless another file is named",
+		Long: `Writes a first suite. Give it your agent with --from or --curl: it sends one hello, works out
+how to read the reply, and writes a target that fits. With neither, it writes a suite for the
+demo's bot.`,
 		Example: `  audition init --from support:reply
   audition init --from http://127.0.0.1:8000/chat
   pbpaste | audition init --curl -`,

@@ -13,8 +13,11 @@ func (p *program) mergeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge S...",
 		Short: "Join the shards of a run into one session",
-		Long: `Each S is a shard, or one name stands for all the shards that have it. With --remote or --repository,
-or if S is not here, shards are pulled and the result is pushed. The exit code is that of the whole run.`,
+		Long: `Joins the parts of a run that was split with --shard. Name each shard, or give the one name that
+they all have. The exit code is that of the whole run.
+
+With --remote or --repository, or if S is not found here, it pulls the shards from the shared
+repository and pushes the result.`,
 		Example: `  audition merge shards/*.db -o junit.xml
   audition merge build-1234 --remote --baseline main`,
 		Args:              needs(1, -1),

@@ -21,8 +21,12 @@ func (p *program) minimizeCommand() *cobra.Command {
 	var options engine.MinimizeOptions
 	var saveTo string
 	cmd := &cobra.Command{
-		Use:               "minimize [S] --script ID",
-		Short:             "Find the fewest turns that still give a failure, against the live target",
+		Use:   "minimize [S] --script ID",
+		Short: "Find the fewest turns that still give a failure",
+		Long: `Shrinks a failed conversation. It replays the script against the live target with turns left
+out, until it has the fewest that still fail in the same way.`,
+		Example: `  audition minimize latest --script refund
+  audition minimize latest --script refund --save short.yaml`,
 		Args:              needs(0, 1),
 		ValidArgsFunction: p.completeSessions,
 		RunE: func(cmd *cobra.Command, args []string) error {

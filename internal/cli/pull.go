@@ -7,8 +7,10 @@ func (p *program) pullCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pull [S...]",
 		Short: "Fetch shared sessions, with their labels and known failures",
-		Long: `Pulls the repository's latest session unless others are named. The repository is the one that
---repository names, else that of the suite in this folder, else the one that your last run used.`,
+		Long: `Copies sessions from the shared repository. With none named, it takes the repository's latest.
+
+Without --repository, it uses the repository of the suite in this folder, or else the one that
+your last run used.`,
 		Example: `  audition pull main && audition run --baseline main`,
 		RunE: func(cmd *cobra.Command, refs []string) error {
 			if len(refs) == 0 {

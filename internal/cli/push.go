@@ -15,8 +15,11 @@ func (p *program) pushCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "push [S...]",
 		Short: "Share sessions, with their labels and known failures",
-		Long: `Pushes the latest session unless others are named. The repository is the one that --repository
-names, else the session's own, else that of the suite in this folder. A push can be repeated safely.`,
+		Long: `Copies sessions to the shared repository. With none named, it takes the latest. It is safe to
+push a session again.
+
+Without --repository, it uses the session's own repository, or else that of the suite in this folder.`,
+		Example:           `  audition push main --repository shared`,
 		ValidArgsFunction: p.completeSessions,
 		RunE: func(cmd *cobra.Command, refs []string) error {
 			if len(refs) == 0 {

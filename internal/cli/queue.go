@@ -18,7 +18,8 @@ func (p *program) queueCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "queue",
 		Short: "Keep queues of replies for people to label",
-		Long:  "An item is pending, then assigned to one annotator, then completed with a label or skipped.",
+		Long: `A queue hands replies to people for labelling. An item is pending at first. It is then assigned
+to one annotator, who completes it with a label or skips it.`,
 		Example: `  audition queue create doubts
   audition queue add doubts --session latest --failures
   audition queue label doubts`,

@@ -85,14 +85,14 @@ func (p *program) queueCompleteCommand() *cobra.Command {
 	})
 	cmd.Flags().Var(&score, "score", "from 0 (bad) to 1 (good); from 0.5 it counts as a pass")
 	cmd.Flags().StringVar(&label.Category, "category", "", "a word for the kind of reply, such as correct")
-	cmd.Flags().StringVar(&label.Note, "note", "", "why")
+	cmd.Flags().StringVar(&label.Note, "note", "", "why you gave this score")
 	return cmd
 }
 
 func (p *program) queueSkipCommand() *cobra.Command {
 	var reason string
 	cmd := p.onItem("skip ID", "Set an assigned item aside", "skipped", func(id int) error { return p.store.Skip(id, reason) })
-	cmd.Flags().StringVar(&reason, "reason", "", "why")
+	cmd.Flags().StringVar(&reason, "reason", "", "why it is set aside")
 	return cmd
 }
 

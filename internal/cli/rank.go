@@ -17,9 +17,10 @@ func (p *program) rankCommand() *cobra.Command {
 	var options app.RankOptions
 	cmd := &cobra.Command{
 		Use:   "rank [S]",
-		Short: "Have a judge compare the targets' conversations in pairs",
-		Long: `Ranks a session's targets by how often a judge prefers their conversations. It needs no reference and calls no target.
-Verdicts are kept, so asking the same again is free.`,
+		Short: "Rank the targets by having a judge compare their conversations",
+		Long: `Ranks a session's targets where there is no right answer. A judge compares their conversations
+in pairs, and the target that it prefers most often comes first. No target is called.
+The verdicts are kept, so asking the same question again costs nothing.`,
 		Example:           `  audition rank latest --judge openai/gpt-5.4-mini --criteria "Brief, and promises nothing unchecked"`,
 		Args:              needs(0, 1),
 		ValidArgsFunction: p.completeSessions,

@@ -55,6 +55,8 @@ func (p *program) notesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "notes [S]",
 		Short: "List a session's labels and notes by category, the commonest first",
+		Long: `Lists what people have noted on a session's conversations, grouped by category. It shows which
+kinds of failure are commonest, and so which checks to write first.`,
 		Example: `  audition notes latest
   audition notes latest --rename "no confirm" --to "acts without asking"`,
 		Args:              needs(0, 1),

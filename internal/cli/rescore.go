@@ -12,9 +12,12 @@ func (p *program) rescoreCommand() *cobra.Command {
 	var fresh bool
 	cmd := &cobra.Command{
 		Use:   "rescore S [FILE...]",
-		Short: "Score a session's replies again into a new session, with no call to the target",
-		Long: `Judges, checks and references come from the files, or without any from the session, and then from
-the flags. A stored verdict whose judge request is unchanged is reused, and marked so.`,
+		Short: "Score a session's replies again, without calling the target",
+		Long: `Scores a session's stored replies again, into a new session. The target is not called. Use it
+after you change a judge, a check or a reference.
+
+It takes those from the files that you name, or else from the session; flags override both.
+A judge is asked again only where its question has changed.`,
 		Example: `  audition rescore latest --judge anthropic
   audition rescore latest suite.yaml`,
 		Args:              needs(1, -1),

@@ -12,8 +12,13 @@ func (p *program) resumeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume [S]",
 		Short: "Finish what a session lacks, and retry what errored",
-		Long: `Finished conversations stay. Saved replies that lack a verdict are only judged. A conversation
-that was cut off starts again, as the bot's state is lost. Limits count from the start of the resume.`,
+		Long: `Finishes an interrupted session, or tries again what errored in a completed one.
+
+Finished conversations stay as they are, and replies that only lack a verdict are judged.
+A conversation that was cut off starts again from its first turn, as the bot's state is lost.
+--max-cost and --max-failures count from the start of the resume.`,
+		Example: `  audition resume
+  audition resume nightly --max-cost 5`,
 		Args:              needs(0, 1),
 		ValidArgsFunction: p.completeSessions,
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -19,8 +19,9 @@ func (p *program) reviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review FILE|S --judge MODEL",
 		Short: "Have a model review replies, and queue those that need a person",
-		Long: `A model reviews each row of a file, or each reply of a session. What it approves with confidence
-is done; the rest goes to a queue, by priority. A row with output_b has its two outputs compared.`,
+		Long: `Has a model review each row of a file, or each reply of a session. What the model approves with
+confidence is done. The rest goes to a queue for people, the most pressing first.
+If a row has an output_b, the model compares its two outputs.`,
 		Example: `  audition review rows.jsonl --judge openai/gpt-5.4-mini
   audition review latest --failures --split --judge anthropic --queue triage`,
 		Args:              needs(1, 1),

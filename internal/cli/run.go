@@ -14,10 +14,11 @@ func (p *program) runCommand() *cobra.Command {
 	var watch bool
 	cmd := &cobra.Command{
 		Use:   "run [FILE...]",
-		Short: "Play suites of any format as one session",
+		Short: "Play a suite's scripts, and score every turn",
 		Long: `Plays every script against every target, scores each turn, and saves the session as it goes.
-Files, folders and globs may hold Audition suites, LevelApp workflows and batch tests, sik-llm-eval
-evals and candidates, or lex-eval rows. With none, it reads $WORKFLOW_CONFIG_PATH or audition.yaml.`,
+
+Name files, folders or globs. With none, it reads $WORKFLOW_CONFIG_PATH or audition.yaml.
+Besides its own suites, it reads logs, tables, and the files of LevelApp, sik-llm-eval and lex-eval.`,
 		Example: `  audition run suite.yaml
   audition run workflow_config.yaml --judge offline
   audition run suite.yaml --baseline main -o junit.xml`,

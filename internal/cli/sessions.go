@@ -20,7 +20,9 @@ func (p *program) sessionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sessions",
 		Short: "List the stored sessions, newest first",
-		Args:  needs(0, 0),
+		Example: `  audition sessions
+  audition sessions --remote`,
+		Args: needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
 			case remote || repository != "":

@@ -21,8 +21,12 @@ import (
 func (p *program) showCommand() *cobra.Command {
 	var script string
 	cmd := &cobra.Command{
-		Use:               "show [S]",
-		Short:             "Open a session, the latest unless another is named",
+		Use:   "show [S]",
+		Short: "Open a session, the latest unless another is named",
+		Long: `Opens a stored session on the screen. With --plain it prints the session's report, or with
+--script that script's whole conversations.`,
+		Example: `  audition show
+  audition show nightly --script refund --plain`,
 		Args:              needs(0, 1),
 		ValidArgsFunction: p.completeSessions,
 		RunE: func(cmd *cobra.Command, args []string) error {

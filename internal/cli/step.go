@@ -22,9 +22,13 @@ func (p *program) stepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "step [FILE...]",
 		Short: "Play one script a turn at a time",
-		Long: `Plays the first script, or the one that --script names, against every target at once.
-As text, each line of standard input takes a step: an empty one sends the script's next turn, any
-other is sent as a message of your own, and the end of the input plays the rest.`,
+		Long: `Plays one script against every target, and waits after each turn. It takes the first script,
+unless --script names another.
+
+With --plain or without a terminal, each line of standard input takes one step. An empty line
+sends the script's next turn, and any other line is sent as your own message. At the end of the
+input, the rest of the script is played.`,
+		Example: `  audition step --script refund`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if p.json {
 				return errors.New("step has no JSON form; use: audition run --script ID --json")

@@ -22,6 +22,8 @@ func (p *program) triageCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "triage [S]",
 		Short: "Group a session's failures by cause, largest first",
+		Long: `Groups a session's failures by cause, so that you can fix the largest group first. It needs no
+model, unless you ask for --summarize.`,
 		Example: `  audition triage latest
   audition triage latest --summarize --judge openai/gpt-5.4-mini
   audition triage latest --known 2 --note "waiting for the calendar fix"`,
