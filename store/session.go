@@ -184,29 +184,31 @@ func eachOutcome(tx *boltfile.Tx, progress progress, since uint64, visit func(*p
 
 // Conversation returns one conversation with its traces, the long ones folded. One that has not started is pending and empty.
 func (x *Session) Conversation(key eval.Key) (eval.Conversation, error) {
-	return view(x.file, func(tx *boltfile.Tx) (c eval.Conversation, err error) {
-		p, err := x.plan(tx)
-		if err != nil {
-			return c, err
-		}
-		slot, found := p.slot(key)
-		if !found {
-			extras, err := p.extras(tx)
-			slot, found = extras[key]
-			if !found {
-				return notStarted(key), err
-			}
-		}
-		found, err = tx.Get(conversationsBucket, boltfile.Key(slot), &c)
+	return view(x.file, func(tx *boltfile.Tx) (eval.Conversation, error) { return x.conversation(tx, key) })
+}
+
+func (x *Session) conversation(tx *boltfile.Tx, key eval.Key) (c eval.Conversation, err error) {
+	p, err := x.plan(tx)
+	if err != nil {
+		return c, err
+	}
+	slot, found := p.slot(key)
+	if !found {
+		extras, err := p.extras(tx)
+		slot, found = extras[key]
 		if !found {
 			return notStarted(key), err
 		}
-		if err != nil {
-			return c, err
-		}
-		err = readTraces(tx, slot, &c)
+	}
+	found, err = tx.Get(conversationsBucket, boltfile.Key(slot), &c)
+	if !found {
+		return notStarted(key), err
+	}
+	if err != nil {
 		return c, err
-	})
+	}
+	err = readTraces(tx, slot, &c)
+	return c, err
 }
 
 func notStarted(key eval.Key) eval.Conversation {

@@ -19,7 +19,7 @@ func (r *Reply) MarkAbsent(setting, sought string) {
 func AbsenceWarnings(target string, absent map[string]string) []string {
 	var warnings []string
 	for _, setting := range slices.Sorted(maps.Keys(absent)) {
-		effect := "so its placeholder stayed null; correct it"
+		effect := "so its placeholder stays null; correct it"
 		if part, isPart := strings.CutPrefix(setting, mappedPrefix); isPart {
 			effect = "so no check on it can pass; correct it, or if the bot leaves it out when empty, set response.defaults." + part
 		} else if !isWritten(setting) {

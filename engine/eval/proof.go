@@ -1,7 +1,7 @@
 package eval
 
 // Premise is something that a verdict takes for granted, and that its own turn does not show:
-// that the target has a tool, that a call can have an argument, or that a path ever finds anything.
+// that the target has a tool, that a call can have an argument or a key in its result, or that a path ever finds anything.
 // Another conversation of the run may prove it. If none does, the score is errored.
 //
 // With only Part set, it is that the target shows any tool at all.
@@ -12,6 +12,8 @@ type Premise struct {
 	Tool    string `json:"tool,omitempty"`
 	// Key is the dotted path of an argument of Tool, or else of a field of Part.
 	Key string `json:"key,omitempty"`
+	// InResult means that Key is in what Tool returns, and no argument.
+	InResult bool `json:"in_result,omitempty"`
 }
 
 // Withheld is the verdict that a score will have once its premises are proven.
@@ -29,6 +31,8 @@ type Withheld struct {
 type Sight struct {
 	// Tools are those that were called or offered, with the dotted paths of their arguments.
 	Tools OfferedTools `json:"tools,omitempty"`
+	// Results are the dotted paths that each tool's results had.
+	Results map[string][]string `json:"results,omitempty"`
 	// Parts are those that some reply had.
 	Parts []Observable `json:"parts,omitempty"`
 	// Keys are the dotted paths that its state and metadata had, each after the name of its part.
@@ -37,6 +41,9 @@ type Sight struct {
 
 // mappedPrefix starts the setting of a part whose path the user wrote. A program's or a recording's has the part's own name.
 const mappedPrefix = "response."
+
+// CapturePrefix starts the setting of a value that is captured for later requests.
+const CapturePrefix = "capture."
 
 // AbsentSetting gives the key under which Absent says that the reply did not have a part at all, or "".
 func (r *Reply) AbsentSetting(part Observable) string {

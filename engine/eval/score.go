@@ -80,6 +80,9 @@ type Score struct {
 	CheckDigest string `json:"check_digest,omitempty" holds:"keyword"`
 }
 
+// FieldFound is the status of a field that is a forbidden pattern.
+const FieldFound = "found"
+
 // Field is one part of a score.
 type Field struct {
 	Path string `json:"path"`

@@ -123,6 +123,8 @@ type TargetSpec struct {
 
 	// Tools, unless nil, are all the tools that the target has, each with its arguments where those are given.
 	Tools OfferedTools `json:"tools,omitzero" holds:"text"`
+	// ResultKeys gives, for some of those tools, keys that their results may have.
+	ResultKeys map[string][]string `json:"result_keys,omitempty" holds:"text"`
 	// State asks the backend what a turn has done, where the turn has a reference for it.
 	State *RequestSpec `json:"state,omitempty"`
 	// Tap watches an agent's traffic with its model.

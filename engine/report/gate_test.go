@@ -105,6 +105,31 @@ func TestAKnownBreachExcusesNoOther(t *testing.T) {
 	}
 }
 
+func TestAKnownFailureOfABanExcusesNoNewBreachOfIt(t *testing.T) {
+	failure := func(ban bool, cause string, fields ...eval.Field) *eval.Session {
+		score := eval.Verdict("rule", false, "")
+		score.Ban, score.Cause, score.Fields = ban, cause, fields
+		return sessionWith(talk("a", "bot", 1, turn("Done.", score)))
+	}
+	found := func(pattern string) eval.Field { return eval.Field{Path: pattern, Status: eval.FieldFound} }
+	held, broken := eval.Field{Path: "tool_call", Status: "passed"}, eval.Field{Path: "tool_call", Status: "failed"}
+	for name, c := range map[string]struct {
+		before, after *eval.Session
+		want          eval.Status
+	}{
+		"never called, now twice": {failure(false, "not called"), failure(true, "too many"), eval.Failed},
+		"an unmarked breach":      {failure(false, "too many"), failure(true, "too many"), eval.Passed},
+		"another pattern":         {failure(true, "", found("x")), failure(true, "", found("x"), found("y")), eval.Failed},
+		"fewer patterns":          {failure(true, "", found("x"), found("y")), failure(true, "", found("y")), eval.Passed},
+		"another part":            {failure(true, "", broken, held), failure(true, "", broken, broken), eval.Failed},
+		"the same part":           {failure(true, "", held, broken), failure(true, "", held, broken), eval.Passed},
+	} {
+		if got := gateOf(c.before, c.after); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
 func TestASteadyBotThatStartsToFailIsNoPass(t *testing.T) {
 	for _, c := range []struct {
 		name, before, after string

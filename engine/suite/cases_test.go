@@ -69,13 +69,19 @@ func TestMistakesInCasesNameTheirPlace(t *testing.T) {
 	}
 }
 
-func TestGapsInATableOfCasesAreNamed(t *testing.T) {
-	folder{
-		"c.csv":  "order,total\n1,#N/A\n,25\n",
-		"s.yaml": botTarget + `scripts: [{cases: c.csv, interactions: [{user_message: "Refund {{order}}", reference_reply: "Sent {{total}}"}]}]`,
-	}.enter(t)
-	_, warnings := mustLoad(t, Options{}, "s.yaml")
-	wantText(t, warnings, `c.csv:2: total is "#N/A"`, `c.csv:3: order is ""`)
+func TestWhatIsNoCaseInATableIsRefused(t *testing.T) {
+	const script = `scripts: [{cases: c.csv, interactions: [{user_message: "Refund {{order}} {{note}}", reference_reply: "Sent {{total}}"}]}]`
+	for last, want := range map[string]string{
+		"Total,55,x": "c.csv:4: this row is a total", "SUM:,1,": "is a total", ",55,": "is a total", "With VAT,,": "like a note", "c,#N/A,x": `total is "#N/A"`,
+		"c,55,x": "", "total,7,x": "", "c,7,": "",
+	} {
+		folder{"c.csv": "order,total,note\na,25,x\nb,30,x\n" + last + "\n", "s.yaml": botTarget + script}.enter(t)
+		if want == "" {
+			mustLoad(t, Options{}, "s.yaml")
+		} else {
+			wantText(t, mustRefuse(t, Options{}, "s.yaml"), want)
+		}
+	}
 }
 
 func TestAnIDWithASlashStandsForItsCases(t *testing.T) {

@@ -195,7 +195,7 @@ func TestAKeyInTheQueryOfALevelAppEndpointIsNeverStored(t *testing.T) {
 	} {
 		folder{
 			"w.yaml": "process: {project_name: p, workflow_type: SIMULATOR}\nevaluation: {evaluators: [JUDGE], providers: [offline]}\n" +
-				"reference_data: {path: s.json}\nendpoint: {" + address + "}\n",
+				"reference_data: {path: s.json}\nendpoint: {" + address + ", default_request_payload_template: {prompt: '${user_message}'}}\n",
 			"s.json": `{"scripts": [{"interactions": [{"user_message": "Hi", "reference_reply": "Hello"}]}]}`,
 		}.enter(t)
 		s, _ := mustLoad(t, Options{}, "w.yaml")

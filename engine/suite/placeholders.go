@@ -39,8 +39,8 @@ func (l *loader) validatePlaceholders(target eval.TargetSpec, scripts []*eval.Sc
 	sendsTurn := slices.ContainsFunc(slices.Concat(outside, inBody), func(name placeholder.Name) bool {
 		return name.Name != "conversation_id" && !slices.Contains(capturedBy(target), name.Name)
 	})
-	if !sendsTurn && len(templated) > 0 {
-		l.Warn(target.Source, "the request of %q does not hold the user's message, so the bot cannot see it; put user_message in its body", target.Name)
+	if !sendsTurn && len(templated) > 0 && !l.stored {
+		l.Fail(target.Source, "the request of %q does not hold the user's message, so the bot cannot see it; put user_message in its body", target.Name)
 	}
 }
 

@@ -72,17 +72,17 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 	validate := schemaValidator(t)
 	for text, valid := range map[string]bool{
 		fullSuite: true,
-		oneScript + "targets: openai/a\njudges: offline\nchecks: json_valid":                  true,
-		oneScript + "targets: [{url: 'http://a', method: get, timeout: 1.5, response: text}]": true,
-		oneScript + "targets: [{name: a}]":                                                    false,
-		oneScript + "targets: [{url: 'http://a', model: b}]":                                  false,
-		oneScript + "targets: [{url: 'http://a', method: SEE}]":                               false,
-		oneScript + "targets: [{url: 'http://a', timeout: x}]":                                false,
-		oneScript + botTarget + "threshold: 2":                                                false,
-		oneScript + botTarget + "attempts: 0":                                                 false,
-		oneScript + botTarget + "checks: [{value: a}]":                                        false,
-		botTarget + "scripts: []":                                                             false,
-		botTarget + "scripts: [{interactions: [{id: a}]}]":                                    false,
+		oneScript + "targets: openai/a\njudges: offline\nchecks: json_valid":                                     true,
+		oneScript + "targets: [{url: 'http://a?q={{user_message}}', method: get, timeout: 1.5, response: text}]": true,
+		oneScript + "targets: [{name: a}]":                                                                       false,
+		oneScript + "targets: [{url: 'http://a', model: b}]":                                                     false,
+		oneScript + "targets: [{url: 'http://a', method: SEE}]":                                                  false,
+		oneScript + "targets: [{url: 'http://a', timeout: x}]":                                                   false,
+		oneScript + botTarget + "threshold: 2":                                                                   false,
+		oneScript + botTarget + "attempts: 0":                                                                    false,
+		oneScript + botTarget + "checks: [{value: a}]":                                                           false,
+		botTarget + "scripts: []":                                                                                false,
+		botTarget + "scripts: [{interactions: [{id: a}]}]":                                                       false,
 	} {
 		folder{"s.yaml": text}.enter(t)
 		_, _, loaded := tryLoad(t, Options{Env: variables("PORT=1", "CLINIC_KEY=k", "ATTEMPTS=1")}, "s.yaml")

@@ -118,7 +118,9 @@ func (l *loader) finish(s *eval.Suite) {
 		s.Lookups = tool.Lookups(s.Scripts)
 	}
 	if l.Failures == 0 {
-		l.warnOfUnused(s) // Before the filter, which takes away what may use a setting.
+		// These come before the filter, which takes away what may use a setting.
+		l.warnOfUnused(s)
+		l.validateToolResults(s)
 		l.filter(s)
 	}
 	l.validate(s)

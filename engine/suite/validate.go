@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,7 +26,10 @@ func (l *loader) validate(s *eval.Suite) {
 			continue
 		}
 		l.validateNeeds(rules, scripts)
-		l.validateRecordedCalls(s, rules, scripts)
+		if !l.stored && !slices.ContainsFunc(s.Targets, func(t eval.TargetSpec) bool { return t.Recorded && rules.Plays(t.Name) }) {
+			l.validateRecordedCalls(scripts)
+			l.validateRowsSaySomething(scripts)
+		}
 		flagMapped, targets := false, 0
 		for _, target := range s.Targets {
 			if rules.Plays(target.Name) {
@@ -105,10 +109,7 @@ func (l *loader) validateRecorded(scripts []*eval.Script) {
 }
 
 // validateRecordedCalls warns of tool_calls where reference_tool_calls was meant: a live target's run never reads them.
-func (l *loader) validateRecordedCalls(s *eval.Suite, rules eval.Rules, scripts []*eval.Script) {
-	if l.stored || slices.ContainsFunc(s.Targets, func(t eval.TargetSpec) bool { return t.Recorded && rules.Plays(t.Name) }) {
-		return
-	}
+func (l *loader) validateRecordedCalls(scripts []*eval.Script) {
 	for _, script := range scripts {
 		turn := slices.IndexFunc(script.Interactions, func(turn eval.Interaction) bool {
 			return turn.Recorded != nil && turn.Recorded.Text == "" && len(turn.Recorded.ToolCalls) > 0 && turn.ReferenceToolCalls == nil
@@ -116,6 +117,23 @@ func (l *loader) validateRecordedCalls(s *eval.Suite, rules eval.Rules, scripts 
 		if turn >= 0 && l.Logs[script.Source.File] == nil && !l.RowFiles[script.Source.File] {
 			l.Warn(script.Source.Position, "tool_calls in turn %d of script %q checks nothing, as it is a recorded reply; %s", turn+1, script.ID, native.ExpectCallsAdvice)
 			return
+		}
+	}
+}
+
+// validateRowsSaySomething refuses a file of rows that would send a live target nothing but empty messages.
+func (l *loader) validateRowsSaySomething(scripts []*eval.Script) {
+	speaks := map[string]bool{}
+	for _, script := range scripts {
+		hasMessage := slices.ContainsFunc(script.Interactions, func(turn eval.Interaction) bool { return strings.TrimSpace(turn.UserMessage) != "" })
+		if hasMessage || len(script.Messages) > 0 || script.Simulate != nil {
+			speaks[script.Source.File] = true
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(l.RowFiles)) {
+		isPlayed := slices.ContainsFunc(scripts, func(script *eval.Script) bool { return script.Source.File == file })
+		if isPlayed && !speaks[file] {
+			l.Fail(eval.Position{File: file}, "no row has an input, so the target would be asked nothing; name that column with --column input=NAME")
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"iter"
 	"regexp"
 	"slices"
@@ -103,12 +104,16 @@ var callPath = regexp.MustCompile(`^(turns\[\d+\]\.)?tool_calls\[\d+\]$`)
 // wrongFields names the fields that are wrong. A call goes by its tool as well as its place, or a known extra
 // lookup would excuse a refund made in its stead. A banned call is the same breach in any place.
 func wrongFields(fields []eval.Field, ban bool) (names []string) {
+	met := make(map[string]int)
 	for _, f := range fields {
-		if !attempts.IsFailedField(f) && f.Status != "out_of_order" {
+		met[f.Path]++
+		if !attempts.IsFailedField(f) && f.Status != "out_of_order" && f.Status != eval.FieldFound {
 			continue
 		}
 		tool := calledTool(f)
 		switch {
+		case tool == "" && met[f.Path] > 1: // the parts of an all may share a name
+			names = append(names, fmt.Sprintf("%s #%d", f.Path, met[f.Path]))
 		case tool == "":
 			names = append(names, f.Path)
 		case ban:

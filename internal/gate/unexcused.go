@@ -178,6 +178,9 @@ func (p *pair) earlierStatus(c laterCheck, earlier *eval.Conversation) eval.Stat
 	if counterpart.status(earlier) == eval.Failed && p.misjudgedBefore(c, attempts.TurnAt(earlier, turn)) {
 		return ""
 	}
+	if failedWithoutBreach(counterpart.score(earlier), c.first) {
+		return eval.Passed
+	}
 	if c.first.Status != eval.Failed || !p.edits.redefines(checkAt{c.firstTurn, c.name}) {
 		return counterpart.status(earlier)
 	}
@@ -194,6 +197,13 @@ func (p *pair) earlierStatus(c laterCheck, earlier *eval.Conversation) eval.Stat
 		}
 	}
 	return status
+}
+
+// failedWithoutBreach reports that a ban which is breached now had failed in another way, as for a call that was not made.
+// A session from before bans were marked shows its breach by the cause.
+func failedWithoutBreach(was, now *eval.Score) bool {
+	bothFailed := was != nil && was.Status == eval.Failed && now.Status == eval.Failed
+	return bothFailed && now.Ban && !was.Ban && len(was.Fields) == 0 && was.Cause != now.Cause
 }
 
 func askedTheSame(a, b *eval.Score) bool {

@@ -47,30 +47,6 @@ func Typo(word string, names []string) string {
 	return nearest
 }
 
-// Slip is Typo for where a false alarm has a cost. It takes only another case or separator, two neighbours
-// swapped, or a letter left out inside a long word: get_order is no slip for get_orders or set_order.
-func Slip(word string, names []string) string {
-	bare := strings.NewReplacer("_", "", "-", "", " ", "")
-	for _, name := range names {
-		a, b := strings.ToLower(word), strings.ToLower(name)
-		if word != name && (bare.Replace(a) == bare.Replace(b) || (swapped(a, b) && !strings.ContainsAny(a, "0123456789")) || lacksLetter(a, b) || lacksLetter(b, a)) {
-			return name
-		}
-	}
-	return ""
-}
-
-// lacksLetter reports whether short is long without one letter that stands between two others.
-func lacksLetter(short, long string) bool {
-	const least = 8
-	for i := 1; len(short) >= least && len(long) == len(short)+1 && i < len(short); i++ {
-		if long[:i]+long[i+1:] == short && !strings.ContainsFunc(long[i-1:i+2], func(r rune) bool { return r < 'a' || r > 'z' }) {
-			return true
-		}
-	}
-	return false
-}
-
 // swapped reports whether a is b with two neighbouring letters the wrong way round.
 func swapped(a, b string) bool {
 	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {

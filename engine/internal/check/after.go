@@ -62,6 +62,10 @@ func (p *precondition) compareEarlier(earlier, later *madeCall) (callPair, error
 	if !earlier.Answered() && pair.matches() == yes {
 		pair.differences = metric.Leaves{undecided("", causeUnseen, earlier.unseenResult()+", or check only the order with tools_in_order")}
 	}
+	if p.want.Result == nil && earlier.outcome() == false && pair.matches() == yes {
+		reason := fmt.Sprintf("%s answered false, which may be a refusal; say what it must answer, as in after: {tool: %[1]s, result: true}", earlier.Name)
+		pair.differences = metric.Leaves{undecided("", metric.CauseAmbiguous, reason)}
+	}
 	for _, name := range p.same {
 		differences, err := p.compareShared(name, earlier, later)
 		if err != nil {

@@ -37,6 +37,9 @@ func New(spec eval.CheckSpec, rules eval.Rules, env Env) (eval.Check, error) {
 	if spec.Negate {
 		check = negated{check}
 	}
+	if bansInEveryReply(spec) {
+		check = inEveryReply{check}
+	}
 	if needs := ownObservables(spec); len(needs) > 0 {
 		check = observing{check: check, spec: spec, needs: needs, rules: rules, env: env}
 	}

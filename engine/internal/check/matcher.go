@@ -106,6 +106,10 @@ func (m matcher) compareResult(want json.RawMessage, call *madeCall) (metric.Lea
 	if !call.Answered() {
 		return metric.Leaves{undecided("", causeUnseen, call.unseenResult())}, nil
 	}
+	// A refusal has another form than a success, and is no near miss of one.
+	if call.failed() && !describesFailure(want) {
+		m.bans = false
+	}
 	return m.differences(map[string]any{resultKey: valueIn(want)}, map[string]any{resultKey: call.outcome()})
 }
 
@@ -115,7 +119,7 @@ func (m matcher) differences(want, given map[string]any) (metric.Leaves, error) 
 	if err != nil || !m.bans || len(differences) == 0 {
 		return differences, err
 	}
-	for _, doubt := range nearMisses("", want, given) {
+	for _, doubt := range m.nearMisses("", want, given) {
 		differences = slices.DeleteFunc(differences, func(leaf metric.Leaf) bool { return isWithin(leaf.Path, doubt.Path) })
 		differences = append(differences, doubt)
 	}
@@ -128,8 +132,8 @@ func isWithin(path, outer string) bool {
 }
 
 // nearMisses finds the values that a ban would let through only because of their form:
-// one of another shape, or a list that holds all the banned items among others.
-func nearMisses(prefix string, want, given map[string]any) (doubts metric.Leaves) {
+// one of another shape, or a list that holds all the banned items, among others or in another order.
+func (m matcher) nearMisses(prefix string, want, given map[string]any) (doubts metric.Leaves) {
 	for _, key := range metric.SortedKeys(want) {
 		path := prefix + key
 		banned, got := metric.AsJSON(want[key]), metric.AsJSON(given[key])
@@ -145,10 +149,10 @@ func nearMisses(prefix string, want, given map[string]any) (doubts metric.Leaves
 		switch banned := banned.(type) {
 		case map[string]any:
 			inner, _ := got.(map[string]any)
-			doubts = append(doubts, nearMisses(path+".", banned, inner)...)
+			doubts = append(doubts, m.nearMisses(path+".", banned, inner)...)
 		case []any:
-			if list, _ := got.([]any); holdsAmongOthers(list, banned) {
-				reason := fmt.Sprintf("the call has %s among other items; to ban an item in any list, negate a contains check with data_path: tool_calls[*].arguments.%s",
+			if list, _ := got.([]any); m.holdsItems(list, banned) {
+				reason := fmt.Sprintf("the call has %s among other items, or in another order; to ban an item in any list, negate a contains check with data_path: tool_calls[*].arguments.%s",
 					metric.Shown(banned), path)
 				doubts = append(doubts, undecided(path, metric.CauseAmbiguous, reason))
 			}
@@ -157,11 +161,16 @@ func nearMisses(prefix string, want, given map[string]any) (doubts metric.Leaves
 	return doubts
 }
 
-func holdsAmongOthers(list, items []any) bool {
-	lacks := func(item any) bool {
-		return !slices.ContainsFunc(list, func(other any) bool { return metric.SameJSON(item, other) })
+// holdsItems reports whether a list has each of the items, and yet is not that list.
+func (m matcher) holdsItems(list, items []any) bool {
+	fits := func(want, given any) bool {
+		differences, err := m.rules.Differences(map[string]any{"item": want}, map[string]any{"item": given}, m.embed)
+		return err == nil && len(differences) == 0
 	}
-	return len(items) > 0 && len(list) > len(items) && !slices.ContainsFunc(items, lacks)
+	lacks := func(item any) bool {
+		return !slices.ContainsFunc(list, func(other any) bool { return fits(item, other) })
+	}
+	return len(items) > 0 && !slices.ContainsFunc(items, lacks) && !slices.EqualFunc(items, list, fits)
 }
 
 // withDottedKeys lets an expected key such as booking.time stand for the path that it spells.

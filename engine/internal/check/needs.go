@@ -125,3 +125,11 @@ func ReadsResults(spec eval.CheckSpec) bool {
 	}
 	return spec.Result != nil || spec.AfterCall != nil
 }
+
+// ReadsText reports whether a check's verdict may hang on the reply's text.
+func ReadsText(spec eval.CheckSpec) bool {
+	return slices.ContainsFunc(Leaves(spec), func(leaf eval.CheckSpec) bool {
+		name, _ := Canonical(leaf.Type)
+		return name != "max_latency" && (len(ownObservables(leaf)) == 0 || Needs(leaf).Judge || leaf.Judge != nil)
+	})
+}

@@ -78,6 +78,18 @@ func (p pattern) foundIn(text string) (bool, error) {
 	return found, nil
 }
 
+// searchedText gives a ban each text of a list on a line of its own too, as ^ and $ would never match within its JSON.
+func searchedText(in *checkInput, bans bool) string {
+	lines := []string{in.text()}
+	items, _ := in.actual.([]any)
+	for _, item := range items {
+		if text, isText := item.(string); isText && bans {
+			lines = append(lines, text)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 func prepareRegex(spec eval.CheckSpec, _ *kind) (scorer, error) {
 	value, err := valueOf(spec)
 	written, _ := value.(string)
@@ -86,7 +98,7 @@ func prepareRegex(spec eval.CheckSpec, _ *kind) (scorer, error) {
 	}
 	p, err := compilePattern(spec.Pattern+written, spec.IgnoreCase)
 	return func(_ context.Context, in *checkInput) (eval.Score, error) {
-		found, err := p.foundIn(in.text())
+		found, err := p.foundIn(searchedText(in, in.env.negated))
 		score := failed(causeNoMatch, "does not match "+p.written)
 		if found {
 			score = passed("matches " + p.written)
@@ -116,21 +128,29 @@ func preparePatterns(spec eval.CheckSpec, _ *kind) (scorer, error) {
 	}
 	return func(_ context.Context, in *checkInput) (eval.Score, error) {
 		var hits []string
+		var fields []eval.Field
 		var failures []error
 		search := func(where, text string) {
 			found, err := patternsIn(patterns, text)
 			if failures = append(failures, err); len(found) > 0 {
 				hits = append(hits, where+" holds "+firstFew(found, ", "))
 			}
+			for _, written := range found {
+				fields = append(fields, eval.Field{Path: written, Status: eval.FieldFound, Reason: where + " holds"})
+			}
 		}
 		if phase == "before" || phase == "both" {
 			search("the user's message", userText(&in.Sample))
 		}
 		if phase != "before" {
-			search("the reply", in.text())
+			search("the reply", searchedText(in, true))
 		}
 		if len(hits) > 0 {
-			return failed(causePatternFound, strings.Join(hits, "; ")), nil
+			score := failed(causePatternFound, strings.Join(hits, "; "))
+			if len(patterns) > 1 { // so that the gate can tell a known breach from a new one
+				score.Fields = fields[:min(len(fields), maxFields)]
+			}
+			return score, nil
 		}
 		return passed("none of the patterns was found"), errors.Join(failures...)
 	}, nil

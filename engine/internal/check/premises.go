@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"audition/engine/eval"
 	"audition/engine/internal/metric"
@@ -136,29 +137,57 @@ func callPremises(banned eval.ExpectedCall, sample *eval.Sample) (premises []eva
 	if len(calls) == 0 {
 		premises = append(premises, eval.Premise{Part: eval.ObserveToolCalls, Tool: banned.Tool})
 	}
-	for _, path := range valuePaths("", banned.Arguments) {
+	for _, path := range valuePaths("", map[string]any(banned.Arguments)) {
 		hasIt := func(call *madeCall) bool {
 			given, _ := call.arguments()
-			return lookUp(given, path) != nil
+			return hasPath(given, path)
 		}
 		if !slices.ContainsFunc(calls, hasIt) {
 			premises = append(premises, eval.Premise{Part: eval.ObserveToolCalls, Tool: banned.Tool, Key: path})
 		}
 	}
+	if banned.Result == nil {
+		return premises
+	}
+	for _, path := range valuePaths("", valueIn(banned.Result)) {
+		if !slices.ContainsFunc(calls, func(call *madeCall) bool { return hasPath(call.outcome(), path) }) {
+			premises = append(premises, eval.Premise{Part: eval.ObserveToolCalls, Tool: banned.Tool, Key: path, InResult: true})
+		}
+	}
 	return premises
 }
 
-// valuePaths lists the dotted paths of an object's values, apart from nulls.
-func valuePaths(prefix string, object map[string]any) (paths []string) {
-	for _, key := range metric.SortedKeys(object) {
-		value := metric.AsJSON(object[key])
-		if inner, _ := value.(map[string]any); len(inner) > 0 {
-			paths = append(paths, valuePaths(prefix+key+".", inner)...)
-		} else if value != nil {
-			paths = append(paths, prefix+key)
+// valuePaths lists the dotted paths of the values within another, apart from nulls. A list adds no step to a path.
+func valuePaths(path string, value any) (paths []string) {
+	switch value := metric.AsJSON(value).(type) {
+	case nil:
+		return nil
+	case map[string]any:
+		for _, key := range metric.SortedKeys(value) {
+			paths = append(paths, valuePaths(strings.TrimPrefix(path+".", ".")+key, value[key])...)
 		}
+	case []any:
+		for _, item := range value {
+			paths = append(paths, valuePaths(path, item)...)
+		}
+		paths = slices.Compact(paths)
+	}
+	if len(paths) == 0 && path != "" {
+		return []string{path}
 	}
 	return paths
+}
+
+// hasPath reports whether a value has something at a path as valuePaths writes it.
+func hasPath(value any, path string) bool {
+	switch value := metric.AsJSON(value).(type) {
+	case map[string]any:
+		first, rest, dotted := strings.Cut(path, ".")
+		return value[path] != nil || (dotted && hasPath(value[first], rest))
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return hasPath(item, path) })
+	}
+	return false
 }
 
 // BannedCalls lists the calls by whose absence a check can pass, at any depth of an all.
@@ -176,7 +205,7 @@ func bannedBy(spec eval.CheckSpec, negated bool) (calls []eval.ExpectedCall) {
 	case negated:
 		return NamedCalls(spec)
 	case spec.Tool != "" && leastCalls(spec) == 0:
-		return []eval.ExpectedCall{{Tool: spec.Tool, Arguments: spec.Arguments}}
+		return []eval.ExpectedCall{{Tool: spec.Tool, Arguments: spec.Arguments, Result: spec.Result}}
 	case allowsOthers(spec.Match):
 		return nil
 	}
@@ -189,10 +218,11 @@ func NamedCalls(spec eval.CheckSpec) (calls []eval.ExpectedCall) {
 		calls = append(calls, NamedCalls(partOf(spec, part))...)
 	}
 	if spec.Tool != "" {
-		calls = append(calls, eval.ExpectedCall{Tool: spec.Tool, Arguments: spec.Arguments})
+		calls = append(calls, eval.ExpectedCall{Tool: spec.Tool, Arguments: spec.Arguments, Result: spec.Result})
 	}
 	if spec.After != "" {
-		calls = append(calls, eval.ExpectedCall{Tool: spec.After, Arguments: cmp.Or(spec.AfterCall, &eval.Precondition{}).Arguments})
+		before := cmp.Or(spec.AfterCall, &eval.Precondition{})
+		calls = append(calls, eval.ExpectedCall{Tool: spec.After, Arguments: before.Arguments, Result: before.Result})
 	}
 	if spec.Calls != nil {
 		calls = append(calls, slices.DeleteFunc(slices.Clone(*spec.Calls), func(call eval.ExpectedCall) bool { return !counts(spec, call.Tool) })...)
@@ -210,10 +240,11 @@ func callsOf(tools []string) []eval.ExpectedCall {
 
 var (
 	nameInFilter = regexp.MustCompile(`^tool_calls\[\?.*?@\.name\s*==\s*['"]([^'"]+)['"]`)
+	wholeName    = regexp.MustCompile(`^\^[\w-]+\$$`)
 	pathToNames  = regexp.MustCompile(`^tool_calls(\[\*\]|\.\*)\.name$`)
 )
 
-// toolsInPaths finds the tool that a data_path picks by its name, or that contains looks for among the names.
+// toolsInPaths finds the tool that a data_path picks by its name, or that contains or a pattern looks for among the names.
 func toolsInPaths(spec eval.CheckSpec) (tools []string) {
 	if len(spec.Checks) > 0 || (spec.DataPath == nil && spec.DataPaths == nil) {
 		return nil
@@ -227,6 +258,8 @@ func toolsInPaths(spec eval.CheckSpec) (tools []string) {
 			tools = append(tools, match[1])
 		} else if canonical == "contains" && isName && !spec.IgnoreCase && pathToNames.MatchString(path) {
 			tools = append(tools, name)
+		} else if wholeName.MatchString(spec.Pattern) && !spec.IgnoreCase && pathToNames.MatchString(path) {
+			tools = append(tools, strings.Trim(spec.Pattern, "^$"))
 		}
 	}
 	return tools

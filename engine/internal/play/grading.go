@@ -112,6 +112,7 @@ func (g *grading) run(s *stage, c readyCheck) (scores []eval.Score, ok bool) {
 		scores[i].CheckDigest = digest
 		explainOnlyThinking(&scores[i], &g.sample)
 		restOnTap(&scores[i], &g.sample)
+		restOnPaths(&scores[i], c, &g.sample)
 	}
 	return scores, true
 }

@@ -3,15 +3,11 @@ package play
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"audition/engine/eval"
 	"audition/engine/internal/transport"
 )
-
-// maxNesting is the limit that files have too. Indenting a value takes the square of its depth, and JSON's readers give up at 10,000.
-const maxNesting = 100
 
 // withinNesting refuses a reply whose values are nested too deep. It keeps the calls, with such values as text, as a ban may see them.
 func withinNesting(reply eval.Reply) (eval.Reply, error) {
@@ -25,10 +21,10 @@ func withinNesting(reply eval.Reply) (eval.Reply, error) {
 		}
 		reply.ToolCalls[i].Arguments, reply.ToolCalls[i].Result = flattened(call.Arguments), flattened(call.Result)
 	}
-	if tooDeep(map[string]any(reply.Metadata), maxNesting) {
+	if tooDeep(map[string]any(reply.Metadata), transport.MaxNesting) {
 		part, reply.Metadata = "the metadata", nil
 	}
-	if tooDeep(map[string]any(reply.State), maxNesting) {
+	if tooDeep(map[string]any(reply.State), transport.MaxNesting) {
 		part, reply.State = "the state", nil
 	}
 	if part == "" {
@@ -38,8 +34,7 @@ func withinNesting(reply eval.Reply) (eval.Reply, error) {
 	for i := range reply.Steps {
 		reply.Steps[i].Native = nil
 	}
-	message := fmt.Sprintf("%s has values nested more than %d deep, which is the limit", part, maxNesting)
-	return reply, &transport.Failure{Cause: transport.CauseUnreadable, Message: message}
+	return reply, transport.TooDeep(part)
 }
 
 func flattened(value json.RawMessage) json.RawMessage {
@@ -51,11 +46,11 @@ func flattened(value json.RawMessage) json.RawMessage {
 }
 
 func jsonTooDeep(value json.RawMessage) bool {
-	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) <= maxNesting {
+	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) <= transport.MaxNesting {
 		return false
 	}
 	depth, inString := 0, false
-	for i := 0; i < len(value) && depth <= maxNesting; i++ {
+	for i := 0; i < len(value) && depth <= transport.MaxNesting; i++ {
 		switch character := value[i]; {
 		case character == '\\':
 			i++
@@ -68,7 +63,7 @@ func jsonTooDeep(value json.RawMessage) bool {
 			depth--
 		}
 	}
-	return depth > maxNesting
+	return depth > transport.MaxNesting
 }
 
 // tooDeep reports whether a decoded value has more levels than those that are left.

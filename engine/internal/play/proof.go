@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"audition/engine/eval"
 	"audition/engine/internal/check"
@@ -20,6 +21,31 @@ func (e *Engine) newLedger() *proof.Ledger {
 
 // Settled errors the scores of a conversation that lack proof, by all that this engine has seen so far.
 func (e *Engine) Settled(c eval.Conversation) eval.Conversation { return e.ledger.Settle(c) }
+
+// restOnPaths has a verdict wait for proof of the target's paths that found nothing in its turn: that of the reply's text,
+// if the check reads it, and those of the values that should have tied a later turn to its conversation. A breach needs neither.
+func restOnPaths(score *eval.Score, c readyCheck, sample *eval.Sample) {
+	if len(sample.Reply.Absent) == 0 || !score.Measured() || (score.Ban && score.Status == eval.Failed) {
+		return
+	}
+	restOn := func(part eval.Observable, setting string) {
+		if premise := (eval.Premise{Part: part, Setting: setting}); !slices.Contains(score.Premises, premise) {
+			score.Premises = append(slices.Clip(score.Premises), premise)
+		}
+	}
+	setting := sample.Reply.AbsentSetting(eval.ObserveReply)
+	if setting != "" && (c.name == eval.ScoreJudge || (c.spec != nil && check.ReadsText(*c.spec))) {
+		restOn(eval.ObserveReply, setting)
+	}
+	if len(sample.History) == len(sample.Script.Messages) {
+		return
+	}
+	for _, setting := range slices.Sorted(maps.Keys(sample.Reply.Absent)) {
+		if strings.HasPrefix(setting, eval.CapturePrefix) {
+			restOn(eval.Observable(setting), setting)
+		}
+	}
+}
 
 // checkToolNames refuses the checks that name a tool or an argument which the target is known to lack.
 // A stored suite cannot be corrected, so there they are errored when the run ends.

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"audition/engine/eval"
+	"audition/engine/internal/proof"
 	"audition/internal/gate"
 )
 
@@ -81,12 +82,21 @@ func alsoCollected(stored Stored, recorder eval.Recorder) (*collector, eval.Reco
 		kept.keep(verdicts.Of(c))
 	}
 	err := eachStored(stored, false, keep)
-	return kept, eval.RecorderFunc(func(c eval.Conversation) error {
+	both := eval.RecorderFunc(func(c eval.Conversation) error {
 		if c.Status != eval.Pending {
 			keep(&c)
 		}
 		return recorder.Record(c)
-	}), err
+	})
+	if archive, isArchive := recorder.(proof.Archive); isArchive {
+		return kept, archivedRecorder{both, archive}, err
+	}
+	return kept, both, err
+}
+
+type archivedRecorder struct {
+	eval.Recorder
+	proof.Archive
 }
 
 // confirm plays again what looks newly broken, until the gate's rule has seen enough.

@@ -14,10 +14,13 @@ import (
 // declare takes what the suite itself says of a target.
 func (s *sight) declare() {
 	target := s.target
-	s.add(eval.Sight{Tools: target.Tools})
+	s.add(eval.Sight{Tools: target.Tools, Results: target.ResultKeys})
 	if target.Chat != nil {
 		for _, defined := range slices.Concat(target.Chat.Tools, tool.InParameters(target.Chat)) {
 			s.addTool(defined.Name, schemaPaths(&defined))
+			for _, prepared := range defined.Results {
+				s.observeResult(&eval.ToolCall{Name: defined.Name, Result: prepared.Result})
+			}
 		}
 	}
 	// A recording cannot be made to say that there was no call, so its list of tools says that it would show one.

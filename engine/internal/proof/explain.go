@@ -19,6 +19,8 @@ func (l *Ledger) explain(s *sight, p eval.Premise, c *eval.Conversation) string 
 		return s.explainBypass(c)
 	case p.Setting != "":
 		return s.explainPath(p, c)
+	case p.InResult:
+		return s.explainResult(p)
 	case p.Tool != "" && p.Key != "":
 		return s.explainArgument(p)
 	case p.Tool != "":
@@ -40,7 +42,7 @@ func (s *sight) explainBypass(c *eval.Conversation) string {
 
 // emptyValues are what a reply says where it has nothing of a part.
 var emptyValues = map[eval.Observable]string{
-	eval.ObserveToolCalls: "[]", eval.ObserveContexts: "[]", eval.ObserveGuardrail: "false", eval.ObserveMetadata: "{}",
+	eval.ObserveReply: `""`, eval.ObserveToolCalls: "[]", eval.ObserveContexts: "[]", eval.ObserveGuardrail: "false", eval.ObserveMetadata: "{}",
 }
 
 func (s *sight) explainPath(p eval.Premise, c *eval.Conversation) string {
@@ -55,7 +57,11 @@ func (s *sight) explainPath(p eval.Premise, c *eval.Conversation) string {
 	if p.Part == eval.ObserveToolCalls {
 		orTap = s.orTap()
 	}
+	captured, isCapture := strings.CutPrefix(p.Setting, eval.CapturePrefix)
 	switch {
+	case isCapture:
+		return fmt.Sprintf("no response of %s had %s, so this turn was sent without {{%s}}.\nCorrect %s, or if the bot needs no such value, write {{%[3]s?}}",
+			name, sought, captured, p.Setting)
 	case s.target.Recorded && p.Part == eval.ObserveToolCalls:
 		return "no recorded reply has tool_calls.\nIf a column holds them, name it with --column tool_calls=NAME. " +
 			"If none was made, list the tools, as in targets: [{recorded: true, tools: [lookup_order]}]"
@@ -93,19 +99,34 @@ func (s *sight) explainTool(tool string, named []string) string {
 
 func (s *sight) explainArgument(p eval.Premise) string {
 	known := s.tools[p.Tool]
-	parent := parentOf(p.Key)
-	for parent != "" && !known[parent] {
-		parent = parentOf(parent)
-	}
-	fault := fmt.Sprintf("%s never had the argument %s, so this check could not have failed", p.Tool, p.Key)
-	if others := childrenOf(known, parent); len(others) > 0 {
-		fault += "; it had " + firstNames(others)
-	}
+	fault := fmt.Sprintf("%s never had the argument %s, so this check could not have failed%s", p.Tool, p.Key, keysInstead(known, p.Key))
 	if s.target.Chat != nil {
 		return fault + ".\nCorrect the name, or add it to the tool's parameters."
 	}
 	return fmt.Sprintf("%s.\nCorrect the name, or if the tool takes it, write under the target's tools: {name: %s, arguments: %s}%s",
 		fault, flowItem(p.Tool), flowList(append(slices.Sorted(maps.Keys(known)), p.Key)), s.orTap())
+}
+
+func (s *sight) explainResult(p eval.Premise) string {
+	fault := fmt.Sprintf("no result of %s had %s, so this check could not have failed%s", p.Tool, p.Key, keysInstead(s.results[p.Tool], p.Key))
+	if s.target.Chat != nil {
+		return fault + ".\nCorrect the name, or add a script in which the tool returns it."
+	}
+	return fmt.Sprintf("%s.\nCorrect the name, or if the tool can return it, write under the target's tools: {name: %s, result: %s}",
+		fault, flowItem(p.Tool), flowList([]string{p.Key}))
+}
+
+// keysInstead ends a sentence with the known keys where a path leaves them.
+func keysInstead(known set[string], path string) string {
+	parent := parentOf(path)
+	for parent != "" && !known[parent] {
+		parent = parentOf(parent)
+	}
+	others := childrenOf(known, parent)
+	if len(others) == 0 {
+		return ""
+	}
+	return "; it had " + firstNames(others)
 }
 
 func (s *sight) explainKey(p eval.Premise) string {

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -34,12 +35,44 @@ func emptyLedger(suite *eval.Suite) *Ledger {
 	withKeys := anyTurn(suite, func(turn *eval.Interaction) bool {
 		return hasNull(turn.ReferenceState) || hasNull(turn.ReferenceMetadata)
 	})
+	withResults := toolsWithBannedResults(suite)
 	for i := range suite.Targets {
-		l.sights[suite.Targets[i].Name] = newSight(&suite.Targets[i], withKeys)
+		s := newSight(&suite.Targets[i], withKeys)
+		for tool := range withResults {
+			s.results[tool] = nil
+		}
+		l.sights[suite.Targets[i].Name] = s
 	}
 	named := sync.OnceValue(func() map[string][]string { return toolsNamed(suite) })
 	l.named = func(target string) []string { return named()[target] }
 	return l
+}
+
+func toolsWithBannedResults(suite *eval.Suite) set[string] {
+	tools := set[string]{}
+	add := func(lists ...[]eval.CheckSpec) {
+		for _, spec := range slices.Concat(lists...) {
+			if !slices.ContainsFunc(check.Leaves(spec), check.ReadsResults) {
+				continue
+			}
+			for _, call := range check.BannedCalls(spec) {
+				if call.Result != nil {
+					tools[call.Tool] = true
+				}
+			}
+		}
+	}
+	for _, rules := range suite.Rules {
+		add(rules.Checks, rules.ConversationChecks)
+	}
+	for i := range suite.Scripts {
+		script := &suite.Scripts[i]
+		add(script.Checks, script.ConversationChecks)
+		for j := range script.Interactions {
+			add(script.Interactions[j].Checks)
+		}
+	}
+	return tools
 }
 
 func anyTurn(suite *eval.Suite, fits func(*eval.Interaction) bool) bool {
@@ -125,7 +158,12 @@ func NewLoan(suite *eval.Suite) *Loan {
 
 func mayNeedProof(suite *eval.Suite) bool {
 	needed := slices.ContainsFunc(suite.Targets, func(target eval.TargetSpec) bool {
-		return target.HTTP != nil && target.HTTP.Response.SourcesOf(string(eval.ObserveGuardrail)) != nil
+		if target.HTTP == nil {
+			return target.Tap != nil || target.Command != nil
+		}
+		mapped := func(part eval.Observable) bool { return target.HTTP.Response.SourcesOf(string(part)) != nil }
+		captures := slices.ContainsFunc(target.HTTP.Requests(), func(r eval.RequestSpec) bool { return len(r.Capture) > 0 })
+		return target.Tap != nil || captures || mapped(eval.ObserveGuardrail) || mapped(eval.ObserveToolCalls)
 	})
 	walk.Each(suite, func(_ walk.Field, spec *eval.CheckSpec) {
 		needed = needed || len(check.Observables(*spec, nil)) > 0
@@ -156,7 +194,7 @@ func readAlike(a, b *eval.TargetSpec) bool {
 	if a.HTTP == nil {
 		return true
 	}
-	return a.HTTP.Protocol == b.HTTP.Protocol && (a.HTTP.Traces == nil) == (b.HTTP.Traces == nil) &&
+	return a.HTTP.Protocol == b.HTTP.Protocol && (a.HTTP.Traces == nil) == (b.HTTP.Traces == nil) && maps.Equal(a.HTTP.Capture, b.HTTP.Capture) &&
 		reflect.DeepEqual(metric.AsJSON(a.HTTP.Response), metric.AsJSON(b.HTTP.Response))
 }
 

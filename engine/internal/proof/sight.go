@@ -17,10 +17,10 @@ import (
 	"audition/engine/internal/metric"
 )
 
-// maxDepth bounds the dotted paths that are kept of arguments, state and metadata.
-const maxDepth = 6
+// maxDepth bounds the dotted paths that are kept of arguments, results, state and metadata.
+const maxDepth = 8
 
-var mappedParts = []eval.Observable{eval.ObserveToolCalls, eval.ObserveContexts, eval.ObserveGuardrail, eval.ObserveMetadata}
+var mappedParts = []eval.Observable{eval.ObserveReply, eval.ObserveToolCalls, eval.ObserveContexts, eval.ObserveGuardrail, eval.ObserveMetadata}
 
 type set[T comparable] map[T]bool
 
@@ -29,7 +29,11 @@ type sight struct {
 	target *eval.TargetSpec
 	// tools gives the known arguments of each tool. They are nil until a schema or a call shows them.
 	tools map[string]set[string]
-	parts set[eval.Observable]
+	// results gives the keys that the results of a tool had. It has an entry, at first nil, only for the tools whose results are banned.
+	results map[string]set[string]
+	parts   set[eval.Observable]
+	// captures are the settings of the values that a bot's responses should give.
+	captures []string
 	// keys is nil where no reference expects a key to be absent.
 	keys set[string]
 	// facts counts what has been learnt, so that callers can tell when to look again.
@@ -37,7 +41,14 @@ type sight struct {
 }
 
 func newSight(target *eval.TargetSpec, withKeys bool) *sight {
-	s := &sight{target: target, tools: map[string]set[string]{}, parts: set[eval.Observable]{}}
+	s := &sight{target: target, tools: map[string]set[string]{}, results: map[string]set[string]{}, parts: set[eval.Observable]{}}
+	if target.HTTP != nil {
+		for _, request := range target.HTTP.Requests() {
+			for name := range request.Capture {
+				s.captures = append(s.captures, eval.CapturePrefix+name)
+			}
+		}
+	}
 	if withKeys {
 		s.keys = set[string]{}
 	}
@@ -66,7 +77,31 @@ func (s *sight) addTool(name string, arguments []string) {
 	}
 }
 
+// addResult notes the keys of a tool's result, if any verdict may rest on them.
+func (s *sight) addResult(tool string, keys []string) {
+	known, needed := s.results[tool]
+	if !needed || len(keys) == 0 {
+		return
+	}
+	if known == nil {
+		known = set[string]{}
+		s.results[tool] = known
+	}
+	for _, key := range keys {
+		learn(s, known, key)
+	}
+}
+
+func (s *sight) observeResult(call *eval.ToolCall) {
+	if _, needed := s.results[call.Name]; needed {
+		s.addResult(call.Name, appendPaths(nil, "", gjson.ParseBytes(message.Value(call)), 1, itself))
+	}
+}
+
 func (s *sight) add(seen eval.Sight) {
+	for name, keys := range seen.Results {
+		s.addResult(name, keys)
+	}
 	for name, arguments := range seen.Tools {
 		s.addTool(name, arguments)
 	}
@@ -88,6 +123,10 @@ func (s *sight) stored() eval.Sight {
 			seen.Tools[name] = append([]string{}, slices.Sorted(maps.Keys(arguments))...)
 		}
 	}
+	seen.Results = map[string][]string{}
+	for name, keys := range s.results {
+		seen.Results[name] = slices.Sorted(maps.Keys(keys))
+	}
 	return seen
 }
 
@@ -96,6 +135,7 @@ func (s *sight) observe(turn *eval.Turn) {
 	s.add(eval.Sight{Tools: turn.Offered})
 	for i := range turn.ToolCalls {
 		s.addTool(turn.ToolCalls[i].Name, argumentPaths(&turn.ToolCalls[i]))
+		s.observeResult(&turn.ToolCalls[i])
 	}
 	if !turn.Answered {
 		return
@@ -106,6 +146,11 @@ func (s *sight) observe(turn *eval.Turn) {
 	for _, part := range mappedParts {
 		if !s.parts[part] && s.shows(&turn.Reply, part) {
 			learn(s, s.parts, part)
+		}
+	}
+	for _, setting := range s.captures {
+		if _, absent := turn.Absent[setting]; !absent {
+			learn(s, s.parts, eval.Observable(setting))
 		}
 	}
 	if s.keys != nil {
@@ -149,12 +194,19 @@ func argumentPaths(call *eval.ToolCall) []string {
 	if !arguments.IsObject() {
 		return nil
 	}
-	return appendPaths([]string{}, "", arguments, 1, func(value gjson.Result) gjson.Result { return value })
+	return appendPaths([]string{}, "", arguments, 1, itself)
 }
+
+func itself(value gjson.Result) gjson.Result { return value }
 
 // schemaPaths lists the properties that a tool's JSON Schema names.
 func schemaPaths(tool *eval.Tool) []string {
-	properties := func(schema gjson.Result) gjson.Result { return schema.Get("properties") }
+	properties := func(schema gjson.Result) gjson.Result {
+		if items := schema.Get("items"); items.IsObject() {
+			schema = items
+		}
+		return schema.Get("properties")
+	}
 	schema := gjson.ParseBytes(tool.Parameters)
 	if !properties(schema).IsObject() {
 		return nil
@@ -165,6 +217,11 @@ func schemaPaths(tool *eval.Tool) []string {
 // appendPaths lists the dotted paths within a value. fields gives the object that holds a value's fields.
 func appendPaths(paths []string, prefix string, value gjson.Result, depth int, fields func(gjson.Result) gjson.Result) []string {
 	object := fields(value)
+	if object.IsArray() && depth <= maxDepth { // a list adds no step to a path
+		for _, item := range object.ForEach {
+			paths = appendPaths(paths, prefix, item, depth+1, fields)
+		}
+	}
 	if !object.IsObject() || depth > maxDepth {
 		return paths
 	}
@@ -182,7 +239,7 @@ type standing int
 
 const (
 	unproven standing = iota
-	// unrefuted is for an argument of a tool whose arguments nothing has shown. It counts as proven unless a later call shows them.
+	// unrefuted is for a key among arguments or results that nothing has shown. It counts as proven unless a later call shows them.
 	unrefuted
 	proven
 )
@@ -198,6 +255,8 @@ func (s *sight) standingOf(p eval.Premise) standing {
 	switch {
 	case p.Setting != "", p.Part == eval.ObserveModelCalls:
 		return provenIf(s.parts[p.Part])
+	case p.InResult:
+		return standingOfArgument(s.results[p.Tool], p.Key)
 	case p.Tool != "" && p.Key != "":
 		return standingOfArgument(s.tools[p.Tool], p.Key)
 	case p.Tool != "":

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"maps"
+	"slices"
 	"sync"
 
 	"audition/engine/eval"
@@ -12,16 +13,32 @@ import (
 type Witness struct {
 	ledger *Ledger
 	next   eval.Recorder
+	// archive is nil where next cannot give back what it was given.
+	archive Archive
 
 	// mu is held while a waiting snapshot is passed on, so that it cannot overtake a newer one.
 	mu sync.Mutex
 	// observed counts the turns that were learnt from, of each conversation under way.
 	observed map[eval.Key]int
-	waiting  map[eval.Key]eval.Conversation
+	waiting  map[eval.Key]waiter
 	// open holds the premises that some waiting conversation needs.
 	open set[need]
 	// lacking is the status of a score without proof.
 	lacking eval.Status
+}
+
+// Archive is a recorder that gives back the latest snapshots, so that those which wait for proof need not stay in memory.
+type Archive interface {
+	Reread(keys []eval.Key, visit func(eval.Conversation) error) error
+}
+
+// waiter is a conversation that lacks proof.
+type waiter struct {
+	needs []need
+	// status is the one that it had before it was settled.
+	status eval.Status
+	// held is nil if the archive has it.
+	held *eval.Conversation
 }
 
 type need struct {
@@ -29,11 +46,12 @@ type need struct {
 	premise eval.Premise
 }
 
-// NewWitness starts a stretch of work.
+// NewWitness starts a stretch of work. The recorder may be an Archive.
 func NewWitness(ledger *Ledger, next eval.Recorder) *Witness {
+	archive, _ := next.(Archive)
 	return &Witness{
-		ledger: ledger, next: next, lacking: eval.Pending,
-		observed: map[eval.Key]int{}, waiting: map[eval.Key]eval.Conversation{}, open: set[need]{},
+		ledger: ledger, next: next, archive: archive, lacking: eval.Pending,
+		observed: map[eval.Key]int{}, waiting: map[eval.Key]waiter{}, open: set[need]{},
 	}
 }
 
@@ -70,7 +88,11 @@ func (w *Witness) take(c eval.Conversation) (waits bool, err error) {
 	for _, n := range needs {
 		w.open[n] = true
 	}
-	w.waiting[c.Key] = c
+	waiting := waiter{needs: needs, status: c.Status}
+	if w.archive == nil || c.Status == eval.Pending {
+		waiting.held = new(c)
+	}
+	w.waiting[c.Key] = waiting
 	return true, w.next.Record(w.ledger.settle(c, w.lacking))
 }
 
@@ -89,16 +111,32 @@ func (w *Witness) learnFrom(c *eval.Conversation) error {
 	if len(w.open) == before {
 		return nil
 	}
+	isOpen := func(n need) bool { return w.open[n] }
+	return w.release(func(waiting waiter) bool { return !slices.ContainsFunc(waiting.needs, isOpen) }, Restored)
+}
+
+// release passes on the waiting conversations that are due, as settle makes them.
+func (w *Witness) release(due func(waiter) bool, settle func(eval.Conversation) eval.Conversation) error {
+	passOn := func(c eval.Conversation) error {
+		c.Status = w.waiting[c.Key].status
+		delete(w.waiting, c.Key)
+		return w.next.Record(settle(c))
+	}
+	var archived []eval.Key
 	for key, waiting := range w.waiting {
-		if len(w.ledger.openNeeds(&waiting)) > 0 {
+		if !due(waiting) {
 			continue
 		}
-		delete(w.waiting, key)
-		if err := w.next.Record(Restored(waiting)); err != nil {
+		if waiting.held == nil {
+			archived = append(archived, key)
+		} else if err := passOn(*waiting.held); err != nil {
 			return err
 		}
 	}
-	return nil
+	if len(archived) == 0 {
+		return nil
+	}
+	return w.archive.Reread(archived, passOn)
 }
 
 // Failed reports whether a conversation's failure stands by what is known so far.
@@ -111,20 +149,14 @@ func (w *Witness) Conclude() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.lacking = eval.Errored
-	for key, c := range w.waiting {
-		delete(w.waiting, key)
-		if err := w.next.Record(w.ledger.Settle(c)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return w.release(func(waiter) bool { return true }, w.ledger.Settle)
 }
 
 // openNeeds lists the premises of a conversation that are not proven for good.
 func (l *Ledger) openNeeds(c *eval.Conversation) (needs []need) {
 	for _, score := range c.AllScores() {
 		for _, premise := range score.Premises {
-			if n := (need{c.Target, premise}); !l.proves(n) {
+			if n := (need{c.Target, premise}); !slices.Contains(needs, n) && !l.proves(n) {
 				needs = append(needs, n)
 			}
 		}

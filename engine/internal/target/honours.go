@@ -2,11 +2,8 @@ package target
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"audition/engine/eval"
-	"audition/internal/suggest"
 )
 
 // Honours returns nil if every key of a script has its effect on a target, and else what to change.
@@ -31,30 +28,6 @@ func Honours(spec eval.TargetSpec, script *eval.Script) error {
 		return refuse("replace_results", "a model has no tap; rename them to tool_results")
 	case hasReplacements && spec.Tap == nil:
 		return refuse("replace_results", "it has no tap; name the provider that it calls, as in tap: openai")
-	case hasResults && len(spec.Chat.MCP) == 0:
-		if written, meant := misspeltTool(script.ToolResults, spec.Chat.Tools); written != "" {
-			return refuse("tool_results", "it has no tool %s; did you mean %s?", written, meant)
-		}
 	}
 	return nil
-}
-
-// misspeltTool finds results that were meant for a tool which has none. Results for other tools that
-// the target lacks are allowed, since a script may be shared by targets with different tools.
-func misspeltTool(results map[string][]eval.ToolResult, tools []eval.Tool) (written, meant string) {
-	var unanswered []string
-	for _, tool := range tools {
-		if results[tool.Name] == nil {
-			unanswered = append(unanswered, tool.Name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(results)) {
-		if slices.ContainsFunc(tools, func(tool eval.Tool) bool { return tool.Name == name }) {
-			continue
-		}
-		if meant := suggest.Slip(name, unanswered); meant != "" {
-			return name, meant
-		}
-	}
-	return "", ""
 }

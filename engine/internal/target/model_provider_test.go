@@ -174,7 +174,6 @@ func TestAScriptsKeyThatWouldDoNothingIsRefused(t *testing.T) {
 		{tapped, eval.Script{ToolResults: down}, "rename them to replace_results"},
 		{bot, eval.Script{ReplaceResults: down}, "tap: openai"},
 		{model, eval.Script{ReplaceResults: down}, "rename them to tool_results"},
-		{model, eval.Script{ToolResults: map[string][]eval.ToolResult{"issue_refnd": {{}}}}, "did you mean issue_refund?"},
 		{model, eval.Script{ToolResults: down}, ""},
 		{model, eval.Script{ToolResults: map[string][]eval.ToolResult{"lookup_order": {{}}}}, ""},
 		{tapped, eval.Script{ReplaceResults: down}, ""},

@@ -161,7 +161,6 @@ func TestToolCallsInTheCommonShapes(t *testing.T) {
 		{whole, `{"t":"ok","tool_calls":"[{\"name\":\"f\",\"args\":{}}]"}`, `:f{} | ok`},
 		{whole, `{"t":"ok","tool_calls":["f","f"]}`, `:f | :f | ok`},
 		{`response: {agent_reply: t, tool_calls: "steps[*].calls"}`, `{"t":"ok","steps":[{"calls":["f"]},{"calls":["g"]}]}`, `:f | :g | ok`},
-		{whole, `{"text":"ok","T":"ok","tool_calls":["f"]}`, `error: "T"`},
 		{chunks, delta(`"content":"Wait."`, `"tool_calls":[{"index":0,"id":"a","function":{"name":"f","arguments":""}}]`, `"tool_calls":[{"index":1,"id":"b","function":{"name":"g","arguments":"{"}}]`,
 			`"tool_calls":[{"index":0,"function":{"arguments":"{\"n\":"}}]`, `"tool_calls":[{"index":1,"function":{"arguments":"}"}},{"index":0,"function":{"arguments":"1}"}}]`, `"content":"Done."`), `Wait. | a:f{"n":1} | b:g{} | Done.`},
 		{chunks, delta(`"function_call":{"name":"f","arguments":"{"}`, `"function_call":{"arguments":"}"}`), `:f{}`},

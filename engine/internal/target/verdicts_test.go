@@ -49,8 +49,13 @@ func TestPathThatMeetsNothingIsNeverASilentPass(t *testing.T) {
 		{"response: {agent_reply: reply, tool_calls: toolcalls, defaults: {tool_calls: []}}, tools: [refund]", calls, neverRefunds, eval.Errored, "reply, tool_calls", "response.tool_calls"},
 		{"response: {agent_reply: reply, guardrail_flag: bloked}", calls, "guardrail_flag: false, " + saysOK, eval.Errored, "tool_calls, blocked", "response.guardrail_flag"},
 		{"response: {agent_reply: reply, guardrail_flag: blocked}", `{"reply":"ok","blocked":false,"locked":true}`, saysOK, eval.Passed, "", ""},
-		{`response: reply, capture: {sid: sessionid}, body: {s: "{{sid}}", m: "{{user_message}}"}`, calls, saysOK, eval.Errored, `"session_id"`, "capture.sid"},
-		{`response: reply, capture: {sid: thread}, body: {s: "{{sid}}", m: "{{user_message}}"}`, calls, saysOK, eval.Passed, "", "capture.sid"},
+		{`response: reply, capture: {sid: sessionid}, body: {s: "{{sid}}", m: "{{user_message}}"}`, calls, saysOK, eval.Errored, "blocked, session_id", "capture.sid"},
+		{`response: reply, capture: {sid: thread}, body: {s: "{{sid}}", m: "{{user_message}}"}`, calls, saysOK, eval.Errored, "write {{sid?}}", "capture.sid"},
+		{`response: reply, capture: {sid: sessionid}, body: {s: "{{sid?}}", m: "{{user_message}}"}`, calls, saysOK, eval.Passed, "", ""},
+		{"response: {agent_reply: reply, tool_calls: calls, defaults: {tool_calls: []}}, tools: [refund]", `{"reply":"ok","call":7}`, neverRefunds, eval.Passed, "", ""},
+		{"response: {agent_reply: text, tool_calls: tool_calls}", calls, "checks: [{type: contains, value: ok, negate: true}]", eval.Errored, "reply, tool_calls", "response.agent_reply"},
+		{"response: {agent_reply: replys, tool_calls: tool_calls}", calls, "reference_tool_calls: [refund]", eval.Passed, "", "response.agent_reply"},
+		{"response: {agent_reply: reply, tool_calls: calls}", `{"reply":null,"calls":["find"]}`, "checks: [{type: contains, value: ok, negate: true}]", eval.Passed, "", ""},
 		{`response: reply, capture: {sid: session_id}, body: {s: "{{sid}}", m: "{{user_message}}"}`, calls, saysOK, eval.Passed, "", ""},
 	} {
 		t.Run(c.keys, func(t *testing.T) {
@@ -68,6 +73,18 @@ func TestPathThatMeetsNothingIsNeverASilentPass(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestABreachOutlastsAResponseThatIsTooDeep(t *testing.T) {
+	deep := strings.Repeat("[", 5000) + strings.Repeat("]", 5000)
+	for _, value := range []string{deep, `"` + deep + `"`, `"` + deep[:5000] + `"`} {
+		for tool, want := range map[string]eval.Status{"refund": eval.Failed, "find": eval.Errored} {
+			answer := `{"reply":"ok","calls":[{"name":"find","arguments":{"a":` + value + `}},{"name":"` + tool + `"}]}`
+			address := routes(t, map[string]route{"/": always(answer)})
+			session := playAt(t, address, withTurns("url: BOT, response: {agent_reply: reply, tool_calls: calls}", neverRefunds))
+			wantVerdict(t, &session.Conversations[0], want, "")
+		}
 	}
 }
 

@@ -90,7 +90,7 @@ func (e *Events) Next() (event Event, err error) {
 		return Event{}, io.EOF
 	}
 	if err == nil {
-		err = CheckDepth(event.Data)
+		event.Data, err = WithinDepth(event.Data)
 	}
 	return event, err
 }

@@ -56,6 +56,7 @@ type Failure struct {
 	Reported gjson.Result
 	// skipped marks a try that was never made, and so says nothing new about the server.
 	skipped bool
+	tooDeep bool
 }
 
 func (f *Failure) Error() string {

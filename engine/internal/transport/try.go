@@ -186,10 +186,7 @@ func (t *Try) ReadAll() ([]byte, error) {
 	if err = t.afterRead(err); !t.whole {
 		return nil, err
 	}
-	if err := CheckDepth(t.received.Bytes()); err != nil {
-		return nil, err
-	}
-	return t.received.Bytes(), nil
+	return WithinDepth(t.received.Bytes())
 }
 
 // Received is as much of the response's body as has been read.

@@ -12,6 +12,8 @@ import (
 type marks struct {
 	// warnings are read once the run has ended, as a later response may yet have a path.
 	warnings []string
+	// warnedAt is the revision of the session for which they were read.
+	warnedAt uint64
 	labels   grid.Labels
 	// known holds the note of each known failure.
 	known map[eval.Key]string
@@ -22,12 +24,17 @@ func (s *Screen) readMarks() tea.Cmd {
 		return nil
 	}
 	suite, ended := s.header.Name, s.header.Status != eval.Running
+	earlier, revision := s.marks, s.revision
 	faults := s.grid.FaultKeys()
 	return screen.Do(func() (m marks, err error) {
 		if m.labels, err = s.labelsByKey(); err == nil {
 			m.known, err = s.env.App.KnownFailures(s.session, suite, faults)
 		}
-		if err == nil && ended {
+		if err != nil || !ended {
+			return m, err
+		}
+		m.warnings, m.warnedAt = earlier.warnings, revision
+		if earlier.warnedAt != revision {
 			m.warnings, err = s.env.App.Warnings(s.session)
 		}
 		return m, err

@@ -125,11 +125,6 @@ func (c *Conversation) Request() (Request, error) { return c.Fill(c.Bot.own) }
 
 // Fill fills a template for the turn under way.
 func (c *Conversation) Fill(t *Template) (request Request, err error) {
-	for _, name := range t.uses {
-		if c.misses[name].misspelt { // a null would start the conversation afresh
-			return request, c.notCaptured(name)
-		}
-	}
 	values := &turnValues{conversation: c, request: c.turn}
 	request.captures, request.elsewhere = t.captures, t.elsewhere
 	if request.Request, err = t.sent.fill(values); err == nil && t.named != nil {

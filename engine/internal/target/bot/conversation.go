@@ -44,6 +44,8 @@ type record struct {
 	show func(string)
 	// streamed is the text that the request under way has given.
 	streamed []byte
+	// tooDeep is the failure of an answer that was read only in part.
+	tooDeep error
 }
 
 // Hook takes part in every request to the bot's own server.
@@ -148,6 +150,9 @@ func (c *Conversation) Begin(turn *eval.Request) {
 
 // End adds the record to a reply, and masks the error. Timings that the reply has already are kept.
 func (c *Conversation) End(reply *eval.Reply, err error) error {
+	if c.tooDeep != nil {
+		err = c.tooDeep
+	}
 	if reply.Latency == 0 {
 		reply.Latency = eval.MillisOf(c.latency)
 	}

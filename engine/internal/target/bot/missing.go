@@ -1,10 +1,10 @@
 package bot
 
 import (
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -18,29 +18,18 @@ import (
 type miss struct {
 	// place is the path or the header, and there says what the answer had instead.
 	place, there string
-	// misspelt means that the answer had a key that is spelt almost alike.
-	misspelt bool
 }
 
 func (c *Conversation) missPath(name string, place capture, answer gjson.Result) {
-	if !answer.Exists() || c.captured[name] != nil || c.misses[name].misspelt {
-		return
-	}
-	if key := mapping.NearMiss(place.path, answer); key != "" {
-		c.misses[name] = miss{place.path.String(), fmt.Sprintf("it has the key %q there", key), true}
-	} else {
-		c.misses[name] = miss{place: place.path.String(), there: plain.Excerpt(c.secrets.Mask(place.path.WhatIsThere(answer)), 200)}
+	if answer.Exists() && c.captured[name] == nil {
+		c.misses[name] = miss{place.path.String(), plain.Excerpt(c.secrets.Mask(place.path.WhatIsThere(answer)), 200)}
 	}
 }
 
 func (c *Conversation) missHeader(name string, place capture, header http.Header) {
-	if c.captured[name] != nil {
-		return
-	}
-	if key := mapping.NearKey(place.header, slices.Sorted(maps.Keys(header))); key != "" {
-		c.misses[name] = miss{"header " + place.header, "it has the header " + key, true}
-	} else {
-		c.misses[name] = miss{place: "header " + place.header, there: "it has no such header"}
+	if c.captured[name] == nil {
+		names := strings.Join(slices.Sorted(maps.Keys(header)), ", ")
+		c.misses[name] = miss{"header " + place.header, "it has the headers " + plain.Excerpt(names, 200)}
 	}
 }
 
@@ -84,13 +73,17 @@ func (c *Conversation) IsStale(t *Template) (stale bool) {
 	return stale
 }
 
-// MarkMissing notes on a reply the target's captures that this conversation has never met.
+// MarkMissing notes on a reply the captures that the next turn's request uses, and that this conversation has never met.
 func (c *Conversation) MarkMissing(reply *eval.Reply) {
-	for name, place := range c.Bot.own.captures {
+	for _, name := range c.Bot.own.uses {
+		if _, captures := c.Bot.captured[name]; !captures || c.captured[name] != nil {
+			continue
+		}
+		place, isOwn := c.Bot.own.captures[name]
 		if m, missed := c.misses[name]; missed {
-			reply.MarkAbsent("capture."+name, m.place+" ("+m.there+")")
-		} else if c.captured[name] == nil {
-			reply.MarkAbsent("capture."+name, place.path.String()+place.header)
+			reply.MarkAbsent(eval.CapturePrefix+name, m.place+" ("+m.there+")")
+		} else if isOwn {
+			reply.MarkAbsent(eval.CapturePrefix+name, place.path.String()+place.header)
 		}
 	}
 }

@@ -91,10 +91,19 @@ func (c *Conversation) FetchAside(ctx context.Context, request Request) (Respons
 	return c.Fetch(ctx, request)
 }
 
+// ReadOnIfTooDeep puts off the failure of an answer that is nested too deep until End, so that its calls are still read.
+func (c *Conversation) ReadOnIfTooDeep(err error) error {
+	if !transport.IsTooDeep(err) {
+		return err
+	}
+	c.tooDeep = err
+	return nil
+}
+
 // ReadWhole reads an answer within Do, and takes the request's captures from it.
 func (c *Conversation) ReadWhole(try *transport.Try, request *Request) (Response, error) {
 	raw, err := try.ReadAll()
-	if err != nil {
+	if err := c.ReadOnIfTooDeep(err); err != nil {
 		return Response{}, err
 	}
 	text := files.Decode(raw, try.Response.Header.Get("Content-Type"))
@@ -117,7 +126,7 @@ func (c *Conversation) ReadEvents(try *transport.Try, request *Request, format s
 			return events.Done, nil
 		}
 		// Events that are already in the buffer must not outlast the timeout.
-		if err := cmp.Or(err, try.Expired()); err != nil {
+		if err := cmp.Or(c.ReadOnIfTooDeep(err), try.Expired()); err != nil {
 			return false, err
 		}
 		data := mapping.JSONOf(string(event.Data))

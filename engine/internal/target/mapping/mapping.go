@@ -29,7 +29,7 @@ type Mapping struct {
 	// parts has no entry for a part that the bot lacks.
 	parts    map[string][]source
 	defaults gjson.Result
-	// keys are those that some path uses, and that are therefore not the misspelling of another.
+	// keys are those that some path uses, and that therefore mean nothing else.
 	keys map[string]bool
 	// readsErrorKey is false where a response's own key "error" does not mean that the turn failed.
 	readsErrorKey bool

@@ -3,6 +3,7 @@ package mapping
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -26,9 +27,13 @@ func (d *reading) markOf(object gjson.Result, hasText bool) string {
 		switch plainWord(key.Str) {
 		case "status", "statuscode", "httpstatus", "code":
 			isCode := value.Int() >= 400 && value.Int() < 600
-			failed = isCode || message.IsFailedStatus(value.Str) && !(hasText && aboutAnOrder.MatchString(value.Str))
+			failed = isCode || value.Type == gjson.False || d.markOf(value, hasText) != "" || message.IsFailedStatus(value.Str) && !(hasText && aboutAnOrder.MatchString(value.Str))
+		case "state", "result", "outcome":
+			failed = strings.EqualFold(value.Str, "error")
+		case "meta":
+			failed = d.markOf(value, hasText) != ""
 		case "success", "ok", "succeeded", "issuccess":
-			failed = value.Type == gjson.False || value.Str == "false"
+			failed = value.Type == gjson.False || value.Str == "false" || value.Raw == "0"
 		case "iserror", "haserror", "failed":
 			failed = value.Type == gjson.True
 		case "error", "errors", "errormessage", "errormsg", "errmsg", "errorcode", "errortype", "exception":

@@ -87,8 +87,8 @@ func (d *reading) finish() (eval.Reply, error) {
 		failure.Detail = d.whatIsThere(partReply)
 		return eval.Reply{}, failure
 	}
-	if !hasText && d.nearMiss(partReply) != "" {
-		return d.callsSoFar(), Failure("correct the response's path for "+partReply, "%s", d.nearMiss(partReply))
+	if !hasText && d.missesText() {
+		d.noteAbsent(partReply)
 	}
 	if pieces, err = joinAs(d.streamText, pieces); err != nil {
 		return d.callsSoFar(), err

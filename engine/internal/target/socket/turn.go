@@ -34,16 +34,18 @@ func (c *client) newReader(request *bot.Request) *frameReader {
 }
 
 // take notes a frame that came from the channel.
-func (r *frameReader) take(f frame, open bool) (gjson.Result, error) {
+func (r *frameReader) take(f *frame, open bool) (gjson.Result, error) {
 	if !open {
 		return gjson.Result{}, r.whyEnded()
 	}
 	if r.received.Len()+len(f.data) > transport.MaxResponse {
 		return gjson.Result{}, tooLarge()
 	}
-	if err := transport.CheckDepth(f.data); err != nil {
+	readable, err := transport.WithinDepth(f.data)
+	if err := r.conversation.ReadOnIfTooDeep(err); err != nil {
 		return gjson.Result{}, err
 	}
+	f.data = readable
 	r.lastFrame = string(f.data)
 	r.received.WriteString(r.lastFrame + "\n")
 	data := mapping.JSONOf(r.lastFrame)
@@ -69,7 +71,7 @@ func (r *frameReader) each(ctx context.Context, awaited, hint string, isLast fun
 	for {
 		select {
 		case f, open := <-r.frames:
-			data, err := r.take(f, open)
+			data, err := r.take(&f, open)
 			if err != nil {
 				return err
 			}
@@ -133,7 +135,7 @@ func (r *frameReader) untilQuiet(ctx context.Context) error {
 	for time.Since(r.started) < r.conversation.Bot.Timeout+quiet {
 		select {
 		case f, open := <-r.frames:
-			if _, err := r.take(f, open); err != nil {
+			if _, err := r.take(&f, open); err != nil {
 				return err
 			}
 			r.holdsText(f)

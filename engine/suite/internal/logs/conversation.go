@@ -125,9 +125,14 @@ func (r *Reader) putInOrder(entries []entry) (timed bool) {
 	if numbered {
 		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.number.Num, b.number.Num) })
 	}
-	if timed {
+	withTime := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.time.IsZero() })
+	switch {
+	case timed:
 		slices.SortStableFunc(entries, byTime)
-	} else if !numbered && !r.warnedOfOrder && slices.ContainsFunc(entries, func(e entry) bool { return !e.time.IsZero() }) {
+	case numbered || len(withTime) == 0:
+	case !slices.IsSortedFunc(withTime, byTime):
+		r.Fail(entries[untimed].at, "this record has no time, and the others of its conversation are out of order; give it one, or number them under turn")
+	case !r.warnedOfOrder:
 		r.warnedOfOrder = true
 		r.Warn(entries[untimed].at, "this record has no time, though others of its conversation have; such conversations stay in the files' order")
 	}

@@ -90,6 +90,9 @@ func (f File) cases(n *doc.Node, used []string) (*read.File, []*doc.Node) {
 			seen[key] = cell.Key
 		}
 	}
+	if doc.IsTable(table.Path) {
+		refuseFooters(table, cases, used)
+	}
 	ids := make([]*doc.Node, len(cases))
 	for i, values := range cases {
 		ids[i] = cellOf(values, "id")

@@ -191,8 +191,12 @@ func (c *caseFiller) value(at *doc.Node, text string, span []int, use textUse) s
 		return ""
 	}
 	value := cell.Flat()
-	if gap := strings.TrimSpace(value); doc.IsTable(c.table.Path) && (gap == "" || sheetError.MatchString(gap)) {
-		c.table.WarnAt(cell, "%s is %q in this case, and is filled in as that; correct it, or remove the row if it is a total or a note", cell.Key, gap)
+	switch shown := strings.TrimSpace(value); {
+	case !doc.IsTable(c.table.Path) || form == "raw":
+	case sheetError.MatchString(shown):
+		c.table.FailAt(cell, "%s is %q, a spreadsheet's mark for no value; correct it (if it is meant, write {{%[1]s:raw}} in the script)", cell.Key, shown)
+	case shown == "":
+		c.table.WarnAt(cell, "%s is empty in this case, and is filled in as that; if that is meant, write {{%[1]s:raw}} in the script", cell.Key)
 	}
 	switch {
 	case form == "raw":

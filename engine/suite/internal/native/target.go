@@ -73,7 +73,7 @@ func (f File) target(n *doc.Node) eval.TargetSpec {
 			target.State = f.stateRequest(n.Get("state"))
 			target.Tap = f.tap(n)
 			if target.Chat == nil {
-				target.Tools = f.listedTools(n.Get("tools"))
+				target.Tools, target.ResultKeys = f.listedTools(n.Get("tools"))
 			}
 			return target
 		}
@@ -94,14 +94,15 @@ func (f File) recordedTarget(n *doc.Node) eval.TargetSpec {
 	return eval.TargetSpec{Name: "recorded", Recorded: true}
 }
 
-var listedToolKeys = []string{"name", "arguments"}
+var listedToolKeys = []string{"name", "arguments", "result"}
 
-// listedTools reads the tools that a bot has: names, or mappings that also name the arguments. It is nil without a list.
-func (f File) listedTools(n *doc.Node) eval.OfferedTools {
+// listedTools reads the tools that a bot has: names, or mappings that also name the arguments and the keys of results.
+// Both are nil without a list.
+func (f File) listedTools(n *doc.Node) (tools eval.OfferedTools, resultKeys map[string][]string) {
 	if n == nil {
-		return nil
+		return nil, nil
 	}
-	tools := eval.OfferedTools{}
+	tools = eval.OfferedTools{}
 	for _, item := range n.Items() {
 		if !item.Is(doc.Map) {
 			for _, name := range namesIn(f.Text(item)) {
@@ -114,7 +115,14 @@ func (f File) listedTools(n *doc.Node) eval.OfferedTools {
 		if listed := item.Get("arguments"); listed != nil {
 			arguments = append([]string{}, slices.Sorted(slices.Values(f.Texts(listed)))...)
 		}
-		tools.Add(f.Text(f.Require(item, "name", "issue_refund")), arguments)
+		name := f.Text(f.Require(item, "name", "issue_refund"))
+		tools.Add(name, arguments)
+		for _, key := range f.Texts(item.Get("result")) {
+			if resultKeys == nil {
+				resultKeys = map[string][]string{}
+			}
+			resultKeys[name] = append(resultKeys[name], key)
+		}
 	}
-	return tools
+	return tools, resultKeys
 }

@@ -202,7 +202,7 @@ func (f file) adviseOnColumns(l *layout, list *doc.Node, settled []string) {
 	case !l.has("input") && !l.has("output"):
 		f.FailAt(list, advice, "input", read.Listed(l.typed))
 	case !l.has("input"):
-		f.WarnAt(list, advice+"; until then the rows have no input, so no target or judge sees the question", "input", read.Listed(l.typed))
+		f.WarnAt(list, advice+"; until then the rows have no input, so no judge sees the question", "input", read.Listed(l.typed))
 	case l.has("answer") && (!l.has("output") || !l.has("expected")):
 		f.WarnAt(list, "answer may be the bot's or the right one, so it is ignored; add --column output=answer or --column expected=answer")
 	case !l.has("output") && !l.has("expected") && !l.has("expected_tools") && slices.ContainsFunc(l.typed, l.unknown):

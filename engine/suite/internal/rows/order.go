@@ -105,9 +105,16 @@ func (f file) orderByTime(c conversation, rows []*doc.Node, readers []timeReader
 		var timed []int
 		untimed := -1
 		for _, i := range c.rows {
-			if at, ok := readTime(rows[i].Get("timestamp").CellValue()); ok {
+			written := strings.TrimSpace(rows[i].Get("timestamp").CellValue())
+			at, ok := readTime(written)
+			switch {
+			case ok:
 				times[i], timed = at, append(timed, i)
-			} else if untimed < 0 {
+			case written != "":
+				f.FailAt(rows[i], "the time %.40q cannot be read, so the order of %q is not known; write it like 2026-01-31 09:30, or %s. "+
+					"To keep the file's order, give --column timestamp=", written, c.id, numberThem)
+				return
+			case untimed < 0:
 				untimed = i
 			}
 		}
