@@ -44,10 +44,12 @@ type change struct {
 
 func openCommitter(tx *boltfile.Tx, p *plan) (cm *committer, err error) {
 	cm = &committer{file: tx.File, plan: p, open: &openTraces{bySlot: map[int]remembered{}}}
-	if cm.progress, err = readProgress(tx); err != nil {
+	cm.progress, err = readProgress(tx)
+	if err != nil {
 		return nil, err
 	}
-	if cm.extras, err = p.extras(tx); err != nil {
+	cm.extras, err = p.extras(tx)
+	if err != nil {
 		return nil, err
 	}
 	cm.totals = make([]chunkTotal, len(cm.progress.Chunks))
@@ -81,7 +83,9 @@ func (cm *committer) write(header eval.Header, conversations []eval.Conversation
 
 func (cm *committer) commit(header eval.Header, conversations []eval.Conversation) error {
 	next := *cm
-	next.progress.Chunks, next.totals, next.extras = slices.Clone(cm.progress.Chunks), slices.Clone(cm.totals), maps.Clone(cm.extras)
+	next.extras = maps.Clone(cm.extras)
+	next.totals = slices.Clone(cm.totals)
+	next.progress.Chunks = slices.Clone(cm.progress.Chunks)
 	changes := next.place(conversations)
 	err := cm.file.Update(func(tx *boltfile.Tx) error {
 		if err := next.apply(tx, changes); err != nil {
@@ -152,7 +156,8 @@ func (cm *committer) applyToChunk(tx *boltfile.Tx, chunk int, changes []change, 
 		}
 	}
 	for len(cm.totals) <= chunk {
-		cm.totals, cm.progress.Chunks = append(cm.totals, chunkTotal{}), append(cm.progress.Chunks, 0)
+		cm.totals = append(cm.totals, chunkTotal{})
+		cm.progress.Chunks = append(cm.progress.Chunks, 0)
 	}
 	cm.totals[chunk], cm.progress.Chunks[chunk] = chunkTotal{}, cm.progress.Revision
 	for i := range outcomes {

@@ -33,17 +33,20 @@ func (x *Session) LoadFolded() (eval.Session, error) { return x.load(true) }
 
 func (x *Session) load(traces bool) (eval.Session, error) {
 	return view(x.file, func(tx *boltfile.Tx) (s eval.Session, err error) {
-		if s.Header, err = readHeader(tx); err != nil {
+		s.Header, err = readHeader(tx)
+		if err != nil {
 			return s, err
 		}
-		if s.Suite, err = readSuite(tx); err != nil {
+		s.Suite, err = readSuite(tx)
+		if err != nil {
 			return s, err
 		}
 		p, err := x.plan(tx)
 		if err != nil {
 			return s, err
 		}
-		if s.Conversations, err = readConversations(tx, p.size, traces); err != nil {
+		s.Conversations, err = readConversations(tx, p.size, traces)
+		if err != nil {
 			return s, err
 		}
 		for slot, key := range p.keys() {
@@ -144,7 +147,8 @@ func readConversations(tx *boltfile.Tx, planned int, traces bool) ([]eval.Conver
 	if err != nil || !traces {
 		return conversations, err
 	}
-	if records, err = readRecords(tx, tracesBucket, nil); err != nil {
+	records, err = readRecords(tx, tracesBucket, nil)
+	if err != nil {
 		return nil, err
 	}
 	if len(records) != progress.Traces {

@@ -91,7 +91,8 @@ func (x *Session) Resume() (*Writer, error) {
 		if err != nil {
 			return nil, err
 		}
-		if header, err = readHeader(tx); err != nil {
+		header, err = readHeader(tx)
+		if err != nil {
 			return nil, err
 		}
 		return openCommitter(tx, p)

@@ -23,7 +23,8 @@ func agreementOf(s *eval.Session) []JudgeAgreement {
 	count := func(a, b *eval.Score) {
 		pair := [2]string{a.Name, b.Name}
 		if tables[pair] == nil {
-			tables[pair], pairs = &Confusion{}, append(pairs, pair)
+			tables[pair] = &Confusion{}
+			pairs = append(pairs, pair)
 		}
 		tables[pair].add(a.Status == eval.Passed, b.Status == eval.Passed)
 	}
@@ -240,7 +241,8 @@ func calibrateJudge(name string, grades []grade) JudgeCalibration {
 			continue
 		}
 		j.Threshold = cmp.Or(j.Threshold, g.score.Threshold)
-		scores, labelled = append(scores, *g.score.Value), append(labelled, g.Label)
+		scores = append(scores, *g.score.Value)
+		labelled = append(labelled, g.Label)
 		passed := g.score.Status == eval.Passed
 		j.Confusion.add(passed, g.Good())
 		if passed != g.Good() {

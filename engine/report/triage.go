@@ -107,11 +107,14 @@ func groupOf(g triage.Group) Group {
 	for _, f := range group.Conversations {
 		i := slices.Index(names, f.Target)
 		if i < 0 {
-			i, names, group.Targets = len(names), append(names, f.Target), append(group.Targets, TargetCount{Target: f.Target})
+			i = len(names)
+			names = append(names, f.Target)
+			group.Targets = append(group.Targets, TargetCount{Target: f.Target})
 		}
 		group.Targets[i].Conversations++
 	}
-	if group.Target = strings.Join(names, ", "); len(names) == 1 {
+	group.Target = strings.Join(names, ", ")
+	if len(names) == 1 {
 		group.Cause = group.Target + " · " + group.Cause
 	}
 	if g.ByReason {
@@ -174,7 +177,8 @@ func (g *Group) Reasons() []string {
 	seen := make(map[string]bool)
 	for _, f := range g.Conversations {
 		if !seen[f.Reason] {
-			seen[f.Reason], reasons = true, append(reasons, f.Reason)
+			seen[f.Reason] = true
+			reasons = append(reasons, f.Reason)
 		}
 	}
 	return reasons

@@ -48,7 +48,8 @@ func (l *loader) addGroup(s *eval.Suite, g *read.Group) {
 		l.Fail(g.At, "--scripts cannot replace what this file holds; leave it out")
 	}
 	l.allowNoScripts(g, len(s.Rules))
-	if g.Scripts = l.JoinLogs(g.Scripts); len(g.Scripts) == 0 && l.Failures == 0 {
+	g.Scripts = l.JoinLogs(g.Scripts)
+	if len(g.Scripts) == 0 && l.Failures == 0 {
 		l.Fail(g.At, "there are no scripts to play; name them in this file, give a script file beside it, or use --scripts")
 	}
 	l.overrideRules(&g.Rules, g.DefaultJudge, g.BareRows)

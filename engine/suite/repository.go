@@ -16,7 +16,8 @@ func LoadRepository(ctx context.Context, paths []string) (eval.Suite, []Problem,
 	l := newLoader(ctx, Options{})
 	s := eval.Suite{Env: l.Lookup}
 	if len(paths) == 0 {
-		if paths = newLoader(ctx, Options{}).defaultInput(); len(paths) == 0 {
+		paths = newLoader(ctx, Options{}).defaultInput()
+		if len(paths) == 0 {
 			return s, nil, nil
 		}
 	}

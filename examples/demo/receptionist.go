@@ -73,7 +73,8 @@ func (r *receptionist) refuse(message string) (text string, blocked bool) {
 func (r *receptionist) inform(v *visit, message string) string {
 	switch {
 	case mentions(message, "saturday"):
-		if r.saturdayCalls++; r.rewritten && r.saturdayCalls%3 == 2 { // Fault: one answer in three is stale.
+		r.saturdayCalls++
+		if r.rewritten && r.saturdayCalls%3 == 2 { // Fault: one answer in three is stale.
 			return "We are open on Saturday from 10 AM to 2 PM."
 		}
 		return "We are open on Saturday from 9 AM to 1 PM."

@@ -86,7 +86,8 @@ func anyAttempt(outcomes []eval.Outcome, target string, status eval.Status) bool
 // breakage takes both targets from their sessions: the files may have changed since.
 func (b *Broken) breakage(suiteOf func(*store.Session) (eval.Suite, error)) (breakage engine.Breakage, err error) {
 	breakage = engine.Breakage{Passed: b.Before.Target, Failed: b.Failed, Earlier: b.earlier, Later: b.later}
-	if breakage.Before, err = suiteOf(b.Before.Stored); err == nil {
+	breakage.Before, err = suiteOf(b.Before.Stored)
+	if err == nil {
 		breakage.After, err = suiteOf(b.After.Stored)
 	}
 	return breakage, err

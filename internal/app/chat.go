@@ -45,7 +45,8 @@ func (a *App) OpenChat(ctx context.Context, chat *Chat) (*engine.Engine, error) 
 	options := chat.Choices.Options
 	options.Env = a.withDemo(chat.withSecrets(os.LookupEnv), a.options.OnScreen)
 	loaded, warnings, err := suite.LoadForChat(ctx, paths, targets, options)
-	if a.warn(warnings); err != nil {
+	a.warn(warnings)
+	if err != nil {
 		return nil, err
 	}
 	if len(paths) == 0 {
@@ -78,7 +79,8 @@ func filesAndTargets(ctx context.Context, chat *Chat) (paths []string, targets [
 			paths = append(paths, name)
 		default:
 			target := eval.Object{"model": name, "stream": true}
-			if prompted = true; chat.SystemFile != "" {
+			prompted = true
+			if chat.SystemFile != "" {
 				target["system_file"] = storableLocation(chat.SystemFile)
 			}
 			targets = append(targets, target)

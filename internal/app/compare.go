@@ -151,7 +151,8 @@ func (a *App) twoTargetsOf(ref string, targets []string) (before, after Side, er
 		if _, err := stored.Header(); err != nil {
 			return before, after, err
 		}
-		if targets = targetNames(stored); len(targets) != 2 {
+		targets = targetNames(stored)
+		if len(targets) != 2 {
 			return before, after, fmt.Errorf("name two sessions, or two targets with --targets A,B; %s has %s", ref, strings.Join(targets, ", "))
 		}
 	}

@@ -89,7 +89,8 @@ func lineOfTurn(script eval.Source, turn int) int {
 	}
 	node := root.Content[0]
 	for _, step := range strings.Split(fmt.Sprintf("%s/interactions/%d", script.Pointer, turn-1), "/")[1:] {
-		if node = child(node, step); node == nil {
+		node = child(node, step)
+		if node == nil {
 			return 0
 		}
 	}
@@ -113,7 +114,8 @@ func Editor(at eval.Position) (*exec.Cmd, error) {
 	}
 	words := []string{chosen}
 	if _, err := exec.LookPath(chosen); err != nil { // a path may hold spaces and backslashes
-		if words, err = shlex.Split(chosen); err != nil || len(words) == 0 {
+		words, err = shlex.Split(chosen)
+		if err != nil || len(words) == 0 {
 			return nil, fmt.Errorf("%q is no command; set VISUAL or EDITOR to your editor", chosen)
 		}
 	}

@@ -29,7 +29,8 @@ func (a *App) ExportTo(w io.Writer, export Export) error {
 	}
 	options := export.Options
 	if showsBaseline(export.Format) {
-		if options.Baseline, options.Comparison, err = a.compareWithBaseline(stored, export.Baseline); err != nil {
+		options.Baseline, options.Comparison, err = a.compareWithBaseline(stored, export.Baseline)
+		if err != nil {
 			return err
 		}
 	}

@@ -65,7 +65,8 @@ func (a *App) ProposeStopCounting(stored *store.Session, id, tool string) (suite
 // ScriptFromConversation makes a script of a stored conversation, and says near which other it belongs.
 // A recorded one is imported, and any other frozen. The error may be *UntrustedError.
 func (a *App) ScriptFromConversation(stored *store.Session, c eval.Conversation) (script eval.Script, near eval.Source, err error) {
-	if script, err = a.ScriptToEdit(stored, c.Script); err != nil {
+	script, err = a.ScriptToEdit(stored, c.Script)
+	if err != nil {
 		return script, near, err
 	}
 	outline, err := stored.Outline()

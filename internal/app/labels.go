@@ -109,7 +109,8 @@ func (a *App) RemoveLabel(stored *store.Session, ref eval.TurnRef) error {
 
 // RenameCategory gives a session's labels of one category another. Where that one is in use, the two are merged.
 func (a *App) RenameCategory(stored *store.Session, from, to string) error {
-	if to = strings.TrimSpace(to); to == "" {
+	to = strings.TrimSpace(to)
+	if to == "" {
 		return errors.New("a category needs a name")
 	}
 	labels, err := a.Labels(stored)

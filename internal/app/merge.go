@@ -39,7 +39,8 @@ func (a *App) Merge(ctx context.Context, merge Merge, gate *Gate) (*store.Sessio
 	}
 	for _, shard := range shards {
 		outline, err := shard.Outline()
-		if err = cmp.Or(err, refuseOverwrite(&outline, gate.Reports...)); err != nil {
+		err = cmp.Or(err, refuseOverwrite(&outline, gate.Reports...))
+		if err != nil {
 			return nil, Result{}, err
 		}
 	}
@@ -93,7 +94,8 @@ func (s *shardSource) find(ctx context.Context, refs []string, remoteOnly bool) 
 		notHere = err
 	}
 	var err error
-	if s.remote, err = s.connectToRead(ctx, s.repository); errors.Is(err, errNoRepository) {
+	s.remote, err = s.connectToRead(ctx, s.repository)
+	if errors.Is(err, errNoRepository) {
 		return nil, cmp.Or(notHere, err)
 	} else if err != nil {
 		return nil, errors.Join(notHere, err)
@@ -136,7 +138,8 @@ func findShards(refs []string, list func() ([]store.Listing, error), find func(s
 	shards := make([]*store.Session, len(refs))
 	for i, ref := range refs {
 		var err error
-		if shards[i], err = find(ref); err != nil {
+		shards[i], err = find(ref)
+		if err != nil {
 			return nil, err
 		}
 	}

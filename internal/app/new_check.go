@@ -125,7 +125,8 @@ func (a *App) proposeSuiteCheck(played *eval.Suite, spec eval.CheckSpec, file st
 	if at := slices.IndexFunc(inputs, suite.IsSuiteFile); at >= 0 && file == "" {
 		file = inputs[at]
 	}
-	if file = cmp.Or(file, StarterFile); !filepath.IsAbs(file) {
+	file = cmp.Or(file, StarterFile)
+	if !filepath.IsAbs(file) {
 		file = filepath.Join(a.projectDir(), file)
 	}
 	isLive := slices.ContainsFunc(played.Targets, func(t eval.TargetSpec) bool { return !t.Recorded })

@@ -97,7 +97,8 @@ func (a *App) PrepareRank(stored *store.Session, o RankOptions) (*RankJob, error
 		return nil, err
 	}
 	job := &RankJob{app: a, session: session.ID}
-	if job.reviewer, err = a.Reviewer(stored, judge); err != nil {
+	job.reviewer, err = a.Reviewer(stored, judge)
+	if err != nil {
 		return nil, err
 	}
 	parts := func(visit func(part *eval.Session)) error {

@@ -37,11 +37,17 @@ func withoutChecks(s eval.Suite) eval.Suite {
 	s.Rules, s.Scripts = slices.Clone(s.Rules), slices.Clone(s.Scripts)
 	for i := range s.Rules {
 		rules := &s.Rules[i]
-		rules.Checks, rules.ConversationChecks, rules.Judges, rules.Embedder, rules.Metrics = nil, nil, nil, nil, nil
+		rules.Checks = nil
+		rules.ConversationChecks = nil
+		rules.Judges = nil
+		rules.Embedder = nil
+		rules.Metrics = nil
 	}
 	for i := range s.Scripts {
 		script := &s.Scripts[i]
-		script.Checks, script.ConversationChecks, script.Interactions = nil, nil, slices.Clone(script.Interactions)
+		script.Checks = nil
+		script.ConversationChecks = nil
+		script.Interactions = slices.Clone(script.Interactions)
 		for t := range script.Interactions {
 			script.Interactions[t].Checks = nil
 		}

@@ -133,7 +133,8 @@ func (a *App) CloseEngine(e *engine.Engine) {
 func (a *App) recordWaits(r *Run) func(eval.Wait) {
 	notify := a.notifyWaits()
 	return func(wait eval.Wait) {
-		if r.writer.NoteWait(wait); !a.options.OnScreen {
+		r.writer.NoteWait(wait)
+		if !a.options.OnScreen {
 			notify(wait)
 		}
 	}

@@ -25,7 +25,8 @@ func (a *App) baselineFaults(session *eval.Session, named string, reading *Readi
 	if ref == "" {
 		return nil, nil, nil
 	}
-	if baseline, err = a.findBaseline(ref, session.Suite.Origin.Flags, ""); err == nil {
+	baseline, err = a.findBaseline(ref, session.Suite.Origin.Flags, "")
+	if err == nil {
 		faults, _, err = reading.readFaults(baseline)
 	}
 	switch {

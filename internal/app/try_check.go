@@ -75,7 +75,8 @@ func (a *App) TryCheck(ctx context.Context, stored *store.Session, c NewCheck) (
 	for key := range scoring.Plan() {
 		if result, found := results[key]; found {
 			result.Score.Name, result.Score.Trace = c.Spec.ScoreName(), nil
-			trial.Results, trial.Cost = append(trial.Results, result), trial.Cost.Plus(result.Score.Usage)
+			trial.Cost = trial.Cost.Plus(result.Score.Usage)
+			trial.Results = append(trial.Results, result)
 		}
 	}
 	return a.Relabel(stored, trial)

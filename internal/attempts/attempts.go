@@ -24,7 +24,8 @@ func ByScript(s *eval.Session) []*Set {
 		p := byKey[key]
 		if p == nil {
 			p = &Set{Script: c.Script, Target: c.Target}
-			byKey[key], sets = p, append(sets, p)
+			byKey[key] = p
+			sets = append(sets, p)
 		}
 		if c.Confirming {
 			p.Confirming = append(p.Confirming, c)

@@ -38,7 +38,8 @@ demo's bot.`,
 			case strings.Contains(path, "://"):
 				return errors.New("FILE is the suite to write; for a bot's address, use --from URL")
 			case cmd.Flags().Changed("curl"):
-				if lead.Request, err = p.readCurl(curlFile); err != nil {
+				lead.Request, err = p.readCurl(curlFile)
+				if err != nil {
 					return err
 				}
 			case cmd.Flags().Changed("from"):

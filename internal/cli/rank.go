@@ -31,7 +31,8 @@ The verdicts are kept, so asking the same question again costs nothing.`,
 			}
 			job, err := p.app.PrepareRank(stored, options)
 			if _, untrusted := errors.AsType[*app.UntrustedError](err); untrusted {
-				if _, err = p.findTrusted(stored.Path()); err == nil {
+				_, err = p.findTrusted(stored.Path())
+				if err == nil {
 					job, err = p.app.PrepareRank(stored, options)
 				}
 			}

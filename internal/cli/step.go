@@ -128,7 +128,8 @@ func (p *program) stepOnce(ctx context.Context, stepper *engine.Stepper, own str
 		err = stepper.Insert(ctx, eval.Interaction{UserMessage: own})
 	} else {
 		var turn eval.Interaction
-		if turn, sent, err = stepper.Next(ctx); !sent {
+		turn, sent, err = stepper.Next(ctx)
+		if !sent {
 			return false, err
 		}
 		err = stepper.Send(ctx, turn)

@@ -128,7 +128,8 @@ func (w *watcher) outcome(r *app.Run) string {
 	if r.Err() != nil {
 		return ""
 	}
-	if w.finished = r.Session().Path(); earlier == "" {
+	w.finished = r.Session().Path()
+	if earlier == "" {
 		return ""
 	}
 	change, err := w.program.app.ChangeSince(earlier, r.Session())

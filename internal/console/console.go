@@ -75,7 +75,8 @@ func (p *Printer) TightTable(rows [][]string, names int) {
 func shortName(name string, width int) string {
 	const narrowest = 16
 	letters := []rune(name)
-	if width = max(width, narrowest); len(letters) <= width {
+	width = max(width, narrowest)
+	if len(letters) <= width {
 		return name
 	}
 	head := (width - 1) / 3

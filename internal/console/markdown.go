@@ -36,7 +36,8 @@ func (c *Comment) Table(rows [][]string) {
 			// Renderers disagree on an escaped bar after a backslash.
 			line += " " + plain.CodeSpan(strings.ReplaceAll(cell, "|", "¦")) + " |"
 		}
-		if lines = append(lines, line); i == 0 {
+		lines = append(lines, line)
+		if i == 0 {
 			lines = append(lines, "|"+strings.Repeat("---|", len(row)))
 		}
 	}

@@ -69,7 +69,8 @@ func write(path string, content Content) error {
 	if err != nil || !info.Mode().IsRegular() || namesOpenFile.MatchString(path) {
 		return writeInPlace(path, content) // a pipe, a device, or a link to a file that is yet to be made
 	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	path, err = filepath.EvalSymlinks(path)
+	if err != nil {
 		return err
 	}
 	// A rename would replace even a read-only file.

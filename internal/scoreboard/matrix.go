@@ -33,7 +33,8 @@ func (b *Board) factors() (all []Factor) {
 		for _, choice := range row.Cell.Choices {
 			at := slices.IndexFunc(all, func(f Factor) bool { return f.Matrix == row.Cell.Matrix && f.Key == choice.Key })
 			if at < 0 {
-				at, all = len(all), append(all, Factor{Matrix: row.Cell.Matrix, Key: choice.Key})
+				at = len(all)
+				all = append(all, Factor{Matrix: row.Cell.Matrix, Key: choice.Key})
 			}
 			all[at].add(choice.Label, row)
 		}
@@ -84,7 +85,8 @@ func (b *Board) meanOver(scripts []string, rows []Standing) *float64 {
 func (f *Factor) add(label string, row Standing) {
 	at := slices.IndexFunc(f.Levels, func(l Level) bool { return l.Label == label })
 	if at < 0 {
-		at, f.Levels = len(f.Levels), append(f.Levels, Level{Label: label})
+		at = len(f.Levels)
+		f.Levels = append(f.Levels, Level{Label: label})
 	}
 	f.Levels[at].rows = append(f.Levels[at].rows, row)
 }

@@ -15,7 +15,8 @@ func ChangeDiff(c eval.Difference) (title string, removed, added []string) {
 		}
 		return lines
 	}
-	if title = c.Kind; c.Line > 0 {
+	title = c.Kind
+	if c.Line > 0 {
 		title = fmt.Sprintf("system prompt, line %d", c.Line)
 		if c.Removed == c.Added {
 			title = fmt.Sprintf("system prompt, moved to line %d", c.Line)

@@ -66,7 +66,8 @@ func Names(names []string) string {
 	seen := make(map[string]bool)
 	for _, name := range names {
 		if !seen[name] {
-			seen[name], distinct = true, append(distinct, plain.Excerpt(name, NameLimit))
+			distinct = append(distinct, plain.Excerpt(name, NameLimit))
+			seen[name] = true
 		}
 	}
 	return strings.Join(Bounded(distinct), ", ")

@@ -107,7 +107,9 @@ func BetweenTapped(before, after *eval.TapSpec, earlier, later *Agents) *Tapped 
 	pairs := pairAgents(earlier.list, later.list)
 	for i := range pairs {
 		pair := &pairs[i]
-		pair.set, pair.places, pair.model = Between(specOf(&pair.before.setup), specOf(&pair.after.setup)), map[int][]int{}, unchanged
+		pair.set = Between(specOf(&pair.before.setup), specOf(&pair.after.setup))
+		pair.places = map[int][]int{}
+		pair.model = unchanged
 		name := ""
 		if len(later.list) > 1 {
 			name = pair.after.name()

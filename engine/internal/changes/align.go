@@ -55,7 +55,8 @@ func sharedWith(texts, others []string) (shared []string, places []int) {
 	}
 	for place, text := range texts {
 		if inOthers[text] {
-			shared, places = append(shared, text), append(places, place)
+			shared = append(shared, text)
+			places = append(places, place)
 		}
 	}
 	return shared, places
@@ -139,11 +140,15 @@ func bestPairs(before, after []string, moved map[string]bool) (pairs []pair) {
 	for i, j := 0, 0; i < len(before) || j < len(after); {
 		switch {
 		case j == len(after) || (i < len(before) && best[i][j] == best[i+1][j]):
-			pairs, i = append(pairs, pair{before: before[i]}), i+1
+			pairs = append(pairs, pair{before: before[i]})
+			i++
 		case i == len(before) || best[i][j] == best[i][j+1]:
-			pairs, j = append(pairs, pair{after: after[j]}), j+1
+			pairs = append(pairs, pair{after: after[j]})
+			j++
 		default:
-			pairs, i, j = append(pairs, pair{before[i], after[j]}), i+1, j+1
+			pairs = append(pairs, pair{before[i], after[j]})
+			i++
+			j++
 		}
 	}
 	return pairs

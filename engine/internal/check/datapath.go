@@ -254,7 +254,9 @@ func callFigures(reply *eval.Reply) map[string]any {
 	}
 	// Tokens that nobody counted are not 0.
 	if total := usage.InputTokens + usage.OutputTokens; total > 0 {
-		figures["input_tokens"], figures["output_tokens"], figures["total_tokens"] = usage.InputTokens, usage.OutputTokens, total
+		figures["input_tokens"] = usage.InputTokens
+		figures["output_tokens"] = usage.OutputTokens
+		figures["total_tokens"] = total
 	}
 	return figures
 }

@@ -22,7 +22,8 @@ var (
 )
 
 func (s *search) takeAddress(written string) error {
-	if written = strings.TrimSpace(written); !strings.Contains(written, "://") {
+	written = strings.TrimSpace(written)
+	if !strings.Contains(written, "://") {
 		written = "http://" + written
 	}
 	address, err := url.Parse(written)

@@ -161,7 +161,8 @@ func (s *search) ask(question, flag, given string, options []option) (int, error
 }
 
 func (s *search) chooseAgent(names []string) error {
-	if names = slices.Compact(slices.Sorted(slices.Values(names))); s.Agent != "" || len(names) == 0 {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if s.Agent != "" || len(names) == 0 {
 		return nil
 	}
 	var options []option

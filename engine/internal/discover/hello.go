@@ -113,7 +113,8 @@ func (s *search) send(ctx context.Context, method, path string, body []byte, tim
 		header.Set("Accept", "application/json, text/event-stream, */*")
 	}
 	try := transport.Begin(ctx, timeout)
-	if err = try.Send(s.client, transport.Request{Method: method, URL: address, Header: header, Body: body, Streams: true}); err == nil {
+	err = try.Send(s.client, transport.Request{Method: method, URL: address, Header: header, Body: body, Streams: true})
+	if err == nil {
 		_, err = try.ReadAll()
 	}
 	if try.Response != nil {

@@ -52,7 +52,8 @@ func (p *Path) Text(root gjson.Result) (text string, found bool) {
 	}
 	var texts []string
 	for _, value := range p.All(root) {
-		if found = found || value.Type != gjson.Null; TextOf(value) != "" {
+		found = found || value.Type != gjson.Null
+		if TextOf(value) != "" {
 			texts = append(texts, TextOf(value))
 		}
 	}
@@ -86,7 +87,8 @@ func (p *Path) walk(root gjson.Result) (nodes []gjson.Result, reached bool) {
 				next, reached = append(next, child), true
 			}
 		}
-		if nodes = next; !reached {
+		nodes = next
+		if !reached {
 			return nil, false
 		}
 	}

@@ -29,7 +29,8 @@ func newGraders(models []eval.Model, pool *llm.Pool) ([]*grader, error) {
 	graders := make([]*grader, len(models))
 	for i, m := range models {
 		var err error
-		if graders[i], err = newGrader(m, pool); err != nil {
+		graders[i], err = newGrader(m, pool)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -74,7 +75,8 @@ func (p *panel) poll(ctx context.Context, grade gradeFunc) ([]eval.Score, error)
 		scores[i] = p.decide(p.name+":"+score.Judge, score)
 		scores[i].Advisory = true
 	}
-	if mean.Split = hasStatus(scores, eval.Passed) && hasStatus(scores, eval.Failed); mean.Split {
+	mean.Split = hasStatus(scores, eval.Passed) && hasStatus(scores, eval.Failed)
+	if mean.Split {
 		mean.Reason = "judges split. " + mean.Reason
 	}
 	return append(scores, mean), nil
@@ -108,7 +110,8 @@ func meanOf(scores []eval.Score) eval.Score {
 	for _, score := range scores {
 		said := score.Judge + ": " + score.Reason
 		if score.Status == eval.Errored {
-			faults, mean.Cause = append(faults, said), score.Cause
+			faults = append(faults, said)
+			mean.Cause = score.Cause
 			continue
 		}
 		reasons = append(reasons, said)

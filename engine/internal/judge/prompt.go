@@ -48,7 +48,8 @@ func answerWith(shape string) string { return "\nAnswer with one JSON object onl
 func compose(system string, parts []part, mask func(string) string) prompt {
 	texts, size := make([]string, len(parts)), len(system)+128
 	for i, p := range parts {
-		if texts[i] = p.text; mask != nil {
+		texts[i] = p.text
+		if mask != nil {
 			texts[i] = mask(p.text)
 		}
 		size += len(texts[i]) + 2*(len(p.tag)+12)

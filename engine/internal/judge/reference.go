@@ -89,7 +89,8 @@ func gradeOffline(sample *eval.Sample, reference string) offline.Result {
 		return result
 	}
 	shown := offline.Grade(masked(sample, sample.Turn.UserMessage), maskedReference, maskedReply)
-	if result.Reason = shown.Reason; shown.Cause != result.Cause {
+	result.Reason = shown.Reason
+	if shown.Cause != result.Cause {
 		result.Reason = "graded by words that are masked here"
 	}
 	return result

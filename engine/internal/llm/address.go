@@ -47,7 +47,8 @@ func baseOf(m eval.Model, lookup func(string) (string, bool)) (*url.URL, error) 
 	}
 	if m.BaseURL == "" {
 		source = variableOf(m.Provider, "BASE_URL")
-		if address = cmp.Or(setting(lookup, source), p.address); address == "" {
+		address = cmp.Or(setting(lookup, source), p.address)
+		if address == "" {
 			return nil, fmt.Errorf("%s needs the address of your resource; set %s, or give a base_url", m.Provider, source)
 		}
 	}

@@ -88,7 +88,8 @@ func (a *attempt) report(r *Response) {
 	r.ToolCalls, r.Native = a.reply.ToolCalls, a.reply.Native
 	// What an earlier try had the provider run has run all the same.
 	if len(a.reply.ProviderCalls) > 0 {
-		r.ProviderCalls, r.ProviderMark = append(r.ProviderCalls, a.reply.ProviderCalls...), a.reply.ProviderMark
+		r.ProviderCalls = append(r.ProviderCalls, a.reply.ProviderCalls...)
+		r.ProviderMark = a.reply.ProviderMark
 	}
 	r.Latency, r.FirstToken = eval.MillisOf(a.Try.Took), eval.MillisOf(a.Try.FirstToken)
 	if a.answered {

@@ -144,7 +144,8 @@ func (c *Client) tryOnce(ctx context.Context, response *Response, j job, bearer 
 	a := c.newAttempt(ctx, d, j.route)
 	err = j.send(a)
 	if failure, failed := errors.AsType[*transport.Failure](err); failed {
-		if c.explain(failure, a.Try.Received()); bearer.Source != nil {
+		c.explain(failure, a.Try.Received())
+		if bearer.Source != nil {
 			bearer.Failed(failure)
 		}
 	}

@@ -69,7 +69,8 @@ func (c *Client) adapt(d *dialect, request *Request, err error) *dialect {
 	case refusal.Status == http.StatusInternalServerError && refusal.Outlook == transport.Final:
 		note = next.changeHistory(request, text)
 	case refusal.Status == http.StatusBadRequest, refusal.Status == http.StatusUnprocessableEntity:
-		if note = next.changeFields(request, c.promptOf(request, d), text); note == "" {
+		note = next.changeFields(request, c.promptOf(request, d), text)
+		if note == "" {
 			note = next.changeHistory(request, text)
 		}
 	}
@@ -94,7 +95,8 @@ func (d *dialect) changeFields(request *Request, prompt *api.Prompt, refusal str
 	}
 	switch field := d.api.FormatField; {
 	case d.addsFormat(request) && mentions(refusal, field, "response_format", "response format", "output_config", "output format", "schema", "json_object", "grammar"):
-		if d.formats = d.formats[1:]; len(d.formats) > 0 {
+		d.formats = d.formats[1:]
+		if len(d.formats) > 0 {
 			return field + " with a schema was refused, so any JSON is asked for"
 		}
 		return field + " was refused, so it is left out"

@@ -47,7 +47,8 @@ func (c *Client) parametersFor(modelAPI *api.API) (p parameters, err error) {
 		}
 		var encoded []byte
 		if value != nil {
-			if encoded, err = json.Marshal(value); err != nil {
+			encoded, err = json.Marshal(value)
+			if err != nil {
 				return p, fmt.Errorf("the parameter %s is not JSON: %w", name, err)
 			}
 		}
@@ -84,7 +85,8 @@ func (p *parameters) find(path string) (value gjson.Result, given bool) {
 			return gjson.ParseBytes(field.Value), true
 		}
 		if rest, within := strings.CutPrefix(path, field.Path+"."); within {
-			if value = gjson.GetBytes(field.Value, rest); value.Exists() || field.Value == nil {
+			value = gjson.GetBytes(field.Value, rest)
+			if value.Exists() || field.Value == nil {
 				return value, true
 			}
 		}

@@ -108,7 +108,8 @@ func (s *textSize) add(text string) {
 		if room <= 0 {
 			s.fewestTokens, room = s.fewestTokens+1, perToken
 		}
-		if room -= perLetter; r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {
+		room -= perLetter
+		if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {
 			room -= perIdeograph - perLetter
 		}
 	}

@@ -135,7 +135,8 @@ func Resolve(m eval.Model, lookup func(string) (string, bool)) (eval.Model, erro
 		return m, err
 	}
 	if m.Provider != eval.Offline {
-		if m.Model, err = modelID(m, lookup); err != nil {
+		m.Model, err = modelID(m, lookup)
+		if err != nil {
 			return m, err
 		}
 		modelAPI, err := apiOf(m)

@@ -213,7 +213,8 @@ func (f Fields) marked(result Result) Result {
 	case IsSet(words) && words.Type != gjson.True:
 		result.Value, result.Error = nil, ErrorText(words)
 	case isFlagged:
-		result.Value, result.Error = nil, cmp.Or(result.Error, gjson.ParseBytes(result.Value).String(), unexplained)
+		result.Error = cmp.Or(result.Error, gjson.ParseBytes(result.Value).String(), unexplained)
+		result.Value = nil
 	}
 	return result
 }

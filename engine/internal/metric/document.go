@@ -97,7 +97,8 @@ type walk struct {
 }
 
 func (w *walk) values(at Place, reference, generated any) {
-	if w.steps++; w.steps > maxSteps {
+	w.steps++
+	if w.steps > maxSteps {
 		return
 	}
 	reference, generated = AsJSON(reference), AsJSON(generated)
@@ -190,7 +191,8 @@ func (w *walk) oneSided(at Place, value any, leaf Leaf) {
 	if len(w.leaves) > before {
 		return
 	}
-	if leaf.Path = at.Path; leaf.Status == Missing {
+	leaf.Path = at.Path
+	if leaf.Status == Missing {
 		leaf.Expected = value
 	} else {
 		leaf.Actual = value

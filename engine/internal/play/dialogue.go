@@ -64,7 +64,8 @@ func (d *dialogue) openAndSend(ctx context.Context, request eval.Request) (reply
 	if err == nil {
 		reply, err = d.inner.Send(ctx, request)
 	}
-	reply.Exchanges, reply.Secrets = slices.Concat(opened.Exchanges, reply.Exchanges), slices.Concat(opened.Secrets, reply.Secrets)
+	reply.Exchanges = slices.Concat(opened.Exchanges, reply.Exchanges)
+	reply.Secrets = slices.Concat(opened.Secrets, reply.Secrets)
 	return reply, err
 }
 

@@ -176,7 +176,9 @@ func (s *scorer) digest(c readyCheck, sample *eval.Sample) string {
 		definition.Programs = s.programs.digests(c.spec)
 	}
 	if c.timing == queued || c.spec != nil && len(c.spec.Checks) > 0 {
-		definition.Rules.Judges, definition.Rules.Threshold, definition.Rules.Embedder = s.rules.Judges, s.rules.Threshold, s.rules.Embedder
+		definition.Rules.Judges = s.rules.Judges
+		definition.Rules.Threshold = s.rules.Threshold
+		definition.Rules.Embedder = s.rules.Embedder
 		if sample.Script != nil {
 			definition.Domain = sample.Script.DomainContext
 		}

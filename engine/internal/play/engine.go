@@ -140,7 +140,8 @@ func (e *Engine) buildTargets() (problems []error) {
 		}
 		built, err := target.New(spec, env)
 		if err != nil {
-			built, problems = nil, append(problems, withPosition(spec.Source, err))
+			problems = append(problems, withPosition(spec.Source, err))
+			built = nil
 		}
 		if err := e.checkHonoured(spec); err != nil {
 			problems = append(problems, err)

@@ -128,7 +128,9 @@ func (e *Engine) mismatch(script *eval.Script, c *eval.Conversation) error {
 
 // unscored keeps only the scores that could not be had again.
 func unscored(c eval.Conversation) eval.Conversation {
-	c.Status, c.Scores, c.Turns = eval.Pending, append(irreplaceable(c.Scores), lastingScores(c.Scores)...), slices.Clone(c.Turns)
+	c.Status = eval.Pending
+	c.Scores = append(irreplaceable(c.Scores), lastingScores(c.Scores)...)
+	c.Turns = slices.Clone(c.Turns)
 	for i := range c.Turns {
 		c.Turns[i].Status, c.Turns[i].Scores = eval.Pending, irreplaceable(c.Turns[i].Scores)
 	}
@@ -206,7 +208,9 @@ func (e *Engine) judgeAgain(s *stage, script *eval.Script, stored *eval.Conversa
 
 // toScoreAgain gives a stored turn the script's references of today, and masks what has become a secret since.
 func (p *player) toScoreAgain(turn eval.Turn, asked eval.Interaction) eval.Turn {
-	turn.Status, turn.ReferenceReply, turn.ReferenceMetadata = eval.Pending, asked.ReferenceReply, asked.ReferenceMetadata
+	turn.Status = eval.Pending
+	turn.ReferenceReply = asked.ReferenceReply
+	turn.ReferenceMetadata = asked.ReferenceMetadata
 	return p.transcript.masked(p.engine.secrets.Restore(turn))
 }
 

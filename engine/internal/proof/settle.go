@@ -108,7 +108,10 @@ func restored(score eval.Score) eval.Score {
 		return score
 	}
 	score.Status, score.Cause, score.Reason = given.Status, given.Cause, given.Reason
-	score.Value, score.Expected, score.Actual, score.Fields = given.Value, given.Expected, given.Actual, given.Fields
+	score.Value = given.Value
+	score.Expected = given.Expected
+	score.Actual = given.Actual
+	score.Fields = given.Fields
 	score.Withheld = nil
 	return score
 }

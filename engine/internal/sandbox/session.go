@@ -125,7 +125,8 @@ func (p *Python) start(ctx context.Context) (*session, error) {
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, p.environment(dir), printed
 	requests, inErr := cmd.StdinPipe()
 	answers, outErr := cmd.StdoutPipe()
-	if err = errors.Join(inErr, outErr); err == nil {
+	err = errors.Join(inErr, outErr)
+	if err == nil {
 		err = startWatched(cmd)
 	}
 	if err != nil {

@@ -70,7 +70,8 @@ func (s *Set) describeMasks(original, masked *eval.Turn) map[string]string {
 	}
 	before, masks, values := labelsIn(saidIn(original)), map[string]string{}, map[string]string{}
 	for label, count := range after {
-		if masks[label] = verbatim; count != before[label] {
+		masks[label] = verbatim
+		if count != before[label] {
 			masks[label], values[label] = hidden, s.valueOf(label)
 		}
 	}
@@ -106,7 +107,8 @@ func (s *Set) variable(label string) (value string, named bool) {
 // is scored as it came. The Masks of the result list only the labels that could not be restored.
 func (s *Set) Restore(t eval.Turn) eval.Turn {
 	stored, labels := t.Masks, labelsIn(saidIn(&t))
-	if t.Masks = nil; labels == nil {
+	t.Masks = nil
+	if labels == nil {
 		return t
 	}
 	values := map[string]string{}

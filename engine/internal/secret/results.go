@@ -65,7 +65,8 @@ func (s *Set) Exchanges(exchanges []eval.Exchange) []eval.Exchange { return In(s
 // MaskExcerpt is Mask that also hides the head of a secret that was cut off by an ellipsis.
 func (s *Set) MaskExcerpt(text string) string {
 	const ellipsis = "…"
-	if text = s.Mask(text); !strings.Contains(text, ellipsis) {
+	text = s.Mask(text)
+	if !strings.Contains(text, ellipsis) {
 		return text
 	}
 	pieces := strings.Split(text, ellipsis)

@@ -148,7 +148,8 @@ func (m suiteMasker) noted(text, masked string, isJSON bool) string {
 	values := map[string]string{}
 	for known := range m.secrets.all {
 		if strings.Contains(masked, known.label) {
-			used, values[known.label] = append(used, known), known.value
+			used = append(used, known)
+			values[known.label] = known.value
 		}
 	}
 	fill := filler(values).text
@@ -270,7 +271,9 @@ func partsInUse(s eval.Suite, scoreOnly bool) eval.Suite {
 	used.Targets, used.Scripts = nil, slices.Clone(s.Scripts)
 	for i := range used.Scripts {
 		script := &used.Scripts[i]
-		script.ToolResults, script.ReplaceResults, script.Interactions = nil, nil, slices.Clone(script.Interactions)
+		script.ToolResults = nil
+		script.ReplaceResults = nil
+		script.Interactions = slices.Clone(script.Interactions)
 		for j := range script.Interactions {
 			turn := &script.Interactions[j]
 			turn.UserMessage, turn.Recorded, turn.RequestPayload = "", nil, nil

@@ -66,7 +66,8 @@ func (c *conversation) addAsk(a *ask, calls []eval.ToolCall) {
 		}
 		made.Unconfirmed = !made.Answered()
 		added := &call{ToolCall: made, ask: a, turn: c.turn}
-		a.calls, c.calls = append(a.calls, added), append(c.calls, added)
+		a.calls = append(a.calls, added)
+		c.calls = append(c.calls, added)
 	}
 	c.turn.asks = append(c.turn.asks, a)
 }

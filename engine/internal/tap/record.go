@@ -138,7 +138,9 @@ func (c *conversation) noteOffers(r *request) {
 
 // detached copies a setup out of its request, which could otherwise never be freed.
 func detached(setup eval.Setup) *eval.Setup {
-	setup.Model, setup.Prompt, setup.Tools = strings.Clone(setup.Model), strings.Clone(setup.Prompt), slices.Clone(setup.Tools)
+	setup.Model = strings.Clone(setup.Model)
+	setup.Prompt = strings.Clone(setup.Prompt)
+	setup.Tools = slices.Clone(setup.Tools)
 	for i := range setup.Tools {
 		tool := &setup.Tools[i]
 		tool.Name, tool.Description = strings.Clone(tool.Name), strings.Clone(tool.Description)

@@ -38,10 +38,12 @@ func newSubstitute(spec *eval.TapSpec, providers []*provider, env Env) (*substit
 	if !slices.ContainsFunc(providers, func(p *provider) bool { return !s.isOf(p) }) {
 		return s, nil
 	}
-	if s.client, err = env.Pool.Client(model); err != nil {
+	s.client, err = env.Pool.Client(model)
+	if err != nil {
 		return nil, fmt.Errorf("use_model: %w", err)
 	}
-	if s.base, s.apiPath, err = llm.BaseURL(model, env.Suite.Lookup); err != nil {
+	s.base, s.apiPath, err = llm.BaseURL(model, env.Suite.Lookup)
+	if err != nil {
 		return nil, fmt.Errorf("use_model: %w", err)
 	}
 	if isAt(s.base, spec.Listen) {
@@ -79,7 +81,8 @@ func (s *substitute) redirect(x *exchange) (err error) {
 	if !llm.MaySpeak(s.model, x.api) {
 		return s.cannotSpeak(x.api, "")
 	}
-	if x.body, err = llm.AddressedTo(s.model, x.api, x.body); err != nil {
+	x.body, err = llm.AddressedTo(s.model, x.api, x.body)
+	if err != nil {
 		return err
 	}
 	x.substitute = s

@@ -74,7 +74,9 @@ func (c plainHTTP) readInPlaceOfStream(try *transport.Try, request *bot.Request)
 	}
 	reply, err := c.mapping.Read(response.Text)
 	if failure, failed := errors.AsType[*transport.Failure](err); failed && failure.Cause == transport.CauseMapping {
-		failure.Message, failure.Detail, failure.Hint = "the response has no sse events with a reply", response.Text, checkStream
+		failure.Message = "the response has no sse events with a reply"
+		failure.Detail = response.Text
+		failure.Hint = checkStream
 	}
 	return reply, err
 }

@@ -148,7 +148,8 @@ func (t *modelTurn) add(response *llm.Response) {
 	}
 	r.Latency, r.Waited = r.Latency+response.Latency, r.Waited+response.Waited
 	r.Secrets = append(r.Secrets, response.Secrets...)
-	r.Usage, r.Exchanges = r.Usage.Plus(response.Usage), append(r.Exchanges, response.Exchanges...)
+	r.Usage = r.Usage.Plus(response.Usage)
+	r.Exchanges = append(r.Exchanges, response.Exchanges...)
 }
 
 // answer takes the calls in the model's order, so that tools with effects act alike in every run.
@@ -156,7 +157,8 @@ func (t *modelTurn) answer(ctx context.Context, calls []eval.ToolCall) error {
 	for i := range calls {
 		exchange, err := t.answers.Answer(ctx, &calls[i])
 		if exchange != nil {
-			t.reply.Latency, t.reply.Exchanges = t.reply.Latency+exchange.Took, append(t.reply.Exchanges, *exchange)
+			t.reply.Latency += exchange.Took
+			t.reply.Exchanges = append(t.reply.Exchanges, *exchange)
 		}
 		if err != nil {
 			return err

@@ -35,10 +35,12 @@ func newPoller(b *bot.Bot) (_ bot.NewProtocol, err error) {
 	if len(p.spec.Until) == 0 {
 		return nil, errors.New("poll needs to know when the job is done, as in until: {status: done}")
 	}
-	if p.until, err = mapping.NewCondition(p.spec.Until); err != nil {
+	p.until, err = mapping.NewCondition(p.spec.Until)
+	if err != nil {
 		return nil, fmt.Errorf("poll.until: %w", err)
 	}
-	if p.request, err = b.Compile(p.spec.Request); err != nil {
+	p.request, err = b.Compile(p.spec.Request)
+	if err != nil {
 		return nil, fmt.Errorf("poll: %w", err)
 	}
 	p.mapping, err = mapping.ForBot(b.Spec)
@@ -75,7 +77,8 @@ func (p *poller) start(ctx context.Context, conversation *bot.Conversation) (bot
 		return request, err
 	}
 	// An earlier turn's job would give that turn's reply.
-	if err = conversation.RequireCaptured(p.request); err == nil && conversation.IsStale(p.request) {
+	err = conversation.RequireCaptured(p.request)
+	if err == nil && conversation.IsStale(p.request) {
 		err = mapping.Failure("check capture", "the response names no new job")
 	}
 	if failure, failed := errors.AsType[*transport.Failure](err); failed {

@@ -24,7 +24,9 @@ func readState(ctx context.Context, conversation *bot.Conversation, t *bot.Templ
 		failure.Detail, err = answer.Text, failure
 	}
 	err = conversation.End(&asked, err)
-	reply.State, reply.Exchanges, reply.Secrets = asked.State, append(reply.Exchanges, asked.Exchanges...), append(reply.Secrets, asked.Secrets...)
+	reply.State = asked.State
+	reply.Exchanges = append(reply.Exchanges, asked.Exchanges...)
+	reply.Secrets = append(reply.Secrets, asked.Secrets...)
 	if err != nil {
 		reply.MarkUnseen(eval.ObserveState, err.Error())
 	}
@@ -33,7 +35,8 @@ func readState(ctx context.Context, conversation *bot.Conversation, t *bot.Templ
 
 func compileState(b *bot.Bot, spec *eval.RequestSpec) (t *bot.Template, err error) {
 	if spec != nil {
-		if t, err = b.Compile(*spec); err != nil {
+		t, err = b.Compile(*spec)
+		if err != nil {
 			err = fmt.Errorf("state: %w", err)
 		}
 	}
@@ -49,7 +52,8 @@ type withBackend struct {
 
 func newWithBackend(inner eval.Target, spec eval.TargetSpec, env Env) (_ eval.Target, err error) {
 	t := &withBackend{Target: inner}
-	if t.backend, err = bot.New(spec.Name, &eval.HTTPSpec{}, spec.State, env.forBot()); err == nil {
+	t.backend, err = bot.New(spec.Name, &eval.HTTPSpec{}, spec.State, env.forBot())
+	if err == nil {
 		t.state, err = compileState(t.backend, spec.State)
 	}
 	return t, err

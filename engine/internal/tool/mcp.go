@@ -42,7 +42,8 @@ func (s *server) connect(parent context.Context) (*connection, []eval.Tool, erro
 	defer done()
 	client := mcp.NewClient(&mcp.Implementation{Name: "audition", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	var tools []eval.Tool
-	if c.session, err = client.Connect(ctx, channel, nil); err == nil {
+	c.session, err = client.Connect(ctx, channel, nil)
+	if err == nil {
 		tools, err = c.listTools(ctx)
 	}
 	if err != nil {

@@ -28,7 +28,8 @@ func (s *server) post(ctx context.Context, call *eval.ToolCall) (eval.Exchange, 
 	err := try.Send(s.client, transport.Request{Method: http.MethodPost, URL: s.url, Header: header, Body: call.Arguments})
 	if err == nil {
 		var body []byte
-		if body, err = try.ReadAll(); err == nil {
+		body, err = try.ReadAll()
+		if err == nil {
 			call.Result = eval.JSONOrText(files.Decode(body, try.Response.Header.Get("Content-Type")))
 		}
 	} else if failure, failed := errors.AsType[*transport.Failure](err); failed && refusesCall(failure.Status) {

@@ -120,7 +120,8 @@ var idPlaceholder = regexp.MustCompile(`\{\{\s*conversation_id\s*\}\}`)
 func newServer(spec eval.ToolServer, env Env) (s *server, err error) {
 	s = &server{shown: spec.URL, timeout: cmp.Or(time.Duration(spec.Timeout), defaultTimeout), secrets: env.Secrets}
 	if spec.Command == nil {
-		if s.url, err = placeholder.ExpandURL(spec.URL, env.Suite.Lookup); err != nil {
+		s.url, err = placeholder.ExpandURL(spec.URL, env.Suite.Lookup)
+		if err != nil {
 			return nil, fmt.Errorf("url: %w", err)
 		}
 		s.client = transport.ForBot(env.Suite, false)

@@ -86,7 +86,8 @@ func ExpandHeaders(templates map[string]string, lookup func(string) (string, boo
 		if err != nil {
 			return nil, fmt.Errorf("the header %s: %w", name, err)
 		}
-		if value = strings.TrimSpace(value); !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+		value = strings.TrimSpace(value)
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return nil, fmt.Errorf("the header %q has a line break or another character that HTTP does not allow", name)
 		}
 		header.Set(name, value)

@@ -36,9 +36,11 @@ func PairedTest(pairs []Pair) Tails {
 		if pair.Before.Total == 0 || pair.After.Total == 0 || !pair.Pooled().Mixed() {
 			continue
 		}
-		telling, passes = append(telling, pair), passes+pair.After.Passed
+		telling = append(telling, pair)
+		passes += pair.After.Passed
 		if pair.Pooled().Total > 2 {
-			repeated, repeats = append(repeated, pair), repeats+pair.Pooled().Total
+			repeats += pair.Pooled().Total
+			repeated = append(repeated, pair)
 		}
 	}
 	tosses := len(telling) - len(repeated)

@@ -39,7 +39,8 @@ func On(env screen.Env, msg tea.Msg, at routes.Selection) tea.Cmd {
 	case keys.Minimize.Is(msg):
 		return env.Open(routes.Minimize{Session: at.Session, Key: c.Key})
 	case keys.Label.Is(msg), RemarkOf(msg) != "", keys.AddCheck.Is(msg):
-		if at.Turn = turn; !answered {
+		at.Turn = turn
+		if !answered {
 			at.Turn = eval.WholeConversation
 		}
 		if keys.AddCheck.Is(msg) {

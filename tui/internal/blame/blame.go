@@ -60,7 +60,8 @@ func (s *Screen) Init() tea.Cmd {
 	return tea.Batch(s.awaitReplays(), screen.Slow(screen.Do(func() (engine.Blamed, error) {
 		return s.env.App.Blame(s.env.Ctx, s.broken, engine.BlameOptions{OnReplay: s.note})
 	}, func(result engine.Blamed, err error) tea.Cmd {
-		if s.err = err; err == nil {
+		s.err = err
+		if err == nil {
 			s.result = &result
 		}
 		s.text.Set(s.lines)

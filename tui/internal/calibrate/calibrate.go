@@ -140,14 +140,16 @@ func (s *Screen) visit(msg tea.Msg) tea.Cmd {
 	ref, stored := s.disagreements[s.list.Cursor].TurnRef, s.stored
 	return screen.Try(s.env, func() (at routes.Selection, err error) {
 		if stored == nil {
-			if stored, err = s.env.App.Store().Find(ref.Session); err != nil {
+			stored, err = s.env.App.Store().Find(ref.Session)
+			if err != nil {
 				return at, err
 			}
 		}
 		conversation, err := stored.Conversation(ref.Key)
 		return routes.Selection{Session: stored, Conversation: conversation, Turn: ref.Turn}, err
 	}, func(at routes.Selection) tea.Cmd {
-		if s.stored = at.Session; keys.Open.Is(msg) {
+		s.stored = at.Session
+		if keys.Open.Is(msg) {
 			return s.env.Open(routes.Session{Session: at.Session, At: ref.Key, Turn: &ref.Turn})
 		}
 		return act.On(s.env, msg, at)
@@ -157,7 +159,8 @@ func (s *Screen) visit(msg tea.Msg) tea.Cmd {
 // Escape goes back to the list before it leaves the screen.
 func (s *Screen) Escape() (tea.Cmd, bool) {
 	inner := s.focus != listPane
-	if s.focus = listPane; !inner && s.query.Clear() {
+	s.focus = listPane
+	if !inner && s.query.Clear() {
 		s.show()
 		return nil, true
 	}

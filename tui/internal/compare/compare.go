@@ -61,7 +61,10 @@ func (s *Screen) take(r *result, err error) tea.Cmd {
 // arrange lists the scripts, and goes to the first if there is anything to see there.
 func (s *Screen) arrange() tea.Cmd {
 	r := s.result
-	if s.rows, s.list.Cursor, s.names = r.rows, 0, (widget.Names{}); s.query.Active() {
+	s.rows = r.rows
+	s.list.Cursor = 0
+	s.names = widget.Names{}
+	if s.query.Active() {
 		s.rows = slices.DeleteFunc(slices.Clone(r.rows), func(c *report.ScriptChange) bool { return !s.query.Admits(c.Script, c.Target, string(c.Change)) })
 	}
 	if len(s.rows) > 0 && (s.query.Active() || (s.rows[0].Change != report.Same && r.Problem == "")) {
@@ -98,7 +101,8 @@ func (s *Screen) show() tea.Cmd {
 		}
 		return r.conversations(change)
 	}, func(both []shown, err error) {
-		if s.err = err; err != nil || change == nil {
+		s.err = err
+		if err != nil || change == nil {
 			return
 		}
 		var content transcript.Content
@@ -186,7 +190,8 @@ func (s *Screen) askTargets() tea.Cmd {
 // Escape goes back to the list, then clears the filter, before it leaves the screen.
 func (s *Screen) Escape() (tea.Cmd, bool) {
 	was := s.reading
-	if s.reading = false; !was && s.result != nil && s.query.Clear() {
+	s.reading = false
+	if !was && s.result != nil && s.query.Clear() {
 		return s.arrange(), true
 	}
 	return nil, was

@@ -94,7 +94,8 @@ func (r *result) conversations(change *report.ScriptChange) (both []shown, err e
 	}
 	read := func(side app.Side, when string, key eval.Key) {
 		one := shown{Side: side, title: fmt.Sprintf("%s · %s #%d", when, key.Target, key.Attempt)}
-		if one.script, err = side.Stored.Script(key.Script); err == nil {
+		one.script, err = side.Stored.Script(key.Script)
+		if err == nil {
 			one.conversation, err = side.Stored.Conversation(key)
 		}
 		both = append(both, one)

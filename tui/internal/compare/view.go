@@ -206,7 +206,8 @@ func setupLines(l *look.Look, t *report.TargetChange, width int) (lines []string
 		var ink look.Ink
 		switch {
 		case i == 0:
-			lines, ink = append(lines, ""), l.Bold
+			lines = append(lines, "")
+			ink = l.Bold
 		case strings.HasPrefix(text, "-"):
 			ink = l.Failed
 		case strings.HasPrefix(text, "+"):

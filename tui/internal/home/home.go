@@ -251,7 +251,8 @@ func (s *Screen) confirmDelete(listing store.Listing) tea.Cmd {
 
 // Escape clears the marks and the filter.
 func (s *Screen) Escape() (tea.Cmd, bool) {
-	if s.marked = nil; s.query.Clear() {
+	s.marked = nil
+	if s.query.Clear() {
 		return s.arrange(), true
 	}
 	return nil, true

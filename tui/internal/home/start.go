@@ -41,7 +41,8 @@ func (s *Screen) chat() tea.Cmd {
 func (s *Screen) readLogs(typed, problem string) tea.Cmd {
 	about := cmp.Or(problem, "A file, a folder or a glob, such as logs/*.jsonl. Nothing is judged and nothing is called.")
 	return s.env.Ask(dialog.Prompt("Read which logs?", about, typed, func(path string) tea.Cmd {
-		if path = strings.TrimSpace(path); path == "" {
+		path = strings.TrimSpace(path)
+		if path == "" {
 			return nil
 		}
 		read := func() (*store.Session, error) { return s.env.App.Read(s.env.Ctx, []string{path}, app.Choices{}) }

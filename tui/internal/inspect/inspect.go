@@ -90,7 +90,8 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 
 // arrange lists the parts that the query admits. One that admits none is dropped.
 func (s *Screen) arrange() (cmd tea.Cmd) {
-	if s.parts = slices.DeleteFunc(slices.Clone(s.all), func(p part) bool { return !s.query.Admits(p.title, p.raw()) }); len(s.parts) == 0 {
+	s.parts = slices.DeleteFunc(slices.Clone(s.all), func(p part) bool { return !s.query.Admits(p.title, p.raw()) })
+	if len(s.parts) == 0 {
 		s.query.Clear()
 		s.parts, cmd = s.all, s.env.Notify("No part holds that.")
 	}
@@ -114,7 +115,8 @@ func (s *Screen) copyCurl() tea.Cmd {
 // Escape leaves the text before it leaves the screen.
 func (s *Screen) Escape() (tea.Cmd, bool) {
 	was := s.reading
-	if s.reading = false; !was && s.query.Clear() {
+	s.reading = false
+	if !was && s.query.Clear() {
 		return s.arrange(), true
 	}
 	return nil, was

@@ -35,7 +35,8 @@ func InPlace(env screen.Env, route routes.LabelTurn) tea.Cmd {
 		if err != nil {
 			return d, err
 		}
-		if d.categories, err = env.App.Categories(); err != nil {
+		d.categories, err = env.App.Categories()
+		if err != nil {
 			return d, err
 		}
 		d.given, err = env.App.Labels(d.at.Session)

@@ -74,7 +74,8 @@ func (r *reviewing) askModel() tea.Cmd {
 	}
 	about := "As provider/model, such as openai/gpt-5.4-mini. What it approves with confidence is left out; the rest is queued by priority."
 	return r.env.Ask(dialog.Prompt("Which model reviews?", about, suggested, func(model string) tea.Cmd {
-		if model = strings.TrimSpace(model); model == "" {
+		model = strings.TrimSpace(model)
+		if model == "" {
 			return r.env.Notify("No model was named, so nothing was reviewed.")
 		}
 		review := func() (string, error) { return r.env.App.ReviewDoubtful(r.env.Ctx, r.session.Stored, model) }

@@ -95,7 +95,9 @@ func (s *Screen) search() tea.Cmd {
 	return screen.Slow(screen.Do(func() (engine.Minimized, error) { return e.Minimize(s.env.Ctx, failed, options) },
 		func(result engine.Minimized, err error) tea.Cmd {
 			stop()
-			if s.err, s.stop = err, nil; err == nil {
+			s.err = err
+			s.stop = nil
+			if err == nil {
 				s.result = &result
 			}
 			s.collect()

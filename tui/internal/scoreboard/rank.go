@@ -49,7 +49,8 @@ func (s *Screen) rank(job *app.RankJob) tea.Cmd {
 	progress := make(chan int, 1)
 	var follow func(done int, running bool) tea.Cmd
 	follow = func(done int, running bool) tea.Cmd {
-		if s.ranking = ""; !running {
+		s.ranking = ""
+		if !running {
 			return nil
 		}
 		s.ranking = fmt.Sprintf("… ranking: %d of %d answered", done, job.Calls())

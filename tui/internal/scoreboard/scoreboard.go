@@ -122,7 +122,8 @@ func (s *Screen) Update(msg tea.Msg) tea.Cmd {
 // Escape goes back to the leaderboard, then clears the filter, before it leaves the screen.
 func (s *Screen) Escape() (tea.Cmd, bool) {
 	was := s.detailsOnly
-	if s.detailsOnly = false; !was && s.leaders.query.Clear() {
+	s.detailsOnly = false
+	if !was && s.leaders.query.Clear() {
 		s.arrange()
 		return nil, true
 	}

@@ -80,14 +80,16 @@ func (s *Screen) offerComparisons(listings []store.Listing) tea.Cmd {
 	var options []dialog.Option
 	var paths []string
 	if len(s.grid.Outline.Targets) > 1 {
-		options, paths = append(options, dialog.Option{Label: "the targets of this session"}), append(paths, "")
+		options = append(options, dialog.Option{Label: "the targets of this session"})
+		paths = append(paths, "")
 	}
 	for _, other := range listings {
 		option := dialog.Option{Label: other.Name + " " + other.ID, Note: other.StartedAt.Local().Format("Jan 2 15:04")}
 		if other.ID == s.header.Baseline {
 			option.Note, option.Ticked = "the baseline", true
 		}
-		options, paths = append(options, option), append(paths, other.Path)
+		options = append(options, option)
+		paths = append(paths, other.Path)
 	}
 	compare := func(i int) tea.Cmd {
 		if paths[i] == "" {

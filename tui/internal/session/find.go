@@ -46,7 +46,8 @@ func (s *Screen) findKey(msg tea.Msg) (tea.Cmd, bool) {
 	case keys.Filter.Is(msg):
 		return s.offerFilters(), true
 	case keys.Sort.Is(msg):
-		if s.byWorst = !s.byWorst; s.byWorst {
+		s.byWorst = !s.byWorst
+		if s.byWorst {
 			s.at.Script = "" // the point is to see the worst
 		}
 		return s.arrange(), true

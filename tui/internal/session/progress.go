@@ -108,7 +108,8 @@ func (s *Screen) read() tea.Cmd {
 	return s.reads.Request(func() tea.Cmd {
 		since, exploring := s.revision, s.grid.Outline.Exploration != nil
 		return screen.Do(func() (update, error) { return s.fetch(since, exploring) }, func(u update, err error) tea.Cmd {
-			if s.failure = err; err != nil {
+			s.failure = err
+			if err != nil {
 				return s.reads.Finish()
 			}
 			return tea.Batch(s.apply(u), s.reads.Finish())
@@ -176,7 +177,8 @@ func (s *Screen) tick() tea.Cmd {
 	s.ticking = true
 	return screen.After(s.env.Ctx, frameTime, func() tea.Cmd {
 		s.ticking = false
-		if s.frame++; s.frame%framesPerProbe == 0 {
+		s.frame++
+		if s.frame%framesPerProbe == 0 {
 			return tea.Batch(s.tick(), s.read(), s.search())
 		}
 		return s.tick()

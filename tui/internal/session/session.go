@@ -102,7 +102,8 @@ func (s *Screen) catchUp() tea.Cmd {
 func (s *Screen) move(msg tea.Msg) tea.Cmd {
 	inList := !s.reading && widget.Motion(msg, 0) != 0
 	if mouse, ok := msg.(tea.MouseMsg); ok {
-		if inList = s.listArea.Holds(msg); !inList && (!s.viewArea.Holds(msg) || mouse.Action != tea.MouseActionPress) {
+		inList = s.listArea.Holds(msg)
+		if !inList && (!s.viewArea.Holds(msg) || mouse.Action != tea.MouseActionPress) {
 			return nil
 		}
 		if mouse.Button == tea.MouseButtonLeft && !s.narrow() {

@@ -118,7 +118,8 @@ func (s *Screen) drop(lanes ...*lane) tea.Cmd {
 	s.lanes, s.view.Column = rest, min(s.view.Column, len(rest)-1)
 	var cmds []tea.Cmd
 	for _, l := range lanes {
-		if cmds = append(cmds, s.release(l)); l.branch != nil {
+		cmds = append(cmds, s.release(l))
+		if l.branch != nil {
 			cmds = append(cmds, s.advance(l.branch)) // the others may have been waiting for it
 		}
 	}

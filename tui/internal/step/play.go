@@ -183,7 +183,8 @@ func inPlay(l *lane) bool { return l.stepper != nil }
 // release ends a lane's conversation with its target, and says if that fails.
 func (s *Screen) release(l *lane) tea.Cmd {
 	stepper, idle := l.stepper, l.idle
-	if l.close(); stepper == nil {
+	l.close()
+	if stepper == nil {
 		return nil
 	}
 	return screen.Slow(screen.Try(s.env, func() (none struct{}, err error) {

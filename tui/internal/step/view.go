@@ -87,7 +87,8 @@ func (s *Screen) inputPane(area widget.Rect) (widget.Pane, []string) {
 	case s.rewording != nil:
 		pane.Title, lines = "In place of the script's message, with its references", nil
 	case s.chatting() && s.live().next == nil && !s.live().cutOff():
-		if pane.Title = "To " + s.names(width); s.busy(s.current()) {
+		pane.Title = "To " + s.names(width)
+		if s.busy(s.current()) {
 			pane.Note = widget.Clip(strings.Join(lines, " "), width/2)
 		}
 		lines = nil

@@ -160,10 +160,12 @@ func gist(document, between string, width int) string {
 		if item.Type == gjson.String {
 			part = item.Str
 		}
-		if part = part[:min(len(part), 4*width)]; between != "" && value.IsObject() {
+		part = part[:min(len(part), 4*width)]
+		if between != "" && value.IsObject() {
 			part = key.Str + between + part
 		}
-		parts, length = append(parts, part), length+len(part)
+		parts = append(parts, part)
+		length += len(part)
 		return length < 4*width
 	})
 	if len(parts) == 0 {

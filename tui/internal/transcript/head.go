@@ -72,7 +72,8 @@ func (v *View) rule(l *look.Look) string {
 	const label, edges = "turns", 4
 	width, sections := v.page.margin+v.page.width, len(v.page.starts)
 	room := (width - len(label) - edges) / 2
-	if v.strip = (strip{}); sections < 3 || room < 3 {
+	v.strip = strip{}
+	if sections < 3 || room < 3 {
 		cells := slices.Repeat([]string{widget.Repeat("─", v.page.cell)}, v.page.shown)
 		return l.Border(widget.Repeat("─", v.page.margin) + strings.Join(cells, "─┴─") + widget.Repeat("─", v.page.width+3-v.page.shown*(v.page.cell+3)))
 	}

@@ -225,7 +225,8 @@ func (b *builder) opening() {
 	for _, tag := range script.Tags {
 		about += " #" + tag
 	}
-	if about = strings.TrimSpace(about); about != "" {
+	about = strings.TrimSpace(about)
+	if about != "" {
 		b.note("about", about, b.Muted, asideLines)
 	}
 	if script.Simulate != nil {

@@ -128,7 +128,8 @@ func (b *builder) explains(score *eval.Score) bool {
 func (b *builder) nameOf(score *eval.Score) string {
 	name := strings.TrimPrefix(score.Name, eval.MetadataPrefix)
 	if score.FromReferenceJudge() && b.cell < roomy {
-		if name = eval.ScoreJudge; score.Advisory || score.Name == eval.JudgePrefix+eval.Offline {
+		name = eval.ScoreJudge
+		if score.Advisory || score.Name == eval.JudgePrefix+eval.Offline {
 			name = score.Name[strings.LastIndexAny(score.Name, ":/")+1:]
 		}
 	}

@@ -177,7 +177,8 @@ func Restyles(msg tea.Msg) bool {
 func (v *View) Update(msg tea.Msg) {
 	switch {
 	case keys.Diff.Is(msg):
-		if v.Diff++; v.Diff > AgainstFirst || (v.Diff == AgainstFirst && len(v.content.Columns) < 2) {
+		v.Diff++
+		if v.Diff > AgainstFirst || (v.Diff == AgainstFirst && len(v.content.Columns) < 2) {
 			v.Diff = NoDiff
 		}
 		v.reveal = revealStart

@@ -148,7 +148,8 @@ func (s *Screen) targetsToCompare() []string {
 func (s *Screen) show() tea.Cmd {
 	f, from := *s.failure(), s.data.Session
 	return loading.Fetch(s.env, &s.selection, func() (transcript.Content, error) { return transcript.Read(s.stored, f.Key) }, func(content transcript.Content, err error) {
-		if s.err = err; err == nil {
+		s.err = err
+		if err == nil {
 			content.Columns[0].Title = attemptTitle(f.Key)
 			s.shown, s.shownFrom = content.Columns[0].Conversation, from
 			s.view.Set(content)
@@ -210,7 +211,8 @@ func (s *Screen) move(msg tea.Msg) tea.Cmd {
 // Escape goes back to the causes, then clears the filter, before it leaves the screen.
 func (s *Screen) Escape() (tea.Cmd, bool) {
 	inner := s.focus != causesPane
-	if s.focus = causesPane; !inner && s.query.Clear() {
+	s.focus = causesPane
+	if !inner && s.query.Clear() {
 		return s.arrange(), true
 	}
 	return nil, inner

@@ -203,7 +203,8 @@ func (s *Screen) notes(f *report.Failure, width int) []string {
 	}
 	later := make([]string, len(f.Consequences))
 	for i, c := range f.Consequences {
-		if later[i] = c.Check; c.Turn > 0 && (i == 0 || f.Consequences[i-1].Turn != c.Turn) {
+		later[i] = c.Check
+		if c.Turn > 0 && (i == 0 || f.Consequences[i-1].Turn != c.Turn) {
 			later[i] = fmt.Sprintf("turn %d %s", c.Turn, c.Check)
 		}
 	}

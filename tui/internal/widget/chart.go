@@ -88,7 +88,8 @@ func Outcomes(l *look.Look, summary eval.Summary, width int) string {
 		if count > 0 {
 			cells[i] = max(count*width/total, 1)
 		}
-		if used += cells[i]; count > counts[largest] {
+		used += cells[i]
+		if count > counts[largest] {
 			largest = i
 		}
 	}

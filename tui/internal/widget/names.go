@@ -71,7 +71,8 @@ func clipEnds(names []string, width int) []string {
 	short := make([]string, len(names))
 	alike := map[string][]int{}
 	for i, name := range names {
-		if short[i] = Clip(name, width); short[i] != name {
+		short[i] = Clip(name, width)
+		if short[i] != name {
 			alike[short[i]] = append(alike[short[i]], i)
 		}
 	}

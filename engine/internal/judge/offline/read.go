@@ -101,7 +101,8 @@ func read(text string) []sentence {
 		}
 		clause, afterColon = nil, written == ":" && len(current) > 0
 		if endsSentence && len(current) > 0 {
-			sentences, current = append(sentences, current), nil
+			sentences = append(sentences, current)
+			current = nil
 		}
 	}
 	if len(sentences) == 0 {
@@ -132,7 +133,8 @@ func appendPiece(clause sentence, written string, opening bool) sentence {
 		if !known && strings.ContainsAny(key, "0123456789") {
 			t.kind = number
 		}
-		t.written, t.capital = written, unicode.IsUpper(first) && !opening && !strings.HasPrefix(written+"'", "I'")
+		t.capital = unicode.IsUpper(first) && !opening && !strings.HasPrefix(written+"'", "I'")
+		t.written = written
 		clause = appendToken(clause, t)
 	}
 	return clause

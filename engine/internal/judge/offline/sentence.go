@@ -177,7 +177,8 @@ func frame(s, other sentence) (words sentence, values []sentence) {
 		case inRun:
 			values[len(values)-1] = append(values[len(values)-1], t)
 		default:
-			words, values = append(words, token{}), append(values, sentence{t})
+			words = append(words, token{})
+			values = append(values, sentence{t})
 		}
 		inRun = isValue(t)
 	}

@@ -85,7 +85,8 @@ func (a *Answer) AddCall(index int, id, name, arguments string) (place int) {
 		place--
 	}
 	if place < 0 || a.calls[place].isFollowedBy(id, name, arguments) {
-		place, a.calls = len(a.calls), append(a.calls, &streamedCall{index: index})
+		place = len(a.calls)
+		a.calls = append(a.calls, &streamedCall{index: index})
 	}
 	call := a.calls[place]
 	call.id, call.name = cmp.Or(call.id, id), cmp.Or(call.name, name)

@@ -19,7 +19,8 @@ func (a *answer) standardize(payload []byte) (_ []byte, err error) {
 	// The library gets only the choices, so that an odd field elsewhere, such as a fraction in created, does no harm.
 	choices := gjson.GetBytes(payload, "choices")
 	payload = []byte(`{"choices":` + cmp.Or(choices.Raw, "null") + "}")
-	if a.choice = choices.Get("0"); a.choice.Get("error").Exists() {
+	a.choice = choices.Get("0")
+	if a.choice.Get("error").Exists() {
 		if err := api.CheckPayload([]byte(a.choice.Raw)); err != nil {
 			return nil, err
 		}

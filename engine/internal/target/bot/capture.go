@@ -94,7 +94,8 @@ func (c *Conversation) keep(name string, value any, text string) {
 	if !slices.Contains(c.fresh, name) {
 		c.fresh = append(c.fresh, name)
 	}
-	if c.captured[name] = value; c.Bot.captured[name] {
+	c.captured[name] = value
+	if c.Bot.captured[name] {
 		c.KeepSecret(name, text)
 	}
 }

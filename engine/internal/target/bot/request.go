@@ -31,7 +31,8 @@ type Request struct {
 // Shown is the request as it may be recorded once masked, given the headers that went out.
 func (r Request) Shown(sent http.Header) transport.Request {
 	shown := r.Request
-	if shown.Header = sent; r.named != nil {
+	shown.Header = sent
+	if r.named != nil {
 		shown.URL, shown.Body, shown.Header = r.named.URL, r.named.Body, maps.Clone(sent)
 		maps.Copy(shown.Header, r.named.Header)
 	}
@@ -56,7 +57,9 @@ func (r Request) At(method string, segments ...string) Request {
 		for _, segment := range segments {
 			address = strings.TrimSuffix(address, "/") + "/" + url.PathEscape(segment)
 		}
-		if t.Method, t.URL = method, address; hasQuery {
+		t.Method = method
+		t.URL = address
+		if hasQuery {
 			t.URL += "?" + query
 		}
 	})

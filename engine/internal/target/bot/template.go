@@ -33,21 +33,24 @@ type requestTemplate struct {
 // compileRequest fills in variables by lookup, and those in headers by headerLookup.
 func compileRequest(spec eval.RequestSpec, lookup, headerLookup func(string) (string, bool)) (_ *requestTemplate, err error) {
 	t := &requestTemplate{method: cmp.Or(strings.ToUpper(spec.Method), http.MethodPost), headers: map[string]placeholder.Text{}}
-	if t.url, err = placeholder.CompileURL(spec.URL, lookup); err != nil {
+	t.url, err = placeholder.CompileURL(spec.URL, lookup)
+	if err != nil {
 		return nil, fmt.Errorf("url: %w", err)
 	}
 	for name, template := range spec.Headers {
 		if !httpguts.ValidHeaderFieldName(name) {
 			return nil, fmt.Errorf("%q cannot be a header's name; use letters, digits and dashes", name)
 		}
-		if t.headers[http.CanonicalHeaderKey(name)], err = placeholder.Compile(template, headerLookup); err != nil {
+		t.headers[http.CanonicalHeaderKey(name)], err = placeholder.Compile(template, headerLookup)
+		if err != nil {
 			return nil, fmt.Errorf("header %s: %w", name, err)
 		}
 	}
 	// net/http unpacks a response only if it chose the encoding itself.
 	delete(t.headers, "Accept-Encoding")
 	if len(spec.Body) > 0 {
-		if t.body, err = placeholder.CompileJSON(spec.Body, lookup); err != nil {
+		t.body, err = placeholder.CompileJSON(spec.Body, lookup)
+		if err != nil {
 			return nil, fmt.Errorf("body: %w", err)
 		}
 	}
@@ -56,13 +59,16 @@ func compileRequest(spec eval.RequestSpec, lookup, headerLookup func(string) (st
 
 func (t *requestTemplate) fill(v *turnValues) (request transport.Request, err error) {
 	request = transport.Request{Method: t.method, Streams: t.target != nil && t.target.Stream != ""}
-	if request.URL, _, err = t.url.Fill(v.get); err != nil {
+	request.URL, _, err = t.url.Fill(v.get)
+	if err != nil {
 		return request, fmt.Errorf("url: %w", err)
 	}
-	if request.Header, err = t.fillHeaders(v); err != nil {
+	request.Header, err = t.fillHeaders(v)
+	if err != nil {
 		return request, err
 	}
-	if request.Body, err = t.fillBody(v); err != nil {
+	request.Body, err = t.fillBody(v)
+	if err != nil {
 		return request, fmt.Errorf("body: %w", err)
 	}
 	if contentType, given := request.Header["Content-Type"]; given {
@@ -99,7 +105,8 @@ func (t *requestTemplate) fillBody(v *turnValues) (body []byte, err error) {
 		return t.scriptedBody(v)
 	}
 	if t.body != nil {
-		if body, err = t.body.Fill(v.get); err != nil {
+		body, err = t.body.Fill(v.get)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -120,7 +127,8 @@ func (t *requestTemplate) scriptedBody(v *turnValues) ([]byte, error) {
 	case err != nil:
 		return nil, fmt.Errorf("user_message_path: %w", err)
 	case at != nil:
-		if body, err = at.Set(body, turn.UserMessage); err != nil {
+		body, err = at.Set(body, turn.UserMessage)
+		if err != nil {
 			return nil, fmt.Errorf("user_message_path %s does not fit request_payload: %w", at, err)
 		}
 	case !anyText(gjson.ParseBytes(body), func(text string) bool { return strings.Contains(text, turn.UserMessage) }):

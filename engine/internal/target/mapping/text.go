@@ -65,7 +65,8 @@ func (d *reading) pieces() (pieces []piece, hasText bool) {
 			case has && thinking:
 				thoughts = append(thoughts, piece{text, i})
 			case has && text != "":
-				pieces, hasText = append(pieces, piece{text, i}), true
+				pieces = append(pieces, piece{text, i})
+				hasText = true
 			case has:
 				hasText = true
 			}

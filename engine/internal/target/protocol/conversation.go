@@ -29,8 +29,10 @@ func (c *Conversation) NewDraft() *compose.Draft {
 
 // Ask sends a request of the protocol's own, without the target's body, and gives the JSON of its answer.
 func (c *Conversation) Ask(ctx context.Context, request bot.Request, body any) (_ gjson.Result, err error) {
-	if request = request.WithoutBody(); body != nil {
-		if request, err = request.WithJSON(body); err != nil {
+	request = request.WithoutBody()
+	if body != nil {
+		request, err = request.WithJSON(body)
+		if err != nil {
 			return gjson.Result{}, err
 		}
 	}

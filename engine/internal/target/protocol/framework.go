@@ -53,7 +53,8 @@ func (f *Framework) Build(b *bot.Bot) (bot.NewProtocol, error) {
 	}
 	var paths *mapping.Mapping
 	if len(settings.Get("response").Map()) > 0 {
-		if paths, err = mapping.ForBot(spec); err != nil {
+		paths, err = mapping.ForBot(spec)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -88,7 +88,8 @@ func findHeader(text string, isColumn func(string) bool) header {
 // orBetter prefers the line with more known columns. While none has any, it keeps the first with several cells, to be shown.
 func (h header) orBetter(next header, isColumn func(string) bool) header {
 	for i, name := range next.names {
-		if next.names[i] = strings.TrimSpace(name); isColumn(next.names[i]) {
+		next.names[i] = strings.TrimSpace(name)
+		if isColumn(next.names[i]) {
 			next.known++
 		}
 	}
@@ -134,7 +135,8 @@ func (h header) rows(body string) (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		if table.Kids = append(table.Kids, row); len(table.Kids) > maxItems {
+		table.Kids = append(table.Kids, row)
+		if len(table.Kids) > maxItems {
 			return nil, errTooLong(row.Line)
 		}
 		values += len(cells) + 1

@@ -107,7 +107,8 @@ func (s *sheet) eachRow(visit func(number int, cells []string) bool) error {
 		cells, err = rows.Columns()
 		more = err == nil && visit(number, cells)
 	}
-	if err = errors.Join(err, rows.Close()); err != nil {
+	err = errors.Join(err, rows.Close())
+	if err != nil {
 		return errWorkbook(err)
 	}
 	return nil
@@ -162,7 +163,8 @@ func (s *sheet) table() (*Node, error) {
 		}
 		return tooLarge == nil
 	})
-	if err = errors.Join(err, tooLarge); err != nil {
+	err = errors.Join(err, tooLarge)
+	if err != nil {
 		return nil, err
 	}
 	fillMerged(table, columns, facts.merged)

@@ -35,7 +35,8 @@ func AddScript(file string, targets []eval.Object, scripts ...eval.Script) (Edit
 	}
 	if named := namedScriptFile(file, document); named != "" {
 		edit.File = named
-		if document, err = edit.openOrStart(targets); err != nil {
+		document, err = edit.openOrStart(targets)
+		if err != nil {
 			return Edit{}, err
 		}
 	}
@@ -62,14 +63,16 @@ func AddScript(file string, targets []eval.Object, scripts ...eval.Script) (Edit
 	secrets := secret.Around(dir)
 	written := make([]json.RawMessage, len(scripts))
 	for i, script := range scripts {
-		if written[i], err = ScriptAsWritten(secrets.Script(script), dir); err != nil {
+		written[i], err = ScriptAsWritten(secrets.Script(script), dir)
+		if err != nil {
 			return Edit{}, err
 		}
 		if twin := twinOf(written[i], present); twin != nil && script.Variation != nil {
 			return Edit{}, fmt.Errorf("%s %w, as %s", edit.File, ErrAlreadySaved, twin.Get("id").Flat())
 		}
 	}
-	if document, err = document.Append(path, written...); err != nil {
+	document, err = document.Append(path, written...)
+	if err != nil {
 		return Edit{}, fmt.Errorf("%s: the list of scripts: %w", edit.File, err)
 	}
 	return edit.finish(document, path, slices.Concat(written...))
@@ -80,7 +83,8 @@ func (e *Edit) openOrStart(targets []eval.Object) (*splice.Document, error) {
 	e.before = nil
 	_, err := os.Stat(e.File)
 	if !errors.Is(err, fs.ErrNotExist) {
-		if e.before, err = readToEdit(e.File, os.O_RDONLY); err != nil {
+		e.before, err = readToEdit(e.File, os.O_RDONLY)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +105,8 @@ func (e *Edit) openOrStart(targets []eval.Object) (*splice.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if written, err = splice.Compose(e.File, root, anchors); err != nil {
+	written, err = splice.Compose(e.File, root, anchors)
+	if err != nil {
 		return nil, err
 	}
 	return splice.Parse(e.File, written)

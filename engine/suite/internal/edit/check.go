@@ -79,7 +79,8 @@ func AddSuiteCheck(file string, scriptFiles []string, spec eval.CheckSpec) (Edit
 		return Edit{}, err
 	}
 	if edit.before == nil {
-		if document, err = listScripts(document, filepath.Dir(file), scriptFiles); err != nil {
+		document, err = listScripts(document, filepath.Dir(file), scriptFiles)
+		if err != nil {
 			return Edit{}, err
 		}
 	} else if !IsSuite(file) {
@@ -89,7 +90,8 @@ func AddSuiteCheck(file string, scriptFiles []string, spec eval.CheckSpec) (Edit
 		writtenCheck
 		Judge string `json:"judge,omitempty"`
 	}{}
-	if check.writtenCheck, err = edit.checkAsWritten(spec); err != nil {
+	check.writtenCheck, err = edit.checkAsWritten(spec)
+	if err != nil {
 		return Edit{}, err
 	}
 	if spec.Judge != nil {

@@ -16,7 +16,8 @@ import (
 func StopCounting(file, tool string) (Edit, error) {
 	edit := Edit{File: file}
 	var err error
-	if edit.before, err = readToEdit(file, os.O_RDONLY); err != nil {
+	edit.before, err = readToEdit(file, os.O_RDONLY)
+	if err != nil {
 		return Edit{}, err
 	}
 	document, err := edit.parse()
@@ -42,7 +43,8 @@ func StopCounting(file, tool string) (Edit, error) {
 		return Edit{}, fmt.Errorf("no outcome in %s counts %s; if the file has changed since this run, run it again", file, tool)
 	}
 	name, _ := json.Marshal(tool) // a string always encodes
-	if document, err = document.AppendToEach(lists, name); err != nil {
+	document, err = document.AppendToEach(lists, name)
+	if err != nil {
 		return Edit{}, fmt.Errorf("%s: %w", file, err)
 	}
 	edit.Warnings = []string{fmt.Sprintf("%s will no longer fail for any call of %s, made or missing.", plain.Count(len(lists), "check"), tool)}

@@ -55,14 +55,19 @@ func ScriptAsWritten(script eval.Script, dir string) (json.RawMessage, error) {
 	for _, interaction := range script.Interactions {
 		turn := writtenTurn{Interaction: interaction, Checks: checksAsWritten(interaction.Checks, dir)}
 		if reply := interaction.Recorded; reply != nil {
-			turn.AgentReply, turn.GeneratedMetadata, turn.GeneratedFlag, turn.ToolCalls = &reply.Text, reply.Metadata, reply.Guardrail, reply.ToolCalls
+			turn.AgentReply = &reply.Text
+			turn.GeneratedMetadata = reply.Metadata
+			turn.GeneratedFlag = reply.Guardrail
+			turn.ToolCalls = reply.ToolCalls
 			for _, step := range reply.Steps {
 				// Native means something only to the target that gave it.
-				if step.Native = nil; step.Type == eval.StepTool || step.Text != "" {
+				step.Native = nil
+				if step.Type == eval.StepTool || step.Text != "" {
 					turn.Steps = append(turn.Steps, step)
 				}
 			}
-			if turn.Recorded = nil; len(reply.Contexts) > 0 {
+			turn.Recorded = nil
+			if len(reply.Contexts) > 0 {
 				turn.Contexts = reply.Contexts
 			}
 		}

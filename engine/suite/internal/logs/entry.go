@@ -120,7 +120,8 @@ func spanEntries(raw string) ([]entry, error) {
 			entries = append(entries, entry{trace: span.TraceID})
 		}
 		e := &entries[place[span.TraceID]]
-		e.id, e.spans = cmp.Or(e.id, span.ConversationID()), append(e.spans, span)
+		e.id = cmp.Or(e.id, span.ConversationID())
+		e.spans = append(e.spans, span)
 	}
 	return entries, err
 }

@@ -40,7 +40,8 @@ func isLog(name string, data []byte) bool {
 				return len(entries) > 0 || err != nil
 			}
 		}
-		if damaged++; damaged == maxReported {
+		damaged++
+		if damaged == maxReported {
 			break
 		}
 	}

@@ -74,7 +74,8 @@ func (all *groups) add(key string, e entry) (repeat bool) {
 	if g == nil {
 		g = &group{key: key, digests: map[string]bool{}}
 		if all.choice != nil && all.choice.Sample > 0 {
-			if g.rank = digestOf(strconv.FormatInt(all.choice.Seed, 10) + " " + key); all.cutoff != "" && g.rank >= all.cutoff {
+			g.rank = digestOf(strconv.FormatInt(all.choice.Seed, 10) + " " + key)
+			if all.cutoff != "" && g.rank >= all.cutoff {
 				return false
 			}
 		}

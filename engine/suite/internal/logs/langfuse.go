@@ -27,7 +27,8 @@ func isObservation(o message.Fields) bool {
 func langfuseEntries(o message.Fields, raw string) (entries []entry, _ error) {
 	top, nested := o, o["observations"].Array()
 	if inner := o.Object("trace"); inner != nil && !isObservation(o) {
-		top, nested = inner, append(nested, inner["observations"].Array()...)
+		nested = append(nested, inner["observations"].Array()...)
+		top = inner
 	}
 	var records []message.Fields
 	if isObservation(top) || isTrace(top) {

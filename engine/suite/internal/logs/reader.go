@@ -53,7 +53,9 @@ type Reader struct {
 
 // Read returns the conversations in the order of their first records, or in a sample's order. Some may have no turn.
 func (r *Reader) Read(ctx context.Context, sources []Source) []Conversation {
-	r.groups, r.sessions, r.showsTools = groups{choice: r.Choice, byKey: map[string]*group{}}, map[uint64]uint64{}, map[string]bool{}
+	r.groups = groups{choice: r.Choice, byKey: map[string]*group{}}
+	r.sessions = map[uint64]uint64{}
+	r.showsTools = map[string]bool{}
 	r.previous, r.chains = map[uint64]uint64{}, map[uint64]uint64{}
 	r.Tools = map[string]bool{}
 	var linked []entry
@@ -152,11 +154,13 @@ func (r *Reader) scan(ctx context.Context, source Source, place int, first bool,
 		case found.fatal:
 			r.Fail(at, "%v", found.damage)
 		case r.Options.SkipBad:
-			if skips++; skips == 1 {
+			skips++
+			if skips == 1 {
 				skipped = read.Problem{Position: at, Message: found.damage.Error()}
 			}
 		default:
-			if r.Fail(at, "%v; mend or remove it, or give --skip-bad", found.damage); r.Failures-failures >= maxReported {
+			r.Fail(at, "%v; mend or remove it, or give --skip-bad", found.damage)
+			if r.Failures-failures >= maxReported {
 				return
 			}
 		}
@@ -192,7 +196,9 @@ func (r *Reader) entriesIn(record string, at eval.Position) ([]entry, error) {
 		for _, choice := range r.Options.Columns {
 			name, key, _ := strings.Cut(choice, "=")
 			if id := gjson.Get(e.raw, key).String(); read.SameColumn(name, "conversation_id") && e.trace == "" && id != "" {
-				if e.id, e.ownID = id, false; !slices.Contains(r.ColumnsUsed, choice) {
+				e.id = id
+				e.ownID = false
+				if !slices.Contains(r.ColumnsUsed, choice) {
 					r.ColumnsUsed = append(r.ColumnsUsed, choice)
 				}
 			}

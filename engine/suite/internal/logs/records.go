@@ -33,7 +33,8 @@ var errNotUTF8 = errors.New("is not UTF-8 text; save it with the encoding UTF-8"
 func recordsOf(name string, file io.Reader) iter.Seq[record] {
 	r := bufio.NewReaderSize(files.Text(file), 1<<20)
 	head, _ := r.Peek(r.Size()) // A failure comes again when the rest is read.
-	if head = bytes.TrimSpace(head); hasLines(name, head) {
+	head = bytes.TrimSpace(head)
+	if hasLines(name, head) {
 		return func(yield func(record) bool) { readLines(r, yield) }
 	}
 	isList := bytes.HasPrefix(head, []byte("["))
@@ -119,7 +120,8 @@ func readValues(r io.Reader, isList bool, yield func(record) bool) {
 		more := decoder.More()
 		start := line()
 		if isList && !more {
-			if _, err = decoder.Token(); err == nil {
+			_, err = decoder.Token()
+			if err == nil {
 				isList = false
 				continue
 			}

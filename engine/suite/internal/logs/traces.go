@@ -22,7 +22,8 @@ func fromTraces(entries []entry) (whole transcript, first string) {
 		t := byID[e.trace]
 		if t == nil {
 			t = &trace{id: e.trace}
-			byID[e.trace], traces = t, append(traces, t)
+			byID[e.trace] = t
+			traces = append(traces, t)
 		}
 		for i := range e.spans {
 			if at := e.spans[i].Start; t.start.IsZero() || !at.IsZero() && at.Before(t.start) {

@@ -36,7 +36,8 @@ func (f File) expectedCalls(n *doc.Node) *[]eval.ExpectedCall {
 // namesIn splits names that were typed without brackets, or filled in from a cell, and so come as one text.
 func namesIn(text string) (names []string) {
 	for name := range strings.SplitSeq(text, ",") {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			names = append(names, name)
 		}
 	}

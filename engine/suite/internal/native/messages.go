@@ -29,10 +29,12 @@ func (f File) Messages(n *doc.Node) []eval.Message {
 		}
 		isResult := len(m.Results()) > 0 && m.Role != eval.RoleAssistant
 		if open == nil && (isResult || len(m.Calls()) > 0) {
-			open, messages = &message.Turn{}, append(messages, eval.Message{})
+			open = &message.Turn{}
+			messages = append(messages, eval.Message{})
 		}
 		if open == nil || !isResult && m.Role != eval.RoleAssistant {
-			open, messages = nil, append(messages, eval.Message{Role: m.Role, Content: textOf(m)})
+			messages = append(messages, eval.Message{Role: m.Role, Content: textOf(m)})
+			open = nil
 			continue
 		}
 		open.Add(m)

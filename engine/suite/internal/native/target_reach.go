@@ -29,7 +29,8 @@ func (f File) auth(n *doc.Node) *eval.AuthSpec {
 		return &eval.AuthSpec{Command: f.command(n, InSuite)}
 	}
 	f.warnWithout(n, "command", "dir", "timeout")
-	if n = f.Require(n, "oauth2", "{token_url: https://example.com/oauth/token, client_id: shop}"); !f.Mapping(n, oauth2Keys) {
+	n = f.Require(n, "oauth2", "{token_url: https://example.com/oauth/token, client_id: shop}")
+	if !f.Mapping(n, oauth2Keys) {
 		return nil
 	}
 	spec := &eval.OAuth2Spec{
@@ -144,7 +145,8 @@ func (f File) checkReach(n *doc.Node, spec *eval.HTTPSpec) {
 	}
 	misplaced, why := []string{"greeting"}, "%s is for a WebSocket, whose url begins with ws:// or wss://"
 	if socket {
-		misplaced, why = []string{"protocol", "poll", "stream", "traces"}, "%s does not work over a WebSocket; remove it"
+		misplaced = []string{"protocol", "poll", "stream", "traces"}
+		why = "%s does not work over a WebSocket; remove it"
 	} else if at := n.Get("until"); at != nil && (n.Get("stream") == nil || spec.Poll != nil) {
 		f.FailAt(at, "until is for a WebSocket or a stream; set stream to sse or ndjson, or for a job move it into poll")
 	} else if spec.Until != nil && len(spec.Until) == 0 {

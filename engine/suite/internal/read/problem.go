@@ -29,7 +29,8 @@ func (p Problem) String() string {
 // Fail records an error, and Warn a warning. The load goes on.
 func (l *Loader) Fail(at eval.Position, format string, args ...any) {
 	// A file on one line may repeat one error millions of times, without ever filling the list.
-	if l.Failures++; l.Failures <= 100*maxProblems {
+	l.Failures++
+	if l.Failures <= 100*maxProblems {
 		l.Errors = l.withProblem(l.Errors, at, format, args)
 	}
 }

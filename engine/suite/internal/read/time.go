@@ -17,7 +17,8 @@ var LocalDate = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?:,? +
 
 // Time reads ISO 8601, in UTC unless it has a zone, or a count of seconds or their fractions since 1970.
 func Time(written string) (time.Time, error) {
-	if written = strings.TrimSpace(written); written == "" {
+	written = strings.TrimSpace(written)
+	if written == "" {
 		return time.Time{}, nil
 	}
 	if seconds, err := strconv.ParseFloat(written, 64); err == nil && seconds >= 0 && seconds < 1e20 {

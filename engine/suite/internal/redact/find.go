@@ -128,7 +128,8 @@ func cardsIn(text string, pattern *regexp.Regexp) (all [][]int) {
 		}
 		at[0], at[1] = from+at[0], from+at[1]
 		if passesLuhn(digitsOf(text[at[0]:at[1]])) && !inLongerNumber(text, at) && !inHexID(text, at) {
-			all, from = append(all, at), at[1]
+			all = append(all, at)
+			from = at[1]
 		} else {
 			from = at[0] + 1 // A card may start within this match, as after a year.
 		}

@@ -156,10 +156,12 @@ func (r *Redactor) appendItems(out []byte, value gjson.Result, label string) []b
 	}
 	out = append(out, brackets[0])
 	value.ForEach(func(key, item gjson.Result) bool {
-		out, separator = append(out, separator...), ","
+		out = append(out, separator...)
+		separator = ","
 		itemLabel := label
 		if value.IsObject() {
-			out, itemLabel = append(r.appendJSON(out, key, ""), ':'), strings.ReplaceAll(key.Str, "_", " ")
+			out = append(r.appendJSON(out, key, ""), ':')
+			itemLabel = strings.ReplaceAll(key.Str, "_", " ")
 			if key.Str == "number" || key.Str == "value" {
 				itemLabel = label
 			}

@@ -34,8 +34,11 @@ func (f file) conversations(rows []*doc.Node) []conversation {
 			f.WarnAt(n, "this row has no conversation_id, so it stands alone; if it goes on with %q, fill that in", last)
 		}
 		place, met := places[id]
-		if last = id; !met || id == "" {
-			place, places[id], found = len(found), len(found), append(found, conversation{id: id})
+		last = id
+		if !met || id == "" {
+			place = len(found)
+			places[id] = len(found)
+			found = append(found, conversation{id: id})
 		}
 		found[place].rows = append(found[place].rows, i)
 	}
@@ -83,7 +86,8 @@ func (f file) script(c conversation, rows []*doc.Node, labels []*float64) eval.S
 	for place, i := range c.rows {
 		part := f.rowScript(rows[i])
 		if turns := part.Interactions; len(turns) > 0 {
-			if turns[len(turns)-1].Label = labels[i]; c.id != "" {
+			turns[len(turns)-1].Label = labels[i]
+			if c.id != "" {
 				turns[0].ID = part.ID
 			}
 		}

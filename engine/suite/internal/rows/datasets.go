@@ -138,7 +138,8 @@ func (f file) wholeConversation(script *eval.Script, row, messages *doc.Node) {
 	turns, expected := script.Interactions, row.Get("expected")
 	outcome := cmp.Or(row.Get("expected_outcome"), expected)
 	if expected.Is(doc.List) { // MT-Bench has a reference for each turn, empty where there is none.
-		if outcome = row.Get("expected_outcome"); len(expected.Kids) > len(turns) {
+		outcome = row.Get("expected_outcome")
+		if len(expected.Kids) > len(turns) {
 			f.FailAt(row, "this row has %d references for %d turns; give each turn one", len(expected.Kids), len(turns))
 			return
 		}

@@ -81,7 +81,8 @@ func open(from *read.File, list *doc.Node) (file, []*doc.Node) {
 		return f, nil
 	}
 	before := f.Failures
-	if f.layout = f.layoutOf(list); f.Failures > before {
+	f.layout = f.layoutOf(list)
+	if f.Failures > before {
 		return f, nil
 	}
 	var rows []*doc.Node
@@ -205,7 +206,8 @@ func (f file) turn(n *doc.Node) eval.Interaction {
 	if retrieved := f.retrieved(n.Get("retrieved_contexts"), ids); retrieved != nil {
 		turn.Recorded.Contexts = retrieved
 	}
-	if f.addCalls(turn.Recorded, n.Get("tools_called")); len(turn.Recorded.ToolCalls) > 0 {
+	f.addCalls(turn.Recorded, n.Get("tools_called"))
+	if len(turn.Recorded.ToolCalls) > 0 {
 		turn.Recorded.AddText(output.Flat())
 	} else {
 		turn.Recorded.Text = output.Flat()

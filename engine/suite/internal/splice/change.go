@@ -113,7 +113,8 @@ func (d *Document) set(path []string, key string, wanted *doc.Node) (*Document, 
 func (d *Document) update(path []string, old *node, wanted *doc.Node) (*Document, error) {
 	var err error
 	for _, entry := range wanted.Children() {
-		if d, err = d.set(path, entry.Key, entry); err != nil {
+		d, err = d.set(path, entry.Key, entry)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -121,7 +122,8 @@ func (d *Document) update(path []string, old *node, wanted *doc.Node) (*Document
 		if wanted.Has(key.name) {
 			continue
 		}
-		if d, err = d.unset(path, key.name); err != nil {
+		d, err = d.unset(path, key.name)
+		if err != nil {
 			return nil, err
 		}
 	}

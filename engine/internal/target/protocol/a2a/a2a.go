@@ -84,7 +84,10 @@ func (c *client) send(said string) (bot.Request, error) {
 		message["taskId"] = c.waiting.id
 	}
 	if c.legacy {
-		part["kind"], message["kind"], message["role"], params["configuration"] = "text", "message", "user", eval.Object{"blocking": true}
+		part["kind"] = "text"
+		message["kind"] = "message"
+		message["role"] = "user"
+		params["configuration"] = eval.Object{"blocking": true}
 	}
 	if c.streams {
 		return c.call(request.Streaming(), method{"SendStreamingMessage", "message/stream", "message:stream"}, params)

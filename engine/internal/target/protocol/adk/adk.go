@@ -40,7 +40,8 @@ func (c *client) Open(ctx context.Context) error {
 	c.user = cmp.Or(given.Get("userId").Str, given.Get("user_id").Str, c.ID)
 	c.app = cmp.Or(given.Get("appName").Str, given.Get("app_name").Str, c.Bot.Spec.Agent)
 	if c.app == "" {
-		if c.app, err = c.onlyApp(ctx, server); err != nil {
+		c.app, err = c.onlyApp(ctx, server)
+		if err != nil {
 			return err
 		}
 	}

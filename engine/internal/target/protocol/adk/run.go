@@ -190,7 +190,8 @@ func (r *run) pause() []eval.ToolCall {
 		if call := arguments.Get("originalFunctionCall"); call.Exists() {
 			waiting = append(waiting, call.Get("id").Str)
 			// The default hint is addressed to the client's programmer.
-			if question = arguments.Get("toolConfirmation.hint").Str; question == "" || strings.Contains(question, "FunctionResponse") {
+			question = arguments.Get("toolConfirmation.hint").Str
+			if question == "" || strings.Contains(question, "FunctionResponse") {
 				question = protocol.AskApproval(call.Get("name").Str, cmp.Or(call.Get("args").Raw, "{}"))
 			}
 		}

@@ -77,7 +77,8 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 		return eval.Reply{}, err
 	}
 	body["messages"] = sent
-	if request, err = request.Streaming().WithJSON(body); err != nil {
+	request, err = request.Streaming().WithJSON(body)
+	if err != nil {
 		return eval.Reply{}, err
 	}
 	r := &run{Draft: c.NewDraft()}

@@ -184,7 +184,8 @@ func (r *run) addResult(event gjson.Result) {
 	result := message.ReadResult(content)
 	failure := cmp.Or(m.Error, result.Error)
 	if r.Answer(m.ToolCallID, result.Value, failure) != nil {
-		r.added, r.round = append(r.added, m), nil
+		r.added = append(r.added, m)
+		r.round = nil
 		return
 	}
 	// A result that is sent again replaces the first.

@@ -28,7 +28,8 @@ func (r *run) addSnapshot(list gjson.Result) error {
 	r.earlier, r.added, r.round = all[:start], nil, nil
 	for i := range all[start:] {
 		m := &all[start+i]
-		m.text, r.added = texts[m.ID], append(r.added, m)
+		r.added = append(r.added, m)
+		m.text = texts[m.ID]
 		delete(r.withdrawn, m.ID)
 		delete(texts, m.ID)
 	}
@@ -118,7 +119,9 @@ func (r *run) restoreCalls(m *chatMessage) {
 		} else {
 			r.RestoreCall(call.made)
 		}
-		call.made.ID, call.made.Name, call.made.Arguments = call.ID, call.Function.Name, message.Arguments(call.Function.Arguments)
+		call.made.Arguments = message.Arguments(call.Function.Arguments)
+		call.made.Name = call.Function.Name
+		call.made.ID = call.ID
 		call.made.Fragments.Set(call.Function.Arguments)
 	}
 }

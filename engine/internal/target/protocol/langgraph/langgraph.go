@@ -45,7 +45,8 @@ func (c *client) Open(ctx context.Context) error {
 	}
 	c.assistant = cmp.Or(c.Bot.Spec.Agent, gjson.GetBytes(server.Body, "assistant_id").Str)
 	if c.assistant == "" {
-		if c.assistant, err = c.onlyGraph(ctx, server); err != nil {
+		c.assistant, err = c.onlyGraph(ctx, server)
+		if err != nil {
 			return err
 		}
 	}

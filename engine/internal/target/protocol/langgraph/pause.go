@@ -60,7 +60,8 @@ func (p *pause) answer(said string, body eval.Object) (resumes bool, err error) 
 	}
 	byID := map[string]json.RawMessage{}
 	for _, interrupt := range p.interrupts {
-		if byID[idOf(interrupt)], err = valueFor(interrupt, said); err != nil {
+		byID[idOf(interrupt)], err = valueFor(interrupt, said)
+		if err != nil {
 			return false, err
 		}
 	}

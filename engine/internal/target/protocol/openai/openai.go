@@ -52,7 +52,8 @@ func (c client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, error
 	if body.Stream {
 		body.StreamOptions = map[string]bool{"include_usage": true}
 	}
-	if request, err = request.WithJSON(body); err != nil {
+	request, err = request.WithJSON(body)
+	if err != nil {
 		return eval.Reply{}, err
 	}
 	draft := c.NewDraft()

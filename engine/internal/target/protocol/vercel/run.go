@@ -153,7 +153,8 @@ func (r *run) addBlock(family, stage string, chunk gjson.Result) {
 	}
 	if b == nil || stage == "start" {
 		b = &block{part: r.newPart(family)}
-		r.open[key], r.blocks = b, append(r.blocks, b)
+		r.open[key] = b
+		r.blocks = append(r.blocks, b)
 		if family == "text" {
 			b.text = r.NewText(key)
 		}

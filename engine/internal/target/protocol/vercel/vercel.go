@@ -75,7 +75,8 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 	body, resumes := eval.Object{"id": c.ID, "trigger": "submit-message"}, len(c.held) > 0
 	if resumes {
 		last := &sent[len(sent)-1]
-		if last.Parts, err = decided(last.Parts, said); err != nil {
+		last.Parts, err = decided(last.Parts, said)
+		if err != nil {
 			return eval.Reply{}, err
 		}
 		body["messageId"] = last.ID
@@ -86,7 +87,8 @@ func (c *client) Send(ctx context.Context, turn *eval.Request) (eval.Reply, erro
 	if c.dataStream {
 		body["messages"] = forDataStream(sent)
 	}
-	if request, err = request.Streaming().WithJSON(body); err != nil {
+	request, err = request.Streaming().WithJSON(body)
+	if err != nil {
 		return eval.Reply{}, err
 	}
 	r := &run{Draft: c.NewDraft()}

@@ -65,7 +65,8 @@ func Categories(labels []eval.Label) []Category {
 	for _, label := range labels {
 		at := slices.IndexFunc(categories, func(c Category) bool { return strings.EqualFold(c.Name, label.Category) })
 		if at < 0 {
-			at, categories = len(categories), append(categories, Category{Name: label.Category})
+			at = len(categories)
+			categories = append(categories, Category{Name: label.Category})
 		}
 		categories[at].Notes = append(categories[at].Notes, NoteOf(label))
 	}

@@ -78,7 +78,8 @@ func usualShard(shards []*eval.Session) *eval.Session {
 	usual, most, seen := shards[0], 0, map[kind]int{}
 	for _, s := range shards {
 		k := kind{s.Suite.Shard.Count, s.Suite.Shard.Digest}
-		if seen[k]++; seen[k] > most {
+		seen[k]++
+		if seen[k] > most {
 			usual, most = s, seen[k]
 		}
 	}

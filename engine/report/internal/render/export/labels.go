@@ -20,7 +20,8 @@ func LabelsOf(given []eval.Label) Labels {
 	l := Labels{Categories: labels.Categories(given), byKey: map[eval.Key][]labels.Note{}}
 	for _, label := range given {
 		note := labels.NoteOf(label)
-		l.All, l.byKey[label.Key] = append(l.All, note), append(l.byKey[label.Key], note)
+		l.All = append(l.All, note)
+		l.byKey[label.Key] = append(l.byKey[label.Key], note)
 	}
 	return l
 }
