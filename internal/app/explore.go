@@ -76,6 +76,15 @@ func (a *App) explore(ctx context.Context, e *engine.Engine, w *store.Writer, st
 	return e.Explore(ctx, stored, growingSession{w, a.store}, func(text string) { a.notice("%s", text) })
 }
 
+// resumeExploring needs the traces, which show the agent's prompts.
+func (a *App) resumeExploring(ctx context.Context, e *engine.Engine, w *store.Writer) error {
+	earlier, err := w.Session().LoadWithTraces()
+	if err != nil {
+		return err
+	}
+	return a.explore(ctx, e, w, earlier.Conversations)
+}
+
 type growingSession struct {
 	*store.Writer
 	store *store.Store

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"audition/engine"
+	"audition/engine/eval"
 	"audition/internal/plain"
 )
 
@@ -18,7 +19,7 @@ func (x *Exploration) Headline() string {
 		return "Nothing was explored, as the suite has no rule and no judge."
 	case len(x.Findings) > 0:
 		return fmt.Sprintf("Found %s in %s.", plain.Count(len(x.Findings), "fault"), played)
-	case x.Running():
+	case x.session.Status != eval.Completed:
 		return "Nothing found so far, in " + played + "."
 	case len(x.Tried) == 0:
 		return "Nothing could be varied."

@@ -82,6 +82,9 @@ func (a *App) ResumeJob(session *store.Session, gate *Gate, concurrency int) (Jo
 		gate:  gate,
 		open:  session.Resume,
 		play: func(ctx context.Context, e *engine.Engine, w *store.Writer) error {
+			if stored.Exploration != nil {
+				return a.resumeExploring(ctx, e, w)
+			}
 			return e.ResumeStored(ctx, w.Session(), w)
 		},
 	}, a.prepareGate(gate, stored.Origin.Flags)

@@ -74,7 +74,7 @@ func (p *program) concludeExploration(r *app.Run) error {
 	if r.Err() == nil {
 		return cmp.Or(err, x.Outcome())
 	}
-	p.notice("Stopped: %s. Go on with: audition resume %s", r.Err(), x.Session)
+	p.notice("The search is not finished (%s). Go on with: audition resume %s", r.Err(), x.Session)
 	if errors.Is(r.Err(), app.ErrStopped) {
 		return app.Interrupted
 	}

@@ -169,7 +169,8 @@ func (c *conversation) acceptLate(r *request, result carried) *call {
 func (c *conversation) confirm(made *call, result *message.Result, text string) {
 	made.Unconfirmed, made.Result, made.Error = false, result.Value, strings.Clone(result.Error)
 	c.replacements.apply(made, text)
-	made.MayHaveFailed = made.Replaced == nil && message.MayBeException(&made.ToolCall)
+	// A sub-agent's answer may well tell of trouble, and is no exception.
+	made.MayHaveFailed = made.Replaced == nil && !c.turn.hasSubAgent(made) && message.MayBeException(&made.ToolCall)
 }
 
 func (r *request) textOf(result carried) string {
