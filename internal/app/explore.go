@@ -78,7 +78,7 @@ func (a *App) explore(ctx context.Context, e *engine.Engine, w *store.Writer, st
 
 // resumeExploring needs the traces, which show the agent's prompts.
 func (a *App) resumeExploring(ctx context.Context, e *engine.Engine, w *store.Writer) error {
-	earlier, err := w.Session().LoadWithTraces()
+	earlier, err := w.Session().Load(true)
 	if err != nil {
 		return err
 	}
