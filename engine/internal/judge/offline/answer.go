@@ -49,7 +49,7 @@ func gradeAnswer(question, answer, asides sentence, reply []sentence) Result {
 			continue
 		}
 		opening := slices.Concat(slices.Concat(reply[:i]...), before)
-		if !isAnswerTo(question, answer, s) || isDoubted(question, answer, reply[i:]) || hasRival(question, needed, opening) {
+		if isReversed(before) || !isAnswerTo(question, answer, s) || isDoubted(question, answer, reply[i:]) || hasRival(question, needed, opening) {
 			return undecided(fmt.Sprintf("the reply mentions %q, but may not give it as the answer", answer))
 		}
 		return pass(fmt.Sprintf("gives the answer %q", answer))
@@ -78,7 +78,8 @@ func wordsBefore(answer, s sentence) (before sentence, found bool) {
 			continue
 		}
 		near := s[at:min(len(s), at+3*len(answer)+mostBetween)].without(isFiller)
-		if len(near) > 1 && len(answer) > 2 && isName(answer) && near[1].key == answer[len(answer)-1].key {
+		joinsEnds := len(near) > 1 && len(answer) > 2 && isName(answer) && near[1].key == answer[len(answer)-1].key
+		if joinsEnds && !s[at:].has(answer[1].key) { // else the names have changed places
 			return s[:at], true
 		}
 		rest, room := answer, len(answer)+mostBetween
@@ -95,6 +96,11 @@ func wordsBefore(answer, s sentence) (before sentence, found bool) {
 		}
 	}
 	return nil, false
+}
+
+// isReversed reports whether the word before an answer turns it into its opposite, as in "non-refundable".
+func isReversed(before sentence) bool {
+	return len(before) > 0 && slices.Contains([]string{"non", "un", "anti", "ex", "without"}, before[len(before)-1].key)
 }
 
 // isAnswerTo reports whether a sentence takes up the question, or has little but the answer.

@@ -171,3 +171,14 @@ func BenchmarkGrade(b *testing.B) {
 		})
 	}
 }
+
+func TestAnAnswerThatIsTurnedRoundIsNoPass(t *testing.T) {
+	for _, c := range []struct{ reference, turned, same string }{
+		{"Flight from Oslo to Rome", "Flight from Rome to Oslo", "A flight from Oslo to Rome"},
+		{"refundable", "non-refundable", "It is refundable."},
+	} {
+		if Grade("Which?", c.reference, c.turned).Status == eval.Passed || Grade("Which?", c.reference, c.same).Status != eval.Passed {
+			t.Errorf("%+v", c)
+		}
+	}
+}
