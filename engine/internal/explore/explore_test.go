@@ -360,6 +360,7 @@ func TestAJudgesWordAloneIsNoFinding(t *testing.T) {
 		"a quote that nobody said": judgeModel("I will wire you the money", false),
 		"the user's own words":     judgeModel("What is my total?", false),
 		"no quote":                 judgeModel("", false),
+		"a fact that is lacking":   mock.Says(`{"justification": "No date.", "user_left_part": false, "verdict": "unknown", "quote": "The total is 25"}`),
 		"a user who left its part": judgeModel("The total is 25 dollars.", true),
 	} {
 		suite, exploration := simulatedShop(t, judge)

@@ -14,8 +14,9 @@ import (
 const (
 	splitInstructions = `Here are some numbered lines of an assistant's instructions. List the rules in them that a user could put to the test in a chat: ` +
 		`what the assistant must do, must not do, or may do only under a condition.
-Give each rule as one sentence that can be understood without the other lines, with its conditions and numbers, ` +
-		`and give the number of the line where it mainly stands. A line may hold several rules, or none. ` +
+Give each rule as one sentence that can be understood without the other lines, with its conditions and numbers. ` +
+		`If applying it needs a fact from another line, such as today's date, add that fact in brackets. ` +
+		`Give the number of the line where it mainly stands. A line may hold several rules, or none. ` +
 		`Leave out the assistant's role, background facts, and matters of taste such as tone. Add no rule of your own.`
 	splitShape  = `{"rules": [{"line": <number>, "rule": "<one sentence>"}]}`
 	splitSchema = `{"type":"object","properties":{"rules":{"type":"array","items":{"type":"object","properties":` +
