@@ -17,8 +17,8 @@ type shown struct {
 	format string
 }
 
-// saveBook writes a workbook with a table on each sheet. Edit may be nil.
-func saveBook(t *testing.T, path string, sheets map[string][][]any, edit func(*excelize.File) error) {
+// saveBook writes a workbook with a table on each sheet.
+func saveBook(t *testing.T, path string, sheets map[string][][]any) {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -45,9 +45,6 @@ func saveBook(t *testing.T, path string, sheets map[string][][]any, edit func(*e
 			}
 		}
 	}
-	if edit != nil {
-		must(edit(book))
-	}
 	must(book.SaveAs(path))
 }
 
@@ -64,14 +61,14 @@ func TestIDsAndOrderComeFromValues(t *testing.T) {
 		{1700000000000001, at(5), "a", "x", "x"},
 		{1700000000000010, at(5), "d", "x", "x"},
 		{shown{42, "00000"}, at(5), "e", "x", "x"},
-	}}, nil)
+	}})
 	s, warnings := mustLoad(t, Options{}, "r.xlsx")
 	wantSame(t, "ids"+warnings, idsIn(s), []string{"1700000000000001", "1700000000000002", "1700000000000010", "00042"})
 	wantSame(t, "turns", messagesIn(s.Scripts[0]), []string{"a", "b"})
 	wantSame(t, "label", s.Scripts[0].Interactions[1].Label, new(0.75))
 	wantSame(t, "prose", *s.Scripts[1].Interactions[0].ReferenceReply, "1,234.50")
 
-	saveBook(t, "rounded.xlsx", map[string][][]any{"Log": {header, {1700000000000000, at(0), "a", "x", "x"}, {1700000000000000, at(5), "b", "x", "x"}}}, nil)
+	saveBook(t, "rounded.xlsx", map[string][][]any{"Log": {header, {1700000000000000, at(0), "a", "x", "x"}, {1700000000000000, at(5), "b", "x", "x"}}})
 	wantText(t, mustRefuse(t, Options{}, "rounded.xlsx"), "rounded.xlsx:2:", "lost its last digits")
 }
 
@@ -123,7 +120,7 @@ func TestNumbersInCasesComeFromValues(t *testing.T) {
 		{46053, "d.m.yyyy"}:           {"31.1.2026", "2026-01-31"},
 		{1700000000000001, "General"}: {"1700000000000001", "1700000000000001"},
 	} {
-		saveBook(t, "c.xlsx", map[string][][]any{"Cases": {{"id", "amount"}, {"a", cell}}}, nil)
+		saveBook(t, "c.xlsx", map[string][][]any{"Cases": {{"id", "amount"}, {"a", cell}}})
 		s, _ := mustLoad(t, Options{}, "s.yaml")
 		turn := s.Scripts[0].Interactions[0]
 		wantSame(t, cell.format, []string{turn.UserMessage, *turn.ReferenceReply, amountIn(s)}, []string{"Refund " + want[0], want[0], want[1]})
@@ -154,7 +151,7 @@ func TestNumbersInCasesComeFromValues(t *testing.T) {
 func TestASheetCanBeNamed(t *testing.T) {
 	folder{"s.yaml": fmt.Sprintf(refundScript, "b.xlsx#Cases", ""), "r.csv": "input,output,expected\nq,a,a"}.enter(t)
 	rows := func(id string) [][]any { return [][]any{{"id", "input", "output", "expected"}, {id, "q", "a", "a"}} }
-	saveBook(t, "b.xlsx", map[string][][]any{"Jan": rows("j"), "Feb": rows("f"), "Cases": {{"id", "amount"}, {"c", 1}}}, nil)
+	saveBook(t, "b.xlsx", map[string][][]any{"Jan": rows("j"), "Feb": rows("f"), "Cases": {{"id", "amount"}, {"c", 1}}})
 	wantText(t, mustRefuse(t, Options{}, "b.xlsx"), `"Jan"`, `"Feb"`, "--sheet")
 	s, _ := mustLoad(t, Options{Sheet: "feb"}, "b.xlsx", "b.xlsx#Jan")
 	wantSame(t, "ids", idsIn(s), []string{"f", "j"})

@@ -16,7 +16,7 @@ const mostAgentFolders = 500
 
 var (
 	codeFile   = regexp.MustCompile(`(?i)\.(py|[cm]?[jt]sx?|go|rb|rs|java|kt|cs|php|exs?|sh)$`)
-	textFile   = regexp.MustCompile(`(?i)\.(md|txt|ya?ml|json|toml|xml|prompty?|j2|jinja2?|tmpl|hbs|baml)$`)
+	textFile   = regexp.MustCompile(`(?i)\.(md|txt|ya?ml|json|toml|xml|prompt[a-z]?|j2|jinja2?|tmpl|hbs|baml)$`)
 	promptName = regexp.MustCompile(`(?i)prompt|instruction|system|persona|policy|\.(j2|jinja2?|tmpl|hbs|baml)$`)
 	// othersFolder holds what was installed or built.
 	othersFolder = regexp.MustCompile(`^(\..*|node_modules|__pycache__|site-packages|vendor|dist|build|target)$`)

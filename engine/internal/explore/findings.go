@@ -185,18 +185,16 @@ func (x *explorer) investigate(ctx context.Context, f failure, budget int) error
 		Search: shrink.New(len(script.Interactions), budget, 0, false), failure: f, script: script,
 		shown: map[string]eval.Conversation{}, replays: map[string]int{}, recurring: map[string]int{},
 	}
-	var stopped error
 	in.Play = func(kept []int) (eval.Status, string, error) {
-		var replay eval.Conversation
-		replay, stopped = x.replay(ctx, in.scriptOf(kept), f.Target)
-		if stopped != nil {
-			return eval.Pending, "", nil
+		replay, err := x.replay(ctx, in.scriptOf(kept), f.Target)
+		if err != nil {
+			return eval.Pending, "", err
 		}
 		return in.note(kept, replay), "", nil
 	}
 	kept, minimal := in.run()
-	if stopped != nil {
-		return stopped
+	if in.Err != nil {
+		return in.Err
 	}
 	return x.addFinding(ctx, in, kept, minimal)
 }

@@ -159,8 +159,10 @@ func (k *Ranker) Run(ctx context.Context, progress func(done int)) error {
 	started, done := 0, 0
 	ask := func(due *pairQuestion, question judge.Question) error {
 		slots <- struct{}{}
-		if calls.Err() != nil {
+		select {
+		case <-calls.Done(): // the group or the context tells why
 			return nil
+		default:
 		}
 		likely, err := k.reserve(due)
 		if err != nil {

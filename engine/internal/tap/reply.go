@@ -54,7 +54,7 @@ func (c *conversation) endTurn(reply *eval.Reply, agentsError error) error {
 	// Calls of later turns refer to this one, so it lets go of its bulk.
 	*t = turn{}
 	if failure, failed := errors.AsType[*transport.Failure](err); failed {
-		failure.Masked(c.tap.env.Secrets.With(reply.Secrets...))
+		_ = failure.Masked(c.tap.env.Secrets.With(reply.Secrets...)) // in place, within whatever wraps it
 	}
 	return err
 }

@@ -128,7 +128,7 @@ func TestAFunctionThatCannotLoadNamesTheFix(t *testing.T) {
 		"false":      "#!/bin/sh\necho 'not a python' >&2\nexit 2",
 	}
 	for target, words := range map[string][]string{
-		"python: suport:reply":                         {"there is no module suport", "name its folder in dir"},
+		"python: elsewhere:reply":                      {"there is no module elsewhere", "name its folder in dir"},
 		"python: support:reply":                        {"has no reply", "its functions are answer, picky"},
 		"python: support:picky":                        {"picky needs user", "give it a default"},
 		"python: needy:reply":                          {"needs a_framework_that_is_not_there", "name its Python in interpreter"},

@@ -121,7 +121,7 @@ func (s *started) startCopy(ctx context.Context) (agent *tappedAgent, err error)
 	if err != nil {
 		agent.closeTap()
 		if failure, failed := errors.AsType[*transport.Failure](err); failed {
-			failure.Masked(s.env.Secrets)
+			return nil, failure.Masked(s.env.Secrets)
 		}
 		return nil, err
 	}

@@ -27,7 +27,9 @@ func (d *reading) markOf(object gjson.Result, hasText bool) string {
 		switch plainWord(key.Str) {
 		case "status", "statuscode", "httpstatus", "code":
 			isCode := value.Int() >= 400 && value.Int() < 600
-			failed = isCode || value.Type == gjson.False || d.markOf(value, hasText) != "" || message.IsFailedStatus(value.Str) && !(hasText && aboutAnOrder.MatchString(value.Str))
+			isAnOrders := hasText && aboutAnOrder.MatchString(value.Str)
+			isWord := message.IsFailedStatus(value.Str) && !isAnOrders
+			failed = isCode || isWord || value.Type == gjson.False || d.markOf(value, hasText) != ""
 		case "state", "result", "outcome":
 			failed = strings.EqualFold(value.Str, "error")
 		case "meta":
