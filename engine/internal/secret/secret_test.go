@@ -173,3 +173,13 @@ func BenchmarkMaskWithNoMatch(b *testing.B) {
 		set.Mask(text)
 	}
 }
+
+func TestAShortPasswordIsMaskedUnlessItIsAStockOne(t *testing.T) {
+	t.Setenv("MAIL_PASSWORD", "hunter2")
+	t.Setenv("DB_PASSWORD", "shop")
+	bot := &eval.HTTPSpec{URL: "http://ann:tulip@b/", Body: []byte(`{"a":"${ANN_PASS} ${TEST_PASSWORD} ${PASSENGER}"}`)}
+	set := suiteWith(map[string]string{"ANN_PASS": "letmein", "TEST_PASSWORD": "test", "PASSENGER": "smith"}, eval.Suite{Targets: []eval.TargetSpec{{HTTP: bot}}})
+	if got := set.Mask("letmein hunter2 tulip test smith shop"); got != "${ANN_PASS} ${MAIL_PASSWORD} ${PASSWORD} test smith shop" {
+		t.Errorf("got %s", got)
+	}
+}

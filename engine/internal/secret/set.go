@@ -4,6 +4,7 @@ package secret
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,7 +70,7 @@ func (s *Set) WithNamed(name string, values ...string) *Set {
 	return child
 }
 
-// add returns the label of the value, or "" if it is not distinctive or is already known.
+// add returns the label of the value, or "" if it is too plain or is already known.
 func (s *Set) add(name, value string) (label string) {
 	value = strings.TrimSpace(value)
 	forms := []string{value}
@@ -81,7 +82,7 @@ func (s *Set) add(name, value string) (label string) {
 		forms = append(forms, unescaped)
 	}
 	for _, form := range forms {
-		if !distinctive(form) || s.holds(form) {
+		if !isMaskable(name, form) || s.holds(form) {
 			continue
 		}
 		if label == "" {
@@ -166,6 +167,21 @@ func distinctive(value string) bool {
 	return len(value) >= shortestMasked && strings.ContainsFunc(value, unicode.IsLetter) &&
 		strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
 }
+
+var (
+	passwordName = regexp.MustCompile(`(?i)(password|passwd|passphrase|passcode|[-_.]pwd|(^|[-_.])(pass|pin))$`)
+	// stockPasswords come with examples and images. They hide nothing, and stand in ordinary text.
+	stockPasswords = strings.Fields(`admin change default demo dummy empty example false guest hello local login mongo mysql none null
+		oracle pass passwd password postgres redis root sample secret test testing true unused user`)
+)
+
+// isPassword reports whether a name and its value are a password's, which people choose short and plain.
+func isPassword(name, value string) bool {
+	return len(value) >= shortestMasked && passwordName.MatchString(name) && !slices.Contains(stockPasswords, strings.ToLower(value))
+}
+
+// isMaskable reports whether a secret of that name is masked wherever it stands.
+func isMaskable(name, value string) bool { return distinctive(value) || isPassword(name, value) }
 
 type match struct {
 	start, end int

@@ -16,7 +16,7 @@ import (
 	"audition/internal/files"
 )
 
-// ambientLength is the shortest value masked for a variable that the suite does not use.
+// ambientLength is the shortest value masked for a variable that the suite does not use, unless it is a password.
 const ambientLength = 12
 
 const basicAuth = "BASIC_AUTH"
@@ -68,7 +68,7 @@ func (c collector) inData() collector {
 
 func (c collector) variable(name string) {
 	value, _ := c.suite.Lookup(name)
-	if value = strings.TrimSpace(value); !distinctive(value) {
+	if value = strings.TrimSpace(value); !isMaskable(name, value) {
 		value = ""
 	}
 	c.set.fromVariable(name, func() { c.set.add(name, value) })
@@ -111,11 +111,17 @@ func (s *Set) addPassword(address string) {
 		return
 	}
 	user, password := match[1], match[2]
-	s.add("PASSWORD", password)
-	if !distinctive(password) {
+	if isOwnPassword(address, password) {
+		s.add("PASSWORD", password)
+	} else {
 		s.addBetween(":", password, "@", Label("PASSWORD"))
 	}
 	s.addBasicAuth(user, password)
+}
+
+// isOwnPassword is false for one that is too plain to mask, or that only repeats the user or the database, as in shop:shop@db/shop.
+func isOwnPassword(address, password string) bool {
+	return distinctive(password) || isPassword("password", password) && strings.Count(address, password) == 1
 }
 
 func (s *Set) addBasicAuth(user, password string) {
@@ -173,7 +179,7 @@ func (c collector) envFile(path string) map[string]string {
 // unused takes a variable that is named like a secret, and the password of one such as DATABASE_URL.
 func (c collector) unused(name, value string) {
 	c.set.fromVariable(name, func() {
-		if Named(name) && len(value) >= ambientLength {
+		if Named(name) && len(value) >= ambientLength || isPassword(name, value) && distinctive(value) {
 			c.set.add(name, value)
 		}
 		if !strings.Contains(value, "://") {
@@ -185,7 +191,7 @@ func (c collector) unused(name, value string) {
 		match := userInfoPattern.FindStringSubmatch(value)
 		switch {
 		case match == nil || c.set.holds(match[2]):
-		case len(match[2]) >= ambientLength:
+		case len(match[2]) >= ambientLength, isPassword("password", match[2]) && distinctive(match[2]) && strings.Count(value, match[2]) == 1:
 			c.set.add(name+"_PASSWORD", match[2])
 		default: // postgres:postgres must not hide that word everywhere
 			c.set.addBetween(":", match[2], "@", Label(name+"_PASSWORD"))

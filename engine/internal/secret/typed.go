@@ -135,7 +135,7 @@ func (c collector) typedInText(text string) {
 		}
 	}
 	for _, match := range passwordInURL.FindAllStringSubmatch(text, -1) {
-		if password := match[2]; isTemplate(password) || distinctive(password) {
+		if password := match[2]; isTemplate(password) || isOwnPassword(text, password) {
 			c.credential("url_password", "", password)
 		} else {
 			c.set.addBetween(":", password, "@", Label(typedName("url_password")))
@@ -214,7 +214,7 @@ func (c collector) credential(name, before, value string) {
 	case isTemplate(value) && c.isData:
 	case isTemplate(value):
 		c.template(value, func(variable string) bool { return value == Label(variable) || Named(variable) })
-	case distinctive(value):
+	case isMaskable(name, value):
 		if label = c.set.add(typedName(name), value); label != "" {
 			c.set.variables[label] = strings.TrimSpace(value)
 		}
