@@ -9,11 +9,19 @@ import (
 type ToolResult struct {
 	// When is an object that the call's arguments must fit; they may have further keys. Nil fits any call.
 	When json.RawMessage `json:"when,omitempty" holds:"text"`
+	// After, if set, must have been called with success before, as it changed what this tool answers.
+	After *EarlierCall `json:"after,omitempty"`
 	// Result is any JSON, a string for plain text. Error, if set, makes the call fail instead.
 	Result json.RawMessage `json:"result,omitempty" holds:"text"`
 	Error  string          `json:"error,omitempty" holds:"text"`
 	// Once makes the entry answer one call in each conversation, so that a later entry can answer the next.
 	Once bool `json:"once,omitempty"`
+}
+
+// EarlierCall picks calls of a tool, with When as in a ToolResult.
+type EarlierCall struct {
+	Tool string          `json:"tool" holds:"text"`
+	When json.RawMessage `json:"when,omitempty" holds:"text"`
 }
 
 // ToolServer is an address or a program that really runs tools: one tool, or those of an MCP server.

@@ -138,3 +138,19 @@ func TestStopCountingATool(t *testing.T) {
 		}
 	}
 }
+
+func TestAResultThatShowsAChangeWaitsForIt(t *testing.T) {
+	log := acting("a", "get_order", `{"id":42}`, "open", "refund", `{"id":42}`, "Error: cancel it first", "cancel", `{"id":42}`, "ok",
+		"get_order", `{"id":42}`, "cancelled", "refund", `{"id":42}`, "paid", "get_order", `{"id":7}`, "open") +
+		acting("b", "cancel", `{"id":9}`, "ok", "get_order", `{"id":9}`, "cancelled", "get_job", `{}`, "busy", "get_job", `{}`, "done")
+	_, s := importAndLoad(t, log, ImportOptions{})
+	written := func(entries []eval.ToolResult) string {
+		text, _ := json.Marshal(entries)
+		return strings.ReplaceAll(string(text), `"`, "")
+	}
+	const afterCancel = "after:{tool:cancel,when:{id:42}}"
+	wantSame(t, "a lookup", written(s.Scripts[0].ToolResults["get_order"]), "[{when:{id:42},"+afterCancel+",result:cancelled},{when:{id:42},result:open},{when:{id:7},result:open}]")
+	wantSame(t, "a second try", written(s.Scripts[0].ToolResults["refund"]), "[{when:{id:42},"+afterCancel+",result:paid},{when:{id:42},result:Error: cancel it first}]")
+	wantSame(t, "no change between", written(s.Scripts[1].ToolResults["get_job"]), "[{result:busy,once:true},{result:done}]")
+	wantSame(t, "what is lent", written(s.Lookups["get_order"]), "[{when:{id:42},result:open},{when:{id:7},result:open}]")
+}

@@ -21,13 +21,15 @@ type replacements struct {
 	byTool map[string][]eval.ToolResult
 	// spent has the entries that answer once, and have.
 	spent []*eval.ToolResult
+	// answered are the calls whose results have come so far.
+	answered []eval.ToolCall
 }
 
 // entryFor is the place of the first entry that fits a call, or -1.
 func (r *replacements) entryFor(made *call) int {
 	for i := range r.byTool[made.Name] {
 		entry := &r.byTool[made.Name][i]
-		if !slices.Contains(r.spent, entry) && tool.Fits(entry, &made.ToolCall) {
+		if !slices.Contains(r.spent, entry) && tool.Fits(entry, &made.ToolCall) && tool.IsDue(entry, r.answered) {
 			return i
 		}
 	}
@@ -36,6 +38,10 @@ func (r *replacements) entryFor(made *call) int {
 
 // apply gives a call the first entry that fits it, if any. RealText is its own result as the agent wrote it.
 func (r *replacements) apply(made *call, realText string) {
+	if len(r.byTool) == 0 {
+		return
+	}
+	defer func() { r.answered = append(r.answered, made.ToolCall) }()
 	i := r.entryFor(made)
 	if i < 0 {
 		return

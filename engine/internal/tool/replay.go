@@ -17,7 +17,7 @@ import (
 const maxLookupBytes = 8 << 20
 
 // Lookups gathers what the tools that only read answered in imported scripts. Of several results
-// for one call it takes the commonest, since a conversation may have changed what it then looked up.
+// for one call it takes the commonest.
 func Lookups(scripts []eval.Script) map[string][]eval.ToolResult {
 	type call struct{ tool, arguments string }
 	type answer struct {
@@ -33,6 +33,9 @@ func Lookups(scripts []eval.Script) map[string][]eval.ToolResult {
 				continue
 			}
 			for _, entry := range scripts[i].ToolResults[name] {
+				if entry.After != nil { // it shows what that conversation changed
+					continue
+				}
 				c := call{name, argumentsOf(entry.When)}
 				if most[c] == 0 {
 					order = append(order, c)

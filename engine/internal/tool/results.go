@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
+	"audition/engine/internal/message"
 	"audition/engine/internal/metric"
 )
 
@@ -12,12 +13,12 @@ import (
 type results map[string][]eval.ToolResult
 
 // take finds the first entry that fits a call, and uses it up if it answers once.
-func (r results) take(call *eval.ToolCall) (entry eval.ToolResult, found bool) {
+func (r results) take(call *eval.ToolCall, earlier []eval.ToolCall) (entry eval.ToolResult, found bool) {
 	list := r[call.Name]
 	if len(list) == 0 {
 		return entry, false
 	}
-	i := slices.IndexFunc(list, func(entry eval.ToolResult) bool { return Fits(&entry, call) })
+	i := slices.IndexFunc(list, func(entry eval.ToolResult) bool { return Fits(&entry, call) && IsDue(&entry, earlier) })
 	if i < 0 {
 		return entry, false
 	}
@@ -35,6 +36,13 @@ func Fits(entry *eval.ToolResult, call *eval.ToolCall) bool {
 	arguments, _ := metric.Decode(call.Arguments) // always JSON
 	when, err := metric.Decode(entry.When)
 	return err == nil && fits(when, arguments)
+}
+
+// IsDue reports whether the call that a prepared result waits for, if any, is among the earlier ones.
+func IsDue(entry *eval.ToolResult, earlier []eval.ToolCall) bool {
+	return entry.After == nil || slices.ContainsFunc(earlier, func(call eval.ToolCall) bool {
+		return call.Name == entry.After.Tool && call.Answered() && !message.Failed(&call) && Fits(&eval.ToolResult{When: entry.After.When}, &call)
+	})
 }
 
 // fits allows further keys at any depth, but a list must have the same items in the same order.

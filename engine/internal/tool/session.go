@@ -99,6 +99,8 @@ func (s *Session) Close() {
 type Turn struct {
 	session *Session
 	results results
+	// answered are the conversation's calls so far.
+	answered []eval.ToolCall
 	// outcome is set for a script that was imported from a log, in which every call gets an answer.
 	outcome *eval.CheckSpec
 }
@@ -122,7 +124,8 @@ func (s *Session) Turn(request *eval.Request) *Turn {
 	for _, message := range played {
 		for _, call := range message.Reply().ToolCalls {
 			if call.Answered() && hasObject(&call) {
-				t.results.take(&call)
+				t.results.take(&call, t.answered)
+				t.answered = append(t.answered, call)
 			}
 		}
 	}
@@ -162,7 +165,8 @@ func (t *Turn) Answer(ctx context.Context, call *eval.ToolCall) (*eval.Exchange,
 }
 
 func (t *Turn) fromSource(ctx context.Context, call *eval.ToolCall) (*eval.Exchange, error) {
-	if entry, found := t.results.take(call); found {
+	defer func() { t.answered = append(t.answered, *call) }()
+	if entry, found := t.results.take(call, t.answered); found {
 		give(call, entry)
 		return nil, nil
 	}

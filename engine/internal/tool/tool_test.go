@@ -172,3 +172,23 @@ func TestACommandAnswersRefusesOrCrashes(t *testing.T) {
 		}
 	}
 }
+
+func TestAResultWaitsForTheCallThatChangedIt(t *testing.T) {
+	script := &eval.Script{ToolResults: map[string][]eval.ToolResult{
+		"cancel": {{When: []byte(`{"id":1,"pin":0}`), Error: "wrong PIN"}, {Result: []byte(`"ok"`)}},
+		"get":    {{After: &eval.EarlierCall{Tool: "cancel", When: []byte(`{"id":1}`)}, Result: []byte(`"cancelled"`)}, {Result: []byte(`"open"`)}},
+	}}
+	session := open(t, eval.ChatSpec{})
+	turn := session.Turn(&eval.Request{Script: script})
+	for _, step := range [][2]string{{`{"id":2}`, "open"}, {`{"id":1,"pin":0}`, "open"}, {`{"id":1}`, "cancelled"}} {
+		outcome(t, turn, "cancel", step[0])
+		if got := outcome(t, turn, "get", "{}"); !strings.Contains(got, step[1]) {
+			t.Errorf("after cancel %s: got %s, want %s", step[0], got, step[1])
+		}
+	}
+	earlier := eval.Reply{ToolCalls: []eval.ToolCall{{Name: "cancel", Arguments: []byte(`{"id":1}`), Result: []byte(`"ok"`)}}}
+	turn = session.Turn(&eval.Request{Script: script, History: []eval.Message{earlier.Message()}})
+	if got := outcome(t, turn, "get", "{}"); !strings.Contains(got, "cancelled") {
+		t.Errorf("in the next turn: got %s", got)
+	}
+}

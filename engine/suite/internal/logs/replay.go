@@ -63,9 +63,10 @@ func Replay(recorded eval.Script, keep Keep) eval.Script {
 	return script
 }
 
-// resultsOf answers each call as it was answered, in the log's order where the same call got different results.
+// resultsOf answers each call as it was answered, in the log's order where the same call got different results with no change between them.
 func resultsOf(calls []eval.ToolCall, outcomes *Outcomes) map[string][]eval.ToolResult {
 	var byTool map[string][]eval.ToolResult
+	changes := changes{outcomes: outcomes, latest: map[string]answer{}}
 	for _, call := range calls {
 		arguments := json.RawMessage(call.ArgumentsText())
 		// A call whose arguments are no object is refused before any result is looked for.
@@ -79,6 +80,7 @@ func resultsOf(calls []eval.ToolCall, outcomes *Outcomes) map[string][]eval.Tool
 		if entry.Result != nil && !fitsInFile(entry.Result) {
 			entry.Result, _ = json.Marshal(string(call.Result)) // a string always encodes
 		}
+		entry.After = changes.add(&call, entry)
 		if byTool == nil {
 			byTool = map[string][]eval.ToolResult{}
 		}
@@ -105,6 +107,12 @@ func inAnsweringOrder(logged []eval.ToolResult) (entries []eval.ToolResult) {
 	repeats := map[string]bool{}
 	for _, entry := range slices.Backward(logged) {
 		when := message.Canonical(entry.When)
+		if when == "{}" {
+			entry.When = nil
+		}
+		if entry.After != nil {
+			when += entry.After.Tool + string(entry.After.When)
+		}
 		final, met := last[when]
 		if !met {
 			last[when], repeats[when] = entry, true
@@ -115,12 +123,10 @@ func inAnsweringOrder(logged []eval.ToolResult) (entries []eval.ToolResult) {
 			continue // The last entry answers every further call.
 		}
 		entry.Once = met
-		if when == "{}" {
-			entry.When = nil
-		}
 		entries = append(entries, entry)
 	}
 	slices.Reverse(entries)
+	entries = latestChangeFirst(entries)
 	// An entry also fits a call with further arguments, so it must come after that call's own.
 	slices.SortStableFunc(entries, func(a, b eval.ToolResult) int {
 		return countValues(gjson.ParseBytes(b.When)) - countValues(gjson.ParseBytes(a.When))

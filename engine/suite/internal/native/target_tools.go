@@ -11,7 +11,7 @@ import (
 var (
 	toolServerKeys = []string{"url", "command", "headers", "dir", "timeout"}
 	toolKeys       = slices.Concat([]string{"name", "description", "parameters", "results"}, toolServerKeys)
-	toolResultKeys = []string{"when", "result", "error", "once"}
+	toolResultKeys = []string{"when", "after", "result", "error", "once"}
 )
 
 // Tools reads tools, whose parameters are a JSON Schema or sik-llm-eval's list, and tool_choice.
@@ -119,6 +119,7 @@ func (f File) toolResults(n *doc.Node) (results []eval.ToolResult) {
 		if when := item.Get("when"); len(f.Fields(when)) > 0 {
 			entry.When = when.JSON()
 		}
+		entry.After = f.earlierCall(item.Get("after"))
 		switch {
 		case entry.Error != "" && item.Get("result") != nil:
 			f.FailAt(item, "give a result or an error, not both")
@@ -130,4 +131,20 @@ func (f File) toolResults(n *doc.Node) (results []eval.ToolResult) {
 		results = append(results, entry)
 	}
 	return results
+}
+
+// earlierCall reads a tool's name, or a mapping that also picks its calls.
+func (f File) earlierCall(n *doc.Node) *eval.EarlierCall {
+	if n == nil {
+		return nil
+	}
+	if !n.Is(doc.Map) {
+		return &eval.EarlierCall{Tool: f.Text(n)}
+	}
+	f.refusingUnknownKeys().Mapping(n, []string{"tool", "when"})
+	earlier := &eval.EarlierCall{Tool: f.Text(f.Require(n, "tool", "cancel_order"))}
+	if when := n.Get("when"); len(f.Fields(when)) > 0 {
+		earlier.When = when.JSON()
+	}
+	return earlier
 }
