@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -202,6 +203,11 @@ func (f Fields) Message() (Message, error) {
 		m.Parts = append(m.Parts, Part{Unread: "audio"})
 	}
 	m.addCalls(calls)
+	if m.Role == eval.RoleAssistant && len(m.Calls()) == 0 {
+		if key := f.unreadCalls(); key != "" {
+			m.Parts = append(m.Parts, Part{Unread: key})
+		}
+	}
 	for _, call := range m.Calls() {
 		if call.Name == "" || m.Role != eval.RoleAssistant {
 			return m, errors.New("has a tool call that has no name, or is not the assistant's")
@@ -242,12 +248,27 @@ func quotedParts(content gjson.Result) gjson.Result {
 
 // calls finds those that a message lists beside its content. LangChain keeps apart the ones with broken arguments.
 func (f Fields) calls() []gjson.Result {
-	keys := []string{"tool_calls", "toolCalls", "function_call", "tools_called", "toolsCalled"}
-	calls := append(Unquoted(f.Get(keys...)).Array(), f["invalid_tool_calls"].Array()...)
+	calls := append(Unquoted(f.Get(callListKeys...)).Array(), f["invalid_tool_calls"].Array()...)
 	if len(calls) == 0 {
-		return Unquoted(f.Object("additional_kwargs").Get(keys...)).Array()
+		return Unquoted(f.Object("additional_kwargs").Get(callListKeys...)).Array()
 	}
 	return calls
+}
+
+var (
+	callListKeys = []string{"tool_calls", "toolCalls", "function_call", "function_calls", "functionCalls", "tools_called", "toolsCalled", "toolInvocations"}
+	// namesCalls matches a key such as tool_uses, toolEvents or used_tools. A bare tools lists those on offer.
+	namesCalls = regexp.MustCompile(`(?i)(tool|function)s?_?(call|use|invo|exec|run|event|request|step)|(used|called|invoked|executed)_?(tool|function)`)
+)
+
+// unreadCalls names a key under which a message seems to list calls in a form of its own, or gives "".
+func (f Fields) unreadCalls() (unread string) {
+	for key, value := range f {
+		if value.Type == gjson.JSON && IsSet(value) && namesCalls.MatchString(key) {
+			unread = max(unread, key)
+		}
+	}
+	return unread
 }
 
 // addCalls takes a call once that is both in the content and in the list, as LangChain has an Anthropic model's.

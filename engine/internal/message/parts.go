@@ -140,13 +140,14 @@ func (p Part) MayBeCall() bool { return p.Unread != "" && mayBeCall.MatchString(
 var (
 	callTag     = regexp.MustCompile(`(?s)<tool_call>\s*(.*?)\s*</tool_call>`)
 	responseTag = regexp.MustCompile(`(?s)<tool_response>\s*(.*?)\s*</tool_response>`)
-	callInText  = regexp.MustCompile(`<tool_call>|<functioncall>|<\|?function[_=]|\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_call|to=functions\.|` +
+	callInText  = regexp.MustCompile(`<tool_call>|<functioncall>|<\|?function[_=]|\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_call|to=functions\.|\n\W*Action Input\W*:|` +
 		`^\s*(?:` + "```" + `\w*\s*)?\[?\s*\{\s*(?:"type":\s*"function",\s*)?"name":\s*"[^"]+",\s*"(?:arguments|parameters)":`)
 )
 
 // HasCallInText reports whether a model wrote a call into its text, as a server without the right parser leaves it.
 func HasCallInText(text string) bool {
-	return strings.ContainsAny(text, "<[{=") && callInText.MatchString(text)
+	mayHave := strings.ContainsAny(text, "<[{=") || strings.Contains(text, "Action Input")
+	return mayHave && callInText.MatchString(text)
 }
 
 // taggedCalls finds the calls that ShareGPT sets write into a reply's text.

@@ -41,6 +41,9 @@ func (n *node) read() *content {
 	if api.EndingOf(c.ending) == api.ToolUse {
 		c.output = message.WithCallsFromText(c.output)
 	}
+	if n.kind == modelSpan {
+		c.output = message.WithoutReAct(c.output)
+	}
 	return c
 }
 
