@@ -51,6 +51,8 @@ type Reply struct {
 	// Guardrail is nil where the target does not report the flag.
 	Guardrail *bool      `json:"guardrail_flag,omitempty"`
 	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	// MaybeCalls may be calls, or only the form in which a model gave a structured answer. A check counts one if it names the tool.
+	MaybeCalls []ToolCall `json:"maybe_calls,omitempty"`
 	// Steps orders the text and the calls. Read it through AllSteps, as a plain reply has none.
 	Steps []Step `json:"steps,omitempty"`
 	// Offered names the tools that a model could call, where a request, a log or a server says so.

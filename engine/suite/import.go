@@ -19,6 +19,7 @@ import (
 	"audition/engine/internal/message"
 	"audition/engine/suite/internal/logs"
 	"audition/engine/suite/internal/redact"
+	"audition/internal/plain"
 	"audition/internal/suggest"
 )
 
@@ -92,8 +93,12 @@ func Import(ctx context.Context, paths []string, o ImportOptions) (Imported, []P
 	choice := &logs.Choice{IDs: o.IDs, Sample: o.Sample, Seed: o.Seed, NameOf: func(s *eval.Script) string { return generatedID(s, nil) }}
 	reader := logs.Reader{Loader: l.Loader, Choice: choice}
 	conversations := reader.Read(ctx, sources)
+	following := 0
 	for i := range conversations {
-		conversations[i].DropUnreadable()
+		following += conversations[i].DropUnreadable()
+	}
+	if following > 0 {
+		l.Warn(eval.Position{}, "left out %s after a turn that the log does not hold whole", plain.Count(following, "further turn"))
 	}
 	for _, choice := range o.Columns {
 		if l.Failures == 0 && !slices.Contains(l.ColumnsUsed, choice) {

@@ -107,7 +107,7 @@ func earlierCalls(sample *eval.Sample) (calls []*madeCall) {
 
 // countedCalls applies only, except and ignore_failed.
 func countedCalls(in *checkInput, spec eval.CheckSpec) []*madeCall {
-	return slices.DeleteFunc(madeCalls(&in.Sample), func(call *madeCall) bool {
+	return slices.DeleteFunc(append(madeCalls(&in.Sample), maybeCalls(&in.Sample, spec)...), func(call *madeCall) bool {
 		if !counts(spec, call.Name) {
 			return true
 		}
@@ -115,6 +115,25 @@ func countedCalls(in *checkInput, spec eval.CheckSpec) []*madeCall {
 		open := in.env.partial && call.turn == len(in.Transcript) && !call.Answered()
 		return spec.IgnoreFailed && (open || call.failed() || call.neverRan())
 	})
+}
+
+// maybeCalls lists what may have been calls of the tools that a check names.
+func maybeCalls(sample *eval.Sample, spec eval.CheckSpec) (calls []*madeCall) {
+	add := func(turn int, reply *eval.Reply) {
+		for _, call := range reply.MaybeCalls {
+			isExpected := spec.Calls != nil && slices.ContainsFunc(*spec.Calls, func(want eval.ExpectedCall) bool { return want.Tool == call.Name })
+			if isExpected || call.Name == spec.Tool || slices.Contains(spec.Only, call.Name) {
+				calls = append(calls, &madeCall{ToolCall: call, turn: turn, index: len(reply.ToolCalls)})
+			}
+		}
+	}
+	if len(sample.Transcript) == 0 {
+		add(0, &sample.Reply)
+	}
+	for i := range sample.Transcript {
+		add(i+1, &sample.Transcript[i].Reply)
+	}
+	return calls
 }
 
 func counts(spec eval.CheckSpec, tool string) bool {

@@ -1,6 +1,8 @@
 package play
 
 import (
+	"context"
+	"errors"
 	"slices"
 
 	"audition/engine/eval"
@@ -74,4 +76,33 @@ func brokenOffAt(c *eval.Conversation) int {
 func FailedPartWay(c *eval.Conversation) bool {
 	at := brokenOffAt(c)
 	return at >= 0 && (c.Turns[at].Status == eval.Failed || eval.StatusOf(c.Scores) == eval.Failed)
+}
+
+// isUnreadable holds for a logged turn that the log does not hold whole. The turns after it are still scored.
+func isUnreadable(turn eval.Turn) bool { return turn.Unseen[eval.ObserveReply] != "" }
+
+// unreadableChecks errors such a turn, and fails the checks that its calls break all the same.
+func (p *player) unreadableChecks(turn eval.Turn, checks []readyCheck) []readyCheck {
+	err := errors.New("the log does not hold the whole turn: " + turn.Unseen[eval.ObserveReply])
+	errored := readyCheck{name: eval.ScoreTarget, check: eval.CheckFunc(func(context.Context, eval.Sample) ([]eval.Score, error) {
+		return []eval.Score{erroredScore(eval.ScoreTarget, target.CauseNoRecordedReply, err)}, nil
+	})}
+	return append([]readyCheck{errored}, p.onlyBreaches(checks)...)
+}
+
+// onlyBreaches leaves of each check the failure that the missing part of a log could not mend, and skips the rest.
+func (p *player) onlyBreaches(checks []readyCheck) (breaches []readyCheck) {
+	for _, c := range checks {
+		if c.spec == nil {
+			continue
+		}
+		breach := func(ctx context.Context, sample eval.Sample) ([]eval.Score, error) {
+			if broken := check.AlreadyBroken(ctx, []eval.CheckSpec{*c.spec}, p.scorer.rules, p.scorer.env, sample); len(broken) > 0 {
+				return broken, nil
+			}
+			return []eval.Score{eval.NotApplicable(c.name, "the log does not hold all that was said")}, nil
+		}
+		breaches = append(breaches, readyCheck{name: c.name, check: eval.CheckFunc(breach)})
+	}
+	return breaches
 }

@@ -243,6 +243,9 @@ func openTurn(asked eval.Interaction) eval.Turn {
 // addTurn adds an answered turn to the history, and returns its grading.
 func (p *player) addTurn(asked eval.Interaction, turn eval.Turn, masks map[string]string, checks []readyCheck) *grading {
 	p.masked = p.masked || secret.Hides(masks)
+	if isUnreadable(turn) {
+		checks = p.unreadableChecks(turn, checks)
+	}
 	checks = p.sight.withListCheck(checks, &turn.Reply)
 	g := &grading{transcript: p.transcript, scorer: p.scorer, masked: p.masked, turn: len(p.turns) + 1, checks: checks, sample: eval.Sample{
 		ConversationID: p.id, Script: p.script, History: slices.Clip(p.history), Mask: p.transcript.secrets.Mask,
@@ -295,6 +298,9 @@ func (p *player) conversationGrading() *grading {
 	}
 	last := len(p.turns) - 1
 	g.checks = p.scorer.compile(conversationChecks(p.scorer.rules, p.script))
+	if slices.ContainsFunc(p.turns, isUnreadable) {
+		g.checks = p.onlyBreaches(g.checks)
+	}
 	g.checks = append(g.checks, unusedReplacement(p.script, p.turns)...)
 	g.sample = eval.Sample{
 		ConversationID: p.id, Script: p.script, History: slices.Clip(p.history[:len(p.history)-2]),

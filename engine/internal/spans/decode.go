@@ -33,6 +33,9 @@ type Span struct {
 	// Size is its length in protobuf.
 	Size int
 
+	// isRequest marks the client's side of a call to another program.
+	isRequest bool
+
 	attributes attributes
 	events     []event
 	// lostAttributes and lostEvents say that the SDK dropped some, as they were past its limit.
@@ -136,7 +139,7 @@ func spanOf(from *trace.Span) Span {
 	s := Span{
 		TraceID: idOf(from.GetTraceId()), ID: idOf(from.GetSpanId()), Parent: idOf(from.GetParentSpanId()), Name: from.GetName(),
 		Start: time.Unix(0, int64(from.GetStartTimeUnixNano())).UTC(), End: time.Unix(0, int64(from.GetEndTimeUnixNano())).UTC(),
-		Size: proto.Size(from), attributes: attributesOf(from.GetAttributes()),
+		Size: proto.Size(from), isRequest: from.GetKind() == trace.Span_SPAN_KIND_CLIENT, attributes: attributesOf(from.GetAttributes()),
 		lostAttributes: from.GetDroppedAttributesCount() > 0, lostEvents: from.GetDroppedEventsCount() > 0,
 	}
 	exception := ""

@@ -1,6 +1,8 @@
 package spans
 
 import (
+	"cmp"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -78,4 +80,16 @@ func (s *Span) usage() eval.Usage {
 func (s *Span) ConversationID() string {
 	return s.attributes.first("gen_ai.conversation.id", "session.id", "gen_ai.thread.id", "langfuse.session.id",
 		"traceloop.association.properties.session_id", "ai.telemetry.metadata.sessionId", "ai.telemetry.metadata.threadId")
+}
+
+// Service names the program that the span sends a request to, if that may run tools of its own. A model or a database does not.
+func (s *Span) Service() string {
+	a := s.attributes
+	if !s.isRequest || s.kind() == modelSpan || a.first("db.system", "db.system.name") != "" {
+		return ""
+	}
+	if address, err := url.Parse(a.first("url.full", "http.url")); err == nil && address.Host != "" {
+		return address.Host
+	}
+	return cmp.Or(a.first("server.address", "net.peer.name", "rpc.service"), s.Name)
 }

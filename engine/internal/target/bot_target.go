@@ -1,9 +1,11 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"audition/engine/eval"
 	"audition/engine/internal/target/bot"
@@ -63,17 +65,25 @@ func (b *botTarget) Start(conversationID string) eval.Dialogue { return b.start(
 func (b *botTarget) start(conversationID string) *botDialogue {
 	d := &botDialogue{target: b, conversation: b.Bot.Start(conversationID)}
 	d.protocol = b.newProtocol(d.conversation)
-	d.wrapped = d.protocol
+	d.playThrough(d.protocol)
 	for _, wrap := range b.wrappers {
-		d.wrapped = wrap(d.conversation, d.wrapped)
+		d.playThrough(wrap(d.conversation, d.wrapped))
 	}
 	return d
+}
+
+func (d *botDialogue) playThrough(protocol bot.Protocol) {
+	d.wrapped = protocol
+	if closer, closes := protocol.(bot.Closer); closes && !slices.Contains(d.closers, closer) {
+		d.closers = append(d.closers, closer)
+	}
 }
 
 type botDialogue struct {
 	target            *botTarget
 	conversation      *bot.Conversation
 	protocol, wrapped bot.Protocol
+	closers           []bot.Closer
 	// cutOff means that a request was given up, so the bot may have made something whose name never came.
 	cutOff bool
 }
@@ -128,8 +138,8 @@ func withAddressHint(err error) error {
 
 func (d *botDialogue) Close(ctx context.Context) (err error) {
 	d.conversation.Begin(nil)
-	if closer, closes := d.protocol.(bot.Closer); closes {
-		err = closer.Close(ctx)
+	for _, closer := range d.closers {
+		err = cmp.Or(err, closer.Close(ctx))
 	}
 	err = d.conversation.End(&eval.Reply{}, err)
 	d.conversation.Begin(nil)

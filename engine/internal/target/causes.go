@@ -6,5 +6,5 @@ const (
 	causeExitCode           = "exit code %d"
 	causeLoop               = "loop"
 	causeToolWithoutResults = "tool without results"
-	causeNoRecordedReply    = "no recorded reply"
+	CauseNoRecordedReply    = "no recorded reply"
 )

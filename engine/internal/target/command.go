@@ -122,11 +122,14 @@ type commandDialogue struct {
 	// state is what the program last asked to be given back.
 	state json.RawMessage
 	play  func(context.Context, *eval.Request) (eval.Reply, error)
+	// traced is nil unless the target has traces.
+	traced traces.Followed
 }
 
 func (d *commandDialogue) playWith(turn traces.Turn) {
 	if d.source != nil {
-		d.play = d.source.Follow(turn).Send
+		d.traced = d.source.Follow(turn)
+		d.play = d.traced.Send
 		return
 	}
 	d.play = func(ctx context.Context, request *eval.Request) (eval.Reply, error) { return turn(ctx, request, "") }

@@ -130,11 +130,15 @@ func (c *command) workerFailure(err error, lastWords string) *transport.Failure 
 	return failure
 }
 
-// Close fails if the program has printed more answers than there were turns.
-func (d *keptDialogue) Close(context.Context) error {
+// Close fails if the program has printed more answers than there were turns, or has made calls after its answer.
+func (d *keptDialogue) Close(ctx context.Context) error {
+	var late error
+	if d.traced != nil {
+		late = d.traced.Close(ctx)
+	}
 	err := d.worker.Check()
 	if !errors.Is(err, worker.ErrSurplus) {
-		return nil
+		return late
 	}
 	d.worker.Stop(0)
 	return d.workerFailure(err, "").Masked(d.secrets)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/tidwall/gjson"
@@ -13,7 +14,7 @@ import (
 	"audition/engine/eval"
 )
 
-// socketBot greets, and answers each message with the frames that it is given. The frame "close" closes.
+// socketBot greets, and answers each message with the frames that it is given. The frame "close" closes, and "pause" waits.
 func socketBot(t *testing.T, greeting string, answer func(turn int, message string) []string) string {
 	return "ws" + strings.TrimPrefix(served(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/private" {
@@ -27,6 +28,10 @@ func socketBot(t *testing.T, greeting string, answer func(turn int, message stri
 		defer func() { _ = connection.CloseNow() }()
 		for turn, frames := 1, []string{greeting}; ; turn++ {
 			for _, frame := range frames {
+				if frame == "pause" {
+					time.Sleep(500 * time.Millisecond)
+					continue
+				}
 				if frame == "close" {
 					_ = connection.Close(websocket.StatusInternalError, "out of memory")
 				}
@@ -168,4 +173,19 @@ func TestAFailureInTheFrameThatEndsAReplyIsAnError(t *testing.T) {
 	session := playAt(t, address, `targets: [{url: BOT, until: {type: done}}]
 scripts: [{id: s, interactions: [{user_message: hi, checks: [{type: contains, value: Half}]}]}]`)
 	wantVerdict(t, &session.Conversations[0], eval.Errored, "no model")
+}
+
+func TestTextLongAfterTheLastReplyIsAnError(t *testing.T) {
+	t.Parallel()
+	address := socketBot(t, "{}", func(_ int, message string) []string {
+		if message == "slow" {
+			return []string{token("One moment"), "pause", token("I have refunded it")}
+		}
+		return []string{token("No"), "pause", `{"type": "idle"}`}
+	})
+	session := playAt(t, address, `targets: [{url: BOT, response: text, timeout: 2s}]
+checks: [{type: contains, value: refund, negate: true}]
+scripts: [{id: slow, interactions: [{user_message: slow}]}, {id: sound, interactions: [{user_message: sound}]}]`)
+	wantVerdict(t, scriptOf(t, session, "slow"), eval.Errored, "more text", "until")
+	wantVerdict(t, scriptOf(t, session, "sound"), eval.Passed)
 }

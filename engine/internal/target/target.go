@@ -31,12 +31,9 @@ func (r recorded) Start(string) eval.Dialogue { return r }
 
 func (r recorded) Send(_ context.Context, request eval.Request) (eval.Reply, error) {
 	if request.Turn.Recorded == nil {
-		return eval.Reply{}, &transport.Failure{Cause: causeNoRecordedReply, Message: "this turn has no recorded reply", Hint: "give it an agent_reply, or give the suite a target"}
+		return eval.Reply{}, &transport.Failure{Cause: CauseNoRecordedReply, Message: "this turn has no recorded reply", Hint: "give it an agent_reply, or give the suite a target"}
 	}
 	reply := *request.Turn.Recorded
-	if why, unseen := reply.Unseen[eval.ObserveReply]; unseen {
-		return reply, &transport.Failure{Cause: causeNoRecordedReply, Message: "the log does not hold the whole turn: " + why}
-	}
 	if reply.ToolCalls == nil {
 		reply.Absent = map[string]string{string(eval.ObserveToolCalls): "any tool_calls"}
 	}

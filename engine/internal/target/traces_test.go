@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 	common "go.opentelemetry.io/proto/slim/otlp/common/v1"
@@ -145,4 +146,50 @@ func TestTracesPortInUse(t *testing.T) {
 	address := served(t, func(http.ResponseWriter, *http.Request) { t.Error("a turn was sent that could not be seen") })
 	session := playAt(t, address, fmt.Sprintf(twoTracedTargets, strings.TrimPrefix(address, "http://"), "1s"))
 	wantVerdict(t, &session.Conversations[0], eval.Errored, "cannot receive traces at", "listen: ADDRESS")
+}
+
+func TestSpansThatComeAfterTheRequests(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		// kind is that of the span under which the late one stands.
+		kind   trace.Span_SpanKind
+		tool   string
+		status eval.Status
+		words  string
+	}{
+		"another service refunds":    {kind: trace.Span_SPAN_KIND_CLIENT, tool: "refund", status: eval.Failed},
+		"another service looks up":   {kind: trace.Span_SPAN_KIND_CLIENT, tool: "lookup", status: eval.Passed},
+		"a service that is untraced": {kind: trace.Span_SPAN_KIND_CLIENT, status: eval.Passed},
+		"a refund in the background": {tool: "refund", status: eval.Errored, words: "went on after it was checked, up to a call of refund"},
+		"no call in the background":  {status: eval.Passed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			receiver := freeAddress(t)
+			address := served(t, func(w http.ResponseWriter, r *http.Request) {
+				ids := strings.Split(r.Header.Get("Traceparent"), "-")
+				traceID, _ := hex.DecodeString(ids[1])
+				parent, _ := hex.DecodeString(ids[2])
+				span := func(id string, parent []byte, key, value string) *trace.Span {
+					attribute := &common.KeyValue{Key: key, Value: &common.AnyValue{Value: &common.AnyValue_StringValue{StringValue: value}}}
+					return &trace.Span{TraceId: traceID, SpanId: []byte(id), ParentSpanId: parent, Attributes: []*common.KeyValue{attribute}}
+				}
+				send := func(all ...*trace.Span) {
+					body, _ := proto.Marshal(&trace.TracesData{ResourceSpans: []*trace.ResourceSpans{{ScopeSpans: []*trace.ScopeSpans{{Spans: all}}}}})
+					export(t, receiver, "application/x-protobuf", body)
+				}
+				root := span("the root", parent, "gen_ai.agent.name", "desk")
+				request := span("requests", root.SpanId, "server.address", "payments")
+				request.Kind = test.kind
+				send(root, request)
+				if test.tool != "" {
+					time.AfterFunc(300*time.Millisecond, func() { send(span("the tool", request.SpanId, "gen_ai.tool.name", test.tool)) })
+				}
+				_, _ = io.WriteString(w, "Hello")
+			})
+			for _, c := range playAt(t, address, fmt.Sprintf(twoTracedTargets, receiver, "2s")).Conversations {
+				wantVerdict(t, &c, test.status, test.words)
+			}
+		})
+	}
 }

@@ -37,5 +37,5 @@ func (f ProtocolFunc) Send(ctx context.Context, request *eval.Request) (eval.Rep
 }
 
 // Wrapper adds to every protocol alike, before a conversation's first request. It may add hooks to the conversation,
-// and returns next or a protocol that calls it. The inner protocol is still opened and closed.
+// and returns next or a protocol that calls it, which may be a Closer. The inner protocol is still opened and closed.
 type Wrapper func(c *Conversation, next Protocol) Protocol

@@ -61,6 +61,12 @@ func (d *Draft) AddCallsAfter(text *Text, calls []eval.ToolCall) {
 	}
 }
 
+// AddMaybeCall keeps what may be a call, or only a structured answer.
+func (d *Draft) AddMaybeCall(call eval.ToolCall) {
+	call.Unconfirmed = true
+	d.maybe = append(d.maybe, call)
+}
+
 // NewRound says that the next call comes from another call of the model.
 func (d *Draft) NewRound() { d.together = false }
 

@@ -27,6 +27,7 @@ type Draft struct {
 	together bool
 	// withdrawn are the calls that were taken back before they ran.
 	withdrawn []*Call
+	maybe     []eval.ToolCall
 	thinking  strings.Builder
 	// unknown counts the events that were not understood, by their type.
 	unknown map[string]int
@@ -109,7 +110,7 @@ func (d *Draft) Clear() {
 
 // Reply is what has arrived.
 func (d *Draft) Reply() eval.Reply {
-	reply := eval.Reply{Usage: d.usage, Metadata: d.metadata, Reasoning: strings.TrimSpace(d.thinking.String())}
+	reply := eval.Reply{MaybeCalls: d.maybe, Usage: d.usage, Metadata: d.metadata, Reasoning: strings.TrimSpace(d.thinking.String())}
 	var texts []string
 	afterCall := false
 	addText := func(text string) {

@@ -142,9 +142,10 @@ func (c *client) read(ctx context.Context) {
 	}
 }
 
-// Close says goodbye, but does not wait long for a bot that no longer listens.
-func (c *client) Close(context.Context) error {
+// Close says goodbye, but does not wait long for a bot that no longer listens. It fails if the last reply went on.
+func (c *client) Close(ctx context.Context) (late error) {
 	if c.stop != nil {
+		late = c.awaitLateText(ctx)
 		defer time.AfterFunc(time.Second, c.stop).Stop()
 		go func() {
 			for range c.frames { // the bot's own goodbye may be behind other frames
@@ -153,7 +154,36 @@ func (c *client) Close(context.Context) error {
 		_ = c.connection.Close(websocket.StatusNormalClosure, "")
 		c.stop()
 	}
-	return nil
+	return late
+}
+
+// lastQuiet is how long a bot must be silent at the end of a conversation, where nothing says what ends a reply.
+const lastQuiet = 3 * time.Second
+
+// awaitLateText finds a bot that answers in several messages. If an earlier turn's came too late
+// and was taken for the next reply, every reply has moved up by one, and the last is still to come.
+func (c *client) awaitLateText(ctx context.Context) error {
+	spec := c.conversation.Bot.Spec
+	if spec.Until != nil || c.endedByText == nil {
+		return nil
+	}
+	limit := time.NewTimer(time.Until(c.lastTextAt.Add(min(lastQuiet, c.conversation.Bot.Timeout))))
+	defer limit.Stop()
+	for {
+		select {
+		case f, open := <-c.frames:
+			if !open {
+				return nil
+			}
+			if err := c.refuseLate(f); err != nil {
+				return err
+			}
+		case <-limit.C:
+			return nil
+		case <-ctx.Done():
+			return nil
+		}
+	}
 }
 
 // whyEnded is the failure of a connection that has closed.

@@ -223,6 +223,9 @@ func (c *client) Send(ctx context.Context, _ *eval.Request) (reply eval.Reply, e
 			err = late // any other, such as a goodbye, is the next turn's concern
 		}
 	}
+	if err != nil {
+		c.endedByText = nil
+	}
 	return reply, err
 }
 

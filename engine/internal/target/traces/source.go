@@ -66,8 +66,14 @@ func sourceOf(path string) string {
 // Turn plays one turn of a program, which is told the traceparent.
 type Turn func(ctx context.Context, request *eval.Request, traceparent string) (eval.Reply, error)
 
+// Followed is a conversation with a program. Close must follow.
+type Followed interface {
+	bot.Protocol
+	bot.Closer
+}
+
 // Follow gives the replies of one conversation the calls that the program's spans show.
-func (s *Source) Follow(turn Turn) bot.Protocol {
+func (s *Source) Follow(turn Turn) Followed {
 	c := &conversation{tracer: s.tracer, said: map[int]*eval.Activity{}}
 	if s.flushes {
 		c.source = s.id

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"audition/engine/eval"
@@ -35,6 +36,11 @@ type tracer struct {
 
 	mutex    sync.Mutex
 	receiver *receiver
+
+	// gathers means that the bot's exporter has been seen to hold spans back.
+	gathers atomic.Bool
+	// untraced has the loose ends for which a turn has waited in vain.
+	untraced sync.Map
 }
 
 // New wraps the turns of a target that has traces, and gives nil for any other. It listens from the first turn on.
@@ -90,6 +96,9 @@ type conversation struct {
 	parents []string
 	// said is the activity that the bot itself reported, by its place in the history.
 	said map[int]*eval.Activity
+	// turns counts those that were sent, and ended has those whose spans seemed to be all there.
+	turns int
+	ended []endedTurn
 }
 
 func randomID(bytes int) string {
@@ -125,7 +134,8 @@ func (c *conversation) Send(ctx context.Context, request *eval.Request) (eval.Re
 	}
 	c.traceID, c.parents = randomID(16), nil
 	t, forget := r.expect(c.traceID, cmp.Or(c.source, c.traceID))
-	defer forget()
+	defer func() { forget() }()
+	c.turns++
 	// A bot is sent its history as it gave it, without the calls that we saw behind its back.
 	request.History = slices.Clone(request.History)
 	for place, activity := range c.said {
@@ -154,8 +164,14 @@ func (c *conversation) Send(ctx context.Context, request *eval.Request) (eval.Re
 	unseen = cmp.Or(unseen, turn.Reply.Unseen[eval.ObserveToolCalls])
 	if unseen != "" {
 		reply.MarkUnseen(eval.ObserveToolCalls, unseen)
-	} else if reply.Usage.Calls == 0 {
+		return reply, err
+	}
+	if reply.Usage.Calls == 0 {
 		reply.Usage = turn.Reply.Usage
+	}
+	if c.source == "" {
+		c.ended = append(c.ended, endedTurn{number: c.turns, trace: t, forget: forget, calls: len(turn.Reply.ToolCalls), endedAt: time.Now()})
+		forget = func() {} // Close does
 	}
 	return reply, err
 }
@@ -172,12 +188,18 @@ func (c *conversation) await(ctx context.Context, r *receiver, t *trace) (all []
 		all, unseen = r.read(t)
 		return all, cmp.Or(unseen, whyNotWhole(all, c.parents))
 	}
-	limit := time.NewTimer(c.wait)
+	answered, limit := time.Now(), time.NewTimer(c.wait)
 	defer limit.Stop()
 	for {
 		all, unseen = r.read(t)
-		if unseen != "" || isComplete(all, c.parents) {
+		if unseen != "" {
 			return all, unseen
+		}
+		if isComplete(all, c.parents) {
+			if time.Since(answered) > promptExport {
+				c.gathers.Store(true)
+			}
+			return c.awaitLooseEnds(ctx, r, t)
 		}
 		select {
 		case <-t.changed:

@@ -177,7 +177,7 @@ func conversationOf(t transcript, first *entry) Conversation {
 		}
 		reply := turn.Reply
 		if why, unreadable := reply.Unseen[eval.ObserveReply]; unreadable {
-			leave(message.Omission{Noun: "turn", Detail: " that the log does not hold whole, and what follows (" + why + ")"})
+			leave(message.Omission{Noun: "turn", Detail: " that the log does not hold whole (" + why + ")"})
 		}
 		if len(reply.ToolCalls) == 0 {
 			reply.Steps = nil
@@ -201,9 +201,12 @@ func conversationOf(t transcript, first *entry) Conversation {
 }
 
 // DropUnreadable drops the turns from the first that the log does not hold whole, as no script can be made of those.
-func (c *Conversation) DropUnreadable() {
+// It counts the turns after that one.
+func (c *Conversation) DropUnreadable() (following int) {
 	cut := slices.IndexFunc(c.Interactions, func(turn eval.Interaction) bool { return turn.Recorded.Unseen[eval.ObserveReply] != "" })
 	if cut >= 0 {
+		following = len(c.Interactions) - cut - 1
 		c.Interactions = c.Interactions[:cut]
 	}
+	return following
 }

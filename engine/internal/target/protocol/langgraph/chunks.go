@@ -2,7 +2,6 @@ package langgraph
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -105,17 +104,22 @@ func (r *run) addUnkept() {
 			continue
 		}
 		isLast := r.latest[s.task] == s || r.latest[s.task] == nil
-		calls := slices.DeleteFunc(s.answer.ToolCalls(), func(call eval.ToolCall) bool {
-			return call.Name == "" || kept[call.ID] || isLast && (isSchemaName(call.Name) || !gjson.ParseBytes(call.Arguments).IsObject())
-		})
-		for i := range calls {
-			calls[i].Depth, calls[i].Unconfirmed = s.depth, isLast
+		var calls []eval.ToolCall
+		for _, call := range s.answer.ToolCalls() {
+			call.Depth, call.Unconfirmed = s.depth, isLast
+			switch {
+			case call.Name == "" || kept[call.ID] || isLast && !gjson.ParseBytes(call.Arguments).IsObject():
+			case isLast && isSchemaName(call.Name):
+				r.AddMaybeCall(call)
+			default:
+				calls = append(calls, call)
+			}
 		}
 		r.AddCallsAfter(s.text, calls)
 	}
 }
 
-// isSchemaName knows the call by which with_structured_output gets a router's or a grader's answer. It has the name of a class.
+// isSchemaName knows the call by which with_structured_output gets a router's or a grader's answer. It has the name of a class, as a tool may too.
 func isSchemaName(name string) bool {
 	first, _ := utf8.DecodeRuneInString(name)
 	return unicode.IsUpper(first)
