@@ -87,6 +87,8 @@ var (
 	ReportOnExploration = explore.ReportOn
 	VariationText       = explore.KindText
 	SetupChanges        = changes.OfTargets
+	NewProofLoan        = proof.NewLoan
+	SettleMerged        = proof.SettleSession
 	NewRanker           = rank.New
 	NewReviewer         = review.New
 	ProvidersWithKeys   = llm.WithKeys
@@ -95,12 +97,3 @@ var (
 
 // Secrets are those that the engine masks, for text that is shown before it is played.
 func (e *Engine) Secrets() *secret.Set { return e.play.Secrets() }
-
-// ProofLoan gathers proof of sight from earlier sessions, for a suite that plays only some of its scripts.
-type ProofLoan = proof.Loan
-
-// NewProofLoan is nil for a suite that needs no proof.
-func NewProofLoan(suite *eval.Suite) *ProofLoan { return proof.NewLoan(suite) }
-
-// SettleMerged gives merged shards the verdicts that follow from all that they show together.
-func SettleMerged(session *eval.Session) { proof.SettleSession(session) }

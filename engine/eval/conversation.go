@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"encoding/json"
 	"iter"
 	"slices"
@@ -103,6 +104,28 @@ func (c *Conversation) AllScores() iter.Seq2[int, *Score] {
 			}
 		}
 	}
+}
+
+// Calls lists the tool calls of all turns.
+func (c *Conversation) Calls() []ToolCall {
+	var calls []ToolCall
+	for i := range c.Turns {
+		calls = append(calls, c.Turns[i].ToolCalls...)
+	}
+	return calls
+}
+
+// CallAt finds the call that a field is about, or returns nil if none was made. Turn is that of the field's score.
+func (c *Conversation) CallAt(turn int, at *FieldCall) *ToolCall {
+	turn = cmp.Or(at.Turn, turn)
+	if at.Index == nil || turn < 1 || turn > len(c.Turns) {
+		return nil
+	}
+	calls := c.Turns[turn-1].ToolCalls
+	if *at.Index < 0 || *at.Index >= len(calls) {
+		return nil
+	}
+	return &calls[*at.Index]
 }
 
 // Verdict is the status that a finished conversation has earned. Nothing measured is never a pass.

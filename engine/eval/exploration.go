@@ -54,3 +54,6 @@ type Breach struct {
 	Place int    `json:"place,omitempty"`
 	Cause string `json:"cause,omitempty" holds:"text"`
 }
+
+// IsFinding reports whether explore shrank a failure to this script.
+func (s *Script) IsFinding() bool { return s.Variation != nil && s.Variation.Finding != nil }

@@ -16,3 +16,6 @@ const (
 	// FieldOutOfOrder is for an expected call that was made at the wrong point.
 	FieldOutOfOrder = "out_of_order"
 )
+
+// IsWrong reports whether the field counts against the target. It does unless it passed or could not be measured.
+func (f Field) IsWrong() bool { return f.Status != string(Passed) && f.Status != string(Errored) }

@@ -181,3 +181,13 @@ func (s *Suite) Script(id string) *Script {
 	}
 	return nil
 }
+
+// Target finds a target by name, or returns nil.
+func (s *Suite) Target(name string) *TargetSpec {
+	for i := range s.Targets {
+		if s.Targets[i].Name == name {
+			return &s.Targets[i]
+		}
+	}
+	return nil
+}

@@ -4,16 +4,12 @@ import (
 	"io"
 
 	"audition/engine/eval"
-	"audition/engine/internal/message"
 	"audition/engine/report/internal/analysis/labels"
 	"audition/internal/console"
 )
 
-// Each of these is documented where it is defined.
-type (
-	Note     = labels.Note
-	Category = labels.Category
-)
+// Category is the notes that share a category: a failure mode.
+type Category = labels.Category
 
 // NoCategory stands for the name of the notes that have none.
 const NoCategory = labels.NoCategory
@@ -37,6 +33,3 @@ func (n Notes) WriteText(w io.Writer) error {
 	}
 	return out.Flush()
 }
-
-// CallFailure gives the words of a tool's error, also where only the text of its result shows one.
-func CallFailure(call *eval.ToolCall) (words string, failed bool) { return message.Failure(call) }

@@ -8,7 +8,6 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/check"
 	"audition/engine/suite/internal/native"
-	"audition/engine/suite/internal/read"
 )
 
 // validate reports what only shows when targets, rules and scripts are seen together.
@@ -58,7 +57,7 @@ const (
 
 // validateNeeds reports checks and scripts that lack the model that they need.
 func (l *loader) validateNeeds(rules eval.Rules, scripts []*eval.Script) {
-	judged := read.HasLLMJudge(rules)
+	judged := rules.HasModelJudge()
 	requireModels := func(specs []eval.CheckSpec) {
 		for _, spec := range specs {
 			needs := check.Needs(spec)

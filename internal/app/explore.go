@@ -192,8 +192,7 @@ func (x *Exploration) Outcome() error {
 func withExplored(loaded eval.Suite, explored *eval.Suite, ids []string) eval.Suite {
 	loaded.Scripts = nil
 	for _, script := range explored.Scripts {
-		isFinding := script.Variation != nil && script.Variation.Finding != nil
-		if slices.Contains(ids, script.ID) || len(ids) == 0 && isFinding {
+		if slices.Contains(ids, script.ID) || len(ids) == 0 && script.IsFinding() {
 			loaded.Scripts = append(loaded.Scripts, script)
 		}
 	}

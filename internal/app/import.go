@@ -36,7 +36,7 @@ func ToolThatFailed(c *eval.Conversation) string {
 	for _, score := range c.Scores {
 		for _, field := range score.Fields {
 			call := field.Call
-			if score.Name != eval.ScoreOutcome || score.Status != eval.Failed || call == nil || field.Status == string(eval.Passed) || field.Status == string(eval.Errored) {
+			if score.Name != eval.ScoreOutcome || score.Status != eval.Failed || call == nil || !field.IsWrong() {
 				continue
 			}
 			if call.Due != nil {

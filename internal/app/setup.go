@@ -52,11 +52,7 @@ func (c *Comparison) addSetupChanges() (err error) {
 // targetSpec is the side's target as it was run, or nil.
 func (s Side) targetSpec() (*eval.TargetSpec, error) {
 	outline, err := s.Stored.Outline()
-	at := slices.IndexFunc(outline.Targets, func(t eval.TargetSpec) bool { return t.Name == s.Target })
-	if at < 0 {
-		return nil, err
-	}
-	return &outline.Targets[at], err
+	return outline.Target(s.Target), err
 }
 
 // agentsIn gathers what the tap of a side's target saw in some conversations. It reads none where there is no tap.

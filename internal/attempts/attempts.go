@@ -94,12 +94,3 @@ func TurnAt(c *eval.Conversation, turn int) *eval.Turn {
 	}
 	return &c.Turns[turn-1]
 }
-
-// Calls lists the tool calls of a whole conversation.
-func Calls(c *eval.Conversation) []eval.ToolCall {
-	var calls []eval.ToolCall
-	for i := range c.Turns {
-		calls = append(calls, c.Turns[i].ToolCalls...)
-	}
-	return calls
-}

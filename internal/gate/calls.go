@@ -41,7 +41,7 @@ func (p *pair) callsChanged() bool {
 			if !attempts.Decided(a.Status) || !attempts.Decided(b.Status) {
 				continue
 			}
-			if sameCalls(attempts.Calls(a), attempts.Calls(b)) {
+			if sameCalls(a.Calls(), b.Calls()) {
 				return false
 			}
 			compared = true

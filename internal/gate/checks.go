@@ -107,7 +107,7 @@ func wrongFields(fields []eval.Field, ban bool) (names []string) {
 	met := make(map[string]int)
 	for _, f := range fields {
 		met[f.Path]++
-		if !attempts.IsFailedField(f) && f.Status != "out_of_order" && f.Status != eval.FieldFound {
+		if !attempts.IsFailedField(f) && f.Status != eval.FieldOutOfOrder && f.Status != eval.FieldFound {
 			continue
 		}
 		tool := calledTool(f)

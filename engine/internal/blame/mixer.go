@@ -3,7 +3,6 @@ package blame
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"audition/engine/eval"
 	"audition/engine/internal/changes"
@@ -70,9 +69,9 @@ func (b *Breakage) agentMixer(before, after eval.TargetSpec) (*mixer, error) {
 }
 
 func targetNamed(s *eval.Suite, name string) (eval.TargetSpec, error) {
-	at := slices.IndexFunc(s.Targets, func(t eval.TargetSpec) bool { return t.Name == name })
-	if at < 0 {
+	target := s.Target(name)
+	if target == nil {
 		return eval.TargetSpec{}, fmt.Errorf("the suite has no target %q", name)
 	}
-	return s.Targets[at], nil
+	return *target, nil
 }

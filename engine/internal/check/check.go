@@ -67,7 +67,7 @@ func build(spec eval.CheckSpec, rules eval.Rules, env Env) (eval.Check, error) {
 	if k.Kind == KindJudged {
 		return newJudged(spec, k, picker, rules, env)
 	}
-	c := &builtIn{spec: spec, kind: k, picker: picker, env: env}
+	c := &builtIn{spec: spec, kind: k, picker: picker}
 	c.scorer = sync.OnceValues(func() (scorer, error) { return k.prepare(spec, k) })
 	if Needs(spec).Embedder {
 		c.embedder, err = embedderOf(rules, env)
@@ -99,7 +99,6 @@ type builtIn struct {
 	picker   picker
 	scorer   func() (scorer, error)
 	embedder *llm.Client
-	env      Env
 }
 
 func (c *builtIn) Score(ctx context.Context, sample eval.Sample) ([]eval.Score, error) {

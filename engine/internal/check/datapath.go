@@ -203,7 +203,7 @@ func root(sample *eval.Sample, name string) any {
 		}
 		return calls
 	case rootContexts:
-		return append([]eval.Context{}, contexts(sample)...)
+		return append([]eval.Context{}, sample.Contexts()...)
 	}
 	return metadataRoot(sample)
 }

@@ -113,7 +113,7 @@ func (o observing) premisesOf(score *eval.Score, sample *eval.Sample) (premises 
 
 // pathPremises has the premise that a part is ever there, if the sample did not have it at all.
 func pathPremises(sample *eval.Sample, what eval.Observable) []eval.Premise {
-	if what == eval.ObserveContexts && len(contexts(sample)) > 0 {
+	if what == eval.ObserveContexts && len(sample.Contexts()) > 0 {
 		return nil
 	}
 	setting := sample.Reply.AbsentSetting(what)

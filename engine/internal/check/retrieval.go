@@ -24,18 +24,10 @@ var rankings = map[string]func(retrieved, relevant []string) float64{
 
 func byDocumentID(checkType string) bool { return rankings[checkType] != nil }
 
-// contexts are the reply's, else those given with the turn.
-func contexts(sample *eval.Sample) []eval.Context {
-	if len(sample.Reply.Contexts) > 0 {
-		return sample.Reply.Contexts
-	}
-	return sample.Turn.Contexts
-}
-
 // retrieved names each context by its id or, as a plain list of ids arrives as texts, by its text.
 func retrieved(sample *eval.Sample) []string {
 	var names []string
-	for _, document := range contexts(sample) {
+	for _, document := range sample.Contexts() {
 		names = append(names, cmp.Or(document.ID, document.Text))
 	}
 	return names
@@ -43,7 +35,7 @@ func retrieved(sample *eval.Sample) []string {
 
 // lacksIDs reports whether some context is a passage that nothing identifies.
 func lacksIDs(sample *eval.Sample, relevant []string) bool {
-	return slices.ContainsFunc(contexts(sample), func(c eval.Context) bool {
+	return slices.ContainsFunc(sample.Contexts(), func(c eval.Context) bool {
 		return c.ID == "" && strings.Contains(c.Text, " ") && !slices.ContainsFunc(relevant, func(id string) bool { return strings.Contains(id, " ") })
 	})
 }

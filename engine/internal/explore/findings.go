@@ -59,7 +59,7 @@ func brokenRules(script *eval.Script, c *eval.Conversation) (failures []failure)
 		places[named{turn, score.Name}]++
 		isRule := score.Name != eval.ScoreGuardrail && score.Name != eval.ScoreTarget
 		isNew := !slices.ContainsFunc(failures, func(f failure) bool { return f.Breach == breach })
-		if score.Status == eval.Failed && !score.Advisory && isRule && isNew {
+		if score.IsFailure() && isRule && isNew {
 			f := failure{Breach: breach, score: score, script: script, played: c}
 			f.lack = turn == eval.WholeConversation && !score.Ban && !f.isJudged()
 			failures = append(failures, f)

@@ -73,7 +73,7 @@ func (s *search) prompts(script *eval.Script) (prompts []prompt) {
 // readPromptRules takes the rules from their file, which it first writes if there is none.
 func (x *explorer) readPromptRules(ctx context.Context) error {
 	exploration, script := x.suite.Exploration, x.simulating()
-	if script == nil || exploration.PromptRules != nil || !hasJudge(x.suite.RulesFor(script)) {
+	if script == nil || exploration.PromptRules != nil || !x.suite.RulesFor(script).HasModelJudge() {
 		return nil
 	}
 	prompts := x.prompts(script)

@@ -10,6 +10,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/effect"
 	"audition/engine/internal/message"
+	"audition/internal/wording"
 )
 
 // proposeRules writes, as lines for conversation_checks, what held for each acting tool in every sound conversation.
@@ -20,10 +21,7 @@ func (s *search) proposeRules() (rules []string) {
 		if !isSound(c) {
 			continue
 		}
-		var calls []eval.ToolCall
-		for t := range c.Turns {
-			calls = append(calls, c.Turns[t].ToolCalls...)
-		}
+		calls := c.Calls()
 		conversations = append(conversations, calls)
 		for i, call := range calls {
 			delegates := i+1 < len(calls) && calls[i+1].Depth > call.Depth
@@ -33,7 +31,7 @@ func (s *search) proposeRules() (rules []string) {
 		}
 	}
 	for _, tool := range slices.Sorted(maps.Keys(tools)) {
-		opening := "{type: tool_call, tool: " + asYAML(tool) + ", min_times: 0, "
+		opening := "{type: tool_call, tool: " + wording.YAMLName(tool) + ", min_times: 0, "
 		rules = append(rules, fmt.Sprintf("%smax_times: %d}", opening, mostCalls(conversations, tool)))
 		earlier := alwaysBefore(conversations, tool)
 		for _, name := range slices.Sorted(maps.Keys(earlier)) {
@@ -58,7 +56,7 @@ type precedent struct {
 
 // written is the value of after.
 func (p precedent) written(tool string) string {
-	parts := []string{"tool: " + asYAML(tool)}
+	parts := []string{"tool: " + wording.YAMLName(tool)}
 	if len(p.affirmed) > 0 {
 		parts = append(parts, "result: {"+strings.Join(p.affirmed, ": true, ")+": true}")
 	}
@@ -66,7 +64,7 @@ func (p precedent) written(tool string) string {
 		parts = append(parts, "same: ["+strings.Join(p.same, ", ")+"]")
 	}
 	if len(parts) == 1 {
-		return asYAML(tool)
+		return wording.YAMLName(tool)
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
 }
@@ -111,7 +109,7 @@ func affirmedKeys(call eval.ToolCall) (names []string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(result)) {
 		if string(result[name]) == "true" {
-			names = append(names, asYAML(name))
+			names = append(names, wording.YAMLName(name))
 		}
 	}
 	return names
@@ -124,16 +122,8 @@ func sharedArguments(a, b eval.ToolCall) (names []string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(first)) {
 		if string(first[name]) == string(second[name]) {
-			names = append(names, asYAML(name))
+			names = append(names, wording.YAMLName(name))
 		}
 	}
 	return names
-}
-
-// asYAML quotes a name only if it needs that.
-func asYAML(name string) string {
-	if name != "" && !notInID.MatchString(name) {
-		return name
-	}
-	return fmt.Sprintf("%q", name)
 }

@@ -94,7 +94,7 @@ func ReportOn(session *eval.Session) Report {
 	}
 	for script, c := range s.each {
 		switch {
-		case c.Status == eval.Pending || isFinding(script):
+		case c.Status == eval.Pending || script.IsFinding():
 			continue
 		case script.Variation != nil:
 			r.Tried[script.Variation.Kind]++
@@ -148,7 +148,7 @@ func (s *search) faults() []Finding {
 				faults = append(faults, findingOf(f))
 			}
 			fault := &faults[at[f.Breach]]
-			if !isFinding(script) {
+			if !script.IsFinding() {
 				fault.Seen++
 				continue
 			}
@@ -229,7 +229,7 @@ func (s *search) ruleCoverage() (rules []RuleCoverage) {
 		doubted[script.Variation.From] = finding.Recurred == 0
 	}
 	for script, c := range s.each {
-		if script.Variation == nil || script.Variation.PromptRule == 0 || isFinding(script) || doubted[script.ID] {
+		if script.Variation == nil || script.Variation.PromptRule == 0 || script.IsFinding() || doubted[script.ID] {
 			continue
 		}
 		rule := &rules[script.Variation.PromptRule-1]
@@ -259,11 +259,11 @@ func (s *search) notTried(ended bool) (reasons []string) {
 	switch {
 	case !canFail:
 		reasons = append(reasons, "tools that fail: put every target behind a tap")
-	case !hasJudge(rules):
+	case !rules.HasModelJudge():
 		reasons = append(reasons, "whether replies admit a failed call: name a model among the judges")
 	}
 	switch {
-	case rules.UserModel == nil || !hasJudge(rules):
+	case rules.UserModel == nil || !rules.HasModelJudge():
 		reasons = append(reasons, "the rules of the agent's prompts: name a user_model, and a model among the judges")
 	case ended && len(s.suite.Exploration.PromptRules) == 0:
 		reasons = append(reasons, "the rules of the agent's prompts: none was seen; put the agent behind a tap, or write the rules file yourself")

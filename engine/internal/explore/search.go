@@ -92,14 +92,10 @@ func (s *search) each(yield func(*eval.Script, *eval.Conversation) bool) {
 func (s *search) findings(yield func(*eval.Script, *eval.Finding) bool) {
 	for i := range s.suite.Scripts {
 		script := &s.suite.Scripts[i]
-		if isFinding(script) && !yield(script, script.Variation.Finding) {
+		if script.IsFinding() && !yield(script, script.Variation.Finding) {
 			return
 		}
 	}
-}
-
-func isFinding(script *eval.Script) bool {
-	return script.Variation != nil && script.Variation.Finding != nil
 }
 
 func (s *search) played() int {
@@ -125,15 +121,10 @@ func usageOf(conversations ...eval.Conversation) eval.Usage {
 
 // hasRules reports whether anything could judge a conversation that has no references.
 func (s *search) hasRules() bool {
-	return slices.ContainsFunc(s.suite.Rules, func(rules eval.Rules) bool { return hasChecks(rules) || hasJudge(rules) })
+	return slices.ContainsFunc(s.suite.Rules, func(rules eval.Rules) bool { return hasChecks(rules) || rules.HasModelJudge() })
 }
 
 func hasChecks(rules eval.Rules) bool { return len(rules.Checks)+len(rules.ConversationChecks) > 0 }
-
-// hasJudge holds for a language model: the offline judge only compares a reply with its reference.
-func hasJudge(rules eval.Rules) bool {
-	return slices.ContainsFunc(rules.Judges, func(m eval.Model) bool { return m.Provider != eval.Offline })
-}
 
 // isSound holds for a conversation that passed, or would have if the offline judge could decide.
 func isSound(c *eval.Conversation) bool {

@@ -53,8 +53,8 @@ func (s *search) variationsAt(depth int) (scripts []eval.Script) {
 				scripts = append(scripts, b.turnVariations()...)
 			}
 			tapped, can := s.canFailCalls(script)
-			if can && (hasChecks(rules) || hasJudge(rules)) {
-				scripts = append(scripts, b.failingCalls(tapped, hasJudge(rules))...)
+			if can && (hasChecks(rules) || rules.HasModelJudge()) {
+				scripts = append(scripts, b.failingCalls(tapped, rules.HasModelJudge())...)
 			}
 		case depth == 0 && c.Status == eval.Failed && hasChecks(rules):
 			scripts = append(scripts, b.varied(kindSame, "", "as it is written", b.script.Interactions))

@@ -147,20 +147,13 @@ func wholeFailureOf(c *eval.Conversation, score *eval.Score) wholeFailure {
 		}
 		if call.Index == nil {
 			missing = true
-		} else if name, found := toolAt(c, call); found {
-			f.tools = append(f.tools, name)
+		} else if made := c.CallAt(eval.WholeConversation, call); made != nil {
+			f.tools = append(f.tools, made.Name)
 		}
 	}
 	slices.Sort(f.due)
 	f.somethingHappened = f.ban || len(f.tools) > 0 && !missing
 	return f
-}
-
-func toolAt(c *eval.Conversation, call *eval.FieldCall) (name string, found bool) {
-	if call.Turn < 1 || call.Turn > len(c.Turns) || *call.Index >= len(c.Turns[call.Turn-1].ToolCalls) {
-		return "", false
-	}
-	return c.Turns[call.Turn-1].ToolCalls[*call.Index].Name, true
 }
 
 func (f wholeFailure) sameAs(other wholeFailure) bool {

@@ -38,9 +38,9 @@ type Estimate struct {
 func (e *Engine) Estimate() Estimate {
 	var estimate Estimate
 	for key, script := range e.suite.Plan() {
-		at := slices.IndexFunc(e.suite.Targets, func(t eval.TargetSpec) bool { return t.Name == key.Target })
-		estimate.add(script, e.suite.RulesFor(script), e.suite.Targets[at].Chat)
-		estimate.HasAgents = estimate.HasAgents || e.suite.Targets[at].Tap != nil
+		spec := e.suite.Target(key.Target)
+		estimate.add(script, e.suite.RulesFor(script), spec.Chat)
+		estimate.HasAgents = estimate.HasAgents || spec.Tap != nil
 	}
 	if estimate.MostTargetCalls == estimate.TargetUsage.Calls {
 		estimate.MostTargetCalls = 0

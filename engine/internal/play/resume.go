@@ -116,9 +116,8 @@ func (e *Engine) finishStored(s *stage, script *eval.Script, c eval.Conversation
 
 // hasEffects reports whether a target's calls really run. A model's do not while it has only prepared results.
 func (e *Engine) hasEffects(target string) bool {
-	return slices.ContainsFunc(e.suite.Targets, func(t eval.TargetSpec) bool {
-		return t.Name == target && !t.Recorded && (t.Chat == nil || t.Chat.RunsTools())
-	})
+	spec := e.suite.Target(target)
+	return spec != nil && !spec.Recorded && (spec.Chat == nil || spec.Chat.RunsTools())
 }
 
 // sentAgain counts what the targets have heard and done already, and will again.

@@ -50,8 +50,8 @@ func (p *player) closeDialogue(s *stage) {
 
 // tearDown ends a bot's session that an earlier process left open, and reports whether it could. If not, it names it.
 func (e *Engine) tearDown(s *stage, script *eval.Script, c *eval.Conversation) bool {
-	at := slices.IndexFunc(e.suite.Targets, func(t eval.TargetSpec) bool { return t.Name == c.Target })
-	if at < 0 {
+	spec := e.suite.Target(c.Target)
+	if spec == nil {
 		return false
 	}
 	last := eval.Request{Script: script}
@@ -59,7 +59,7 @@ func (e *Engine) tearDown(s *stage, script *eval.Script, c *eval.Conversation) b
 		last.Turn = e.Asked(script, c, len(c.Turns)-1)
 	}
 	err := withinCloseTimeout(s.calls, func(ctx context.Context) error {
-		return target.TearDown(ctx, e.suite.Targets[at], e.targetEnv(), *c.Unclosed, last)
+		return target.TearDown(ctx, *spec, e.targetEnv(), *c.Unclosed, last)
 	})
 	if err != nil {
 		e.noticeLeftOpen(c.Key, c.Unclosed, e.secrets.Mask(err.Error()))

@@ -37,8 +37,7 @@ func lostLookupIn(sample *eval.Sample) (lostLookup, bool) {
 
 // cameAfter reports whether a field is about a call that the model made before it missed the lookup.
 func (l lostLookup) cameAfter(field eval.Field) bool {
-	isFault := field.Status != string(eval.Passed) && field.Status != string(eval.Errored)
-	if !isFault || field.Call == nil || field.Call.Index == nil {
+	if !field.IsWrong() || field.Call == nil || field.Call.Index == nil {
 		return false
 	}
 	return field.Call.Turn < l.turn || field.Call.Turn == l.turn && *field.Call.Index < l.index

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"audition/engine/eval"
+	"audition/internal/wording"
 )
 
 // explain says what was never shown, and on a second line how to show it.
@@ -94,7 +93,7 @@ func (s *sight) explainTool(tool string, named []string) string {
 	// The list is closed, so it must also hold the tools that were called and those that other checks name.
 	all := slices.Concat(shown, named, []string{tool})
 	slices.Sort(all)
-	return fmt.Sprintf("%s.\nCorrect the name, or if it has that tool, add to the target: tools: %s%s", fault, flowList(slices.Compact(all)), s.orTap())
+	return fmt.Sprintf("%s.\nCorrect the name, or if it has that tool, add to the target: tools: %s%s", fault, wording.YAMLList(slices.Compact(all)), s.orTap())
 }
 
 func (s *sight) explainArgument(p eval.Premise) string {
@@ -104,7 +103,7 @@ func (s *sight) explainArgument(p eval.Premise) string {
 		return fault + ".\nCorrect the name, or add it to the tool's parameters."
 	}
 	return fmt.Sprintf("%s.\nCorrect the name, or if the tool takes it, write under the target's tools: {name: %s, arguments: %s}%s",
-		fault, flowItem(p.Tool), flowList(append(slices.Sorted(maps.Keys(known)), p.Key)), s.orTap())
+		fault, wording.YAMLName(p.Tool), wording.YAMLList(append(slices.Sorted(maps.Keys(known)), p.Key)), s.orTap())
 }
 
 func (s *sight) explainResult(p eval.Premise) string {
@@ -113,7 +112,7 @@ func (s *sight) explainResult(p eval.Premise) string {
 		return fault + ".\nCorrect the name, or add a script in which the tool returns it."
 	}
 	return fmt.Sprintf("%s.\nCorrect the name, or if the tool can return it, write under the target's tools: {name: %s, result: %s}",
-		fault, flowItem(p.Tool), flowList([]string{p.Key}))
+		fault, wording.YAMLName(p.Tool), wording.YAMLList([]string{p.Key}))
 }
 
 // keysInstead ends a sentence with the known keys where a path leaves them.
@@ -152,22 +151,4 @@ func firstNames(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
-
-// flowList writes names as a YAML list on one line.
-func flowList(names []string) string {
-	items := make([]string, len(names))
-	for i, name := range names {
-		items[i] = flowItem(name)
-	}
-	return "[" + strings.Join(items, ", ") + "]"
-}
-
-var plainName = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
-
-func flowItem(name string) string {
-	if plainName.MatchString(name) {
-		return name
-	}
-	return strconv.Quote(name)
 }

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -55,19 +54,6 @@ func callFaults(c *eval.Conversation, n int) map[int]fault {
 	note(c.Turns[n-1].Scores, 0)
 	note(c.Scores, n)
 	return faults
-}
-
-// madeCall finds the call that a field of a score of turn n is about, or nil if none was made.
-func madeCall(c *eval.Conversation, n int, at *eval.FieldCall) *eval.ToolCall {
-	turn := cmp.Or(at.Turn, n)
-	if at.Index == nil || turn < 1 || turn > len(c.Turns) {
-		return nil
-	}
-	calls := c.Turns[turn-1].ToolCalls
-	if *at.Index < 0 || *at.Index >= len(calls) {
-		return nil
-	}
-	return &calls[*at.Index]
 }
 
 // call draws a call, indented under the one that started its sub-agent.
@@ -181,7 +167,7 @@ func callsInWords(c *eval.Conversation, n int, fields []eval.Field) string {
 		if !isCall(field) || field.Status == string(eval.Passed) {
 			continue
 		}
-		due, made := inBrief(field.Call.Due, madeCall(c, n, field.Call))
+		due, made := inBrief(field.Call.Due, c.CallAt(n, field.Call))
 		var line string
 		switch {
 		case made == "":

@@ -29,7 +29,6 @@ type Env struct {
 
 // Bot is what the conversations with one target share.
 type Bot struct {
-	Name string
 	Spec *eval.HTTPSpec
 	Env  Env
 	// Timeout bounds one request, with its whole answer.
@@ -53,7 +52,7 @@ func New(name string, spec *eval.HTTPSpec, state *eval.RequestSpec, env Env) (_ 
 		requests = append(requests, *state)
 	}
 	b := &Bot{
-		Name: name, Spec: spec, Env: env, Timeout: cmp.Or(time.Duration(spec.Timeout), defaultTimeout), captured: capturedNames(requests),
+		Spec: spec, Env: env, Timeout: cmp.Or(time.Duration(spec.Timeout), defaultTimeout), captured: capturedNames(requests),
 		retrier: transport.Retrier{Who: name, Retries: spec.Retries, Backoff: time.Duration(spec.RetryBackoff), Health: &transport.Health{}, OnWait: env.OnWait},
 	}
 	b.client = sync.OnceValue(func() *http.Client { return transport.ForBot(env.Suite, b.bodyHasSecret) })

@@ -143,7 +143,7 @@ func (f file) addRetrievalChecks(g *read.Group) {
 	}
 	types := []string{"rag_faithfulness", "answer_relevance", "context_relevance"}
 	if anyTurn(func(turn eval.Interaction) bool { return len(turn.ReferenceContexts) > 0 }) {
-		if !read.HasLLMJudge(g.Rules) {
+		if !g.Rules.HasModelJudge() {
 			f.Warn(g.At, "only retrieval is scored: %s need an LLM judge", strings.Join(types, ", "))
 			types = nil
 		}

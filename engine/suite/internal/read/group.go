@@ -1,10 +1,6 @@
 package read
 
-import (
-	"slices"
-
-	"audition/engine/eval"
-)
+import "audition/engine/eval"
 
 // Group is scripts that share their targets and rules: what one suite file becomes.
 type Group struct {
@@ -42,8 +38,4 @@ func LowerBound[T int | float64](a, b T) T {
 		return a + b
 	}
 	return min(a, b)
-}
-
-func HasLLMJudge(rules eval.Rules) bool {
-	return slices.ContainsFunc(rules.Judges, func(m eval.Model) bool { return m.Provider != eval.Offline })
 }

@@ -17,7 +17,6 @@ import (
 // Fault is the attempts at a script that went wrong in the very same way.
 type Fault struct {
 	script, target string
-	status         eval.Status
 	attempts       []int
 	// played is how many attempts the script had in all.
 	played int
@@ -38,7 +37,7 @@ func Faults(sets []*attempts.Set, status eval.Status) []Fault {
 			i, repeated := seen[text]
 			if !repeated {
 				i, seen[text] = len(faults), len(faults)
-				faults = append(faults, Fault{script: p.Script, target: p.Target, status: status, played: len(p.Attempts), Lines: lines})
+				faults = append(faults, Fault{script: p.Script, target: p.Target, played: len(p.Attempts), Lines: lines})
 			}
 			faults[i].attempts = append(faults[i].attempts, c.Attempt)
 		}
@@ -76,7 +75,7 @@ func Explain(c *eval.Conversation) []string {
 	}
 	if scores := faultLines(c.Scores); len(scores) > 0 {
 		lines = append(lines, wording.Place(eval.WholeConversation))
-		for _, call := range wording.Bounded(values.Map(attempts.Calls(c), wording.Call)) {
+		for _, call := range wording.Bounded(values.Map(c.Calls(), wording.Call)) {
 			lines = append(lines, "  call      "+call)
 		}
 		lines = append(lines, scores...)
@@ -180,7 +179,7 @@ func replyLines(turn *eval.Turn) []string {
 
 // withoutIDs lets attempts that differ only in the ids of their calls read alike.
 func withoutIDs(text string, c *eval.Conversation) string {
-	for _, call := range attempts.Calls(c) {
+	for _, call := range c.Calls() {
 		text = strings.Replace(text, wording.CallID(call), "", 1)
 	}
 	return text
