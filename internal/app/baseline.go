@@ -10,10 +10,10 @@ import (
 	"audition/store"
 )
 
-// findBaseline finds the session that an id or a path names. A name or "latest" passes over the sessions that
-// would move the baseline by themselves, or a broken bot would pass on its second try. flags are those of the
-// run to be gated: where no whole run will do, one with the same filter serves, and then one with any.
-// ownName is that run's name, if known.
+// findBaseline finds the session that an id or a path names. For a name or "latest" it skips the sessions that cannot
+// be a baseline, such as one that failed its own gate; otherwise a broken bot would pass on its second try.
+// It prefers a whole run, then one with the same filter as flags, and then any.
+// flags and ownName are those of the run to be gated. The name may be empty.
 func (a *App) findBaseline(ref string, flags []string, ownName string) (*store.Session, error) {
 	stored, err := a.store.Find(ref)
 	if err != nil {

@@ -118,10 +118,11 @@ func readVerdicts(stored *store.Session, suite *eval.Suite) (*eval.Session, erro
 
 // gateVerdict is how a session fared at its gate.
 type gateVerdict struct {
-	// comparison is nil without a baseline, and kept without any rule but that all must pass.
+	// comparison is nil without a baseline.
 	comparison *gate.Comparison
-	kept       *eval.GateResult
-	outcome    error
+	// kept is stored with the session. It is nil without a baseline or a minimum pass rate.
+	kept    *eval.GateResult
+	outcome error
 }
 
 // judge holds what a writer has recorded against the gate. If the session is complete, the verdict is kept in it.

@@ -46,7 +46,7 @@ func (r *Reading) parts(stored *store.Session, visit func(part *eval.Session)) e
 func (r *Reading) readFaults(stored *store.Session) (faults *eval.Session, pending int, err error) {
 	faults = &eval.Session{}
 	err = r.parts(stored, func(part *eval.Session) {
-		attempts.Faults(faults, part)
+		attempts.AddFaults(faults, part)
 		for i := range part.Conversations {
 			if c := &part.Conversations[i]; c.Status == eval.Pending && !c.Confirming {
 				pending++

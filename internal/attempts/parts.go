@@ -83,8 +83,8 @@ func withShortResults(turns []eval.Turn) []eval.Turn {
 	return turns
 }
 
-// Faults adds the failed and errored conversations of a part to a session, with their scores and none of their words.
-func Faults(into, part *eval.Session) {
+// AddFaults adds the failed and errored conversations of a part to a session, with their scores and none of their words.
+func AddFaults(into, part *eval.Session) {
 	into.Header = part.Header
 	into.Suite = part.Suite
 	into.Suite.Scripts = nil

@@ -47,7 +47,7 @@ type subject struct {
 	replay bool
 }
 
-// varies looks within each run, since a difference between the runs is what is being tested.
+// varies reports whether the attempts of one run disagree. A difference between the two runs does not count, as that is the question.
 func (s *subject) varies() bool { return s.Before.Mixed() || s.After.Mixed() }
 
 // weigh tells real changes from chance. Each script is judged in the light of all the others, as they show how noisy the bot is.
@@ -104,7 +104,8 @@ func markFlips(subjects []*subject) {
 	}
 }
 
-// expectedOfOthers keeps a script's one earlier failure from excusing its failing for good.
+// expectedOfOthers leaves out the script's own share if it mostly passed. Otherwise a single
+// earlier failure would make it look flaky, and would excuse it for failing every time now.
 func (f flip) expectedOfOthers() float64 {
 	if f.Before.Passed > f.Before.Failed() {
 		return f.expected - f.own

@@ -152,7 +152,7 @@ type laterCheck struct {
 	firstTurn int
 	// edited means that an edit could have changed the score.
 	edited bool
-	// onSimulatedTurn is set for one turn that a model wrote. The check that stands for all such turns speaks for it.
+	// onSimulatedTurn marks the check of one turn that a model wrote. It is not compared; the one with anySimulatedTurn is.
 	onSimulatedTurn bool
 }
 

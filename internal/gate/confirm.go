@@ -12,7 +12,7 @@ import (
 // Confirmations lists the confirming attempts to play next: one for each script that looks newly
 // broken and is not yet settled. Play them, add them to current, and ask again until there are none.
 func Confirmations(baseline, current *eval.Session) []eval.Key {
-	// A script that passed everywhere bears on no finding, and most do.
+	// Most scripts pass on both sides. They cannot change the answer, so they are left out.
 	telling := make(map[string]bool)
 	for _, s := range []*eval.Session{baseline, current} {
 		for i := range s.Conversations {

@@ -22,11 +22,14 @@ type evidence struct {
 	// likeForLike holds the script as a whole, counted by the scores that no edit touches. If it fails on both sides,
 	// its failing checks follow, so that a known failure hides no new one.
 	likeForLike []*subject
-	// unlike holds what fails at times, where the earlier side has no like result.
+	// unlike holds what fails at times now, and has no result to compare with on the earlier side.
 	unlike []*subject
-	// breaches are of bans, and not held by the earlier side. newFailures always fail, with no like result there.
-	// lostChecks were measured there, and no longer are.
-	breaches, newFailures, lostChecks []CheckChange
+	// breaches are the bans that fail in a way that they never did on the earlier side.
+	breaches []CheckChange
+	// newFailures are the checks that always fail now, and have no result to compare with on the earlier side.
+	newFailures []CheckChange
+	// lostChecks were measured on the earlier side, and no longer are.
+	lostChecks []CheckChange
 
 	// The rest is only reported.
 	before, after             Record

@@ -30,7 +30,7 @@ type failure struct {
 	score  *eval.Score
 	script *eval.Script
 	played *eval.Conversation
-	// lack means that the conversation as a whole lacks something, where others did something wrong.
+	// lack means that the check failed because the conversation lacks something, and not because the agent did something wrong.
 	lack bool
 }
 
@@ -68,7 +68,7 @@ func brokenRules(script *eval.Script, c *eval.Conversation) (failures []failure)
 	return failures
 }
 
-// isExcused holds for a lack in a variation that may no longer ask for what is lacking.
+// isExcused reports whether the variation itself may explain the lack, as when it dropped the turn that asks for a call.
 func (f failure) isExcused() bool {
 	v := f.script.Variation
 	asksForAll := v.Depth == 1 && (v.Kind == kindSame || v.Kind == kindRepeat)

@@ -90,7 +90,7 @@ func (x *explorer) readPromptRules(ctx context.Context) error {
 		return err
 	}
 	exploration.PromptRules = file.Rules
-	return x.add()
+	return x.recorder.Grow(x.suite) // which stores the rules with the session
 }
 
 func (x *explorer) writeRulesFile(ctx context.Context, script *eval.Script, prompts []prompt) (rulesFile, error) {

@@ -59,7 +59,7 @@ func (e *Engine) cutOff(script *eval.Script, c eval.Conversation, why eval.Score
 	return c
 }
 
-// standing gives what is recorded of a conversation that is played again after it had failed. The new play takes the
+// standing picks what to record when a failed conversation is played again. The new play takes the
 // earlier one's place once it has shown all of its failures. Until then the earlier one stays, and gains the new failures.
 func standing(before *eval.Conversation, again eval.Conversation) eval.Conversation {
 	if before == nil || len(failuresOnlyIn(before, &again)) == 0 {

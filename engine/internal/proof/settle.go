@@ -26,7 +26,7 @@ func SettleSession(session *eval.Session) {
 	session.Summary = eval.Summarize(session.Conversations)
 }
 
-// settle gives the scores that lack proof a status, which is pending while more may be learnt, and else errored.
+// settle gives the status lacking to each score without proof. That is pending while more may be learnt, and else errored.
 func (l *Ledger) settle(c eval.Conversation, lacking eval.Status) eval.Conversation {
 	s := l.sights[c.Target]
 	if s == nil || !hasPremises(&c) {

@@ -131,7 +131,8 @@ func longestArgumentIn(text string, made *call) (longest int) {
 	return longest
 }
 
-// pass notes that an agent has gone on, and that the sub-agents which it had started are done.
+// pass marks the answers that nobody waits on any more: those of an agent that has asked
+// its model again, and those of the sub-agents that it had started.
 func (t *turn) pass(agent string, parent *call) {
 	for _, a := range t.asks {
 		a.passed = a.passed || a.agent == agent && a.parent == parent ||

@@ -159,7 +159,7 @@ func (r *request) define(tool eval.ToolDefinition) ([]byte, error) {
 		definition["type"] = quoted("function")
 	}
 	encoded, err := json.Marshal(definition)
-	if r.protocol == chat.API {
+	if r.api == chat.API {
 		encoded = fmt.Appendf(nil, `{"type":"function","function":%s}`, encoded)
 	}
 	return encoded, err

@@ -43,7 +43,7 @@ type exchange struct {
 	answer         bytes.Buffer
 	failure        error
 	replayed       bool
-	// unreadable means that the answer came whole, and is not one of its protocol.
+	// unreadable means that the answer came whole, and is not one of its API.
 	unreadable bool
 
 	// place is nil until the request's results have been read.
@@ -52,7 +52,7 @@ type exchange struct {
 	ended chan struct{}
 }
 
-// otherGeneration matches the routes on which a model writes in a protocol that the tap does not read.
+// otherGeneration matches the routes on which a model is asked by an API that the tap does not read.
 var otherGeneration = regexp.MustCompile(`(?i)(/completions|/api/chat|/api/generate|generateContent|/runs|/submit_tool_outputs|/converse|/conversations/[^/]+/restart)$`)
 
 func (p *port) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -160,7 +160,7 @@ func (t *Tap) forward(w http.ResponseWriter, x *exchange, onResponse func(*http.
 	proxy.ServeHTTP(w, x.out)
 }
 
-// refuse answers with an error in the shape that the clients of all three protocols show.
+// refuse answers with an error in the shape that the clients of all three APIs show.
 func refuse(w http.ResponseWriter, status int, why string) {
 	words, _ := json.Marshal("Audition's tap: " + why) // a string always encodes
 	w.Header().Set("Content-Type", "application/json")

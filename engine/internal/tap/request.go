@@ -17,7 +17,7 @@ import (
 	"audition/engine/internal/message"
 )
 
-// layout is where a protocol keeps the parts of a request.
+// layout is where an API keeps the parts of a request.
 type layout struct {
 	// history is the key of the messages. Prompt is that of the system prompt, where that can stand apart from them.
 	history, prompt string
@@ -25,8 +25,8 @@ type layout struct {
 	schema string
 }
 
-func layoutOf(protocol *api.API) layout {
-	switch protocol {
+func layoutOf(modelAPI *api.API) layout {
+	switch modelAPI {
 	case responses.API:
 		return layout{history: "input", prompt: "instructions", schema: "parameters"}
 	case anthropic.API:
@@ -38,8 +38,8 @@ func layoutOf(protocol *api.API) layout {
 // request is what an agent has asked of a model.
 type request struct {
 	layout
-	protocol *api.API
-	fields   message.Fields
+	api    *api.API
+	fields message.Fields
 	// items are the messages as they are written, and messages the same as they were read.
 	items    []gjson.Result
 	messages []message.Message
@@ -50,12 +50,12 @@ type request struct {
 }
 
 // readRequest gives nil for a body that is no JSON object.
-func readRequest(protocol *api.API, body []byte) *request {
+func readRequest(modelAPI *api.API, body []byte) *request {
 	text := string(body)
 	if !gjson.Valid(text) {
 		return nil
 	}
-	r := &request{layout: layoutOf(protocol), protocol: protocol, fields: message.FieldsOf(gjson.Parse(text))}
+	r := &request{layout: layoutOf(modelAPI), api: modelAPI, fields: message.FieldsOf(gjson.Parse(text))}
 	if r.fields == nil {
 		return nil
 	}
@@ -112,7 +112,7 @@ var labelKeys = []string{"user", "metadata", "prompt_cache_key", "safety_identif
 // question is the same for requests that ask the same of one model, with tools of the same names. The wording
 // of the setup does not count, nor do the ids that frameworks make up for messages.
 func (r *request) question() string {
-	parts := []string{r.protocol.Name}
+	parts := []string{r.api.Name}
 	for _, tool := range r.setup.Tools {
 		parts = append(parts, tool.Name)
 	}

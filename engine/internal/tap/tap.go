@@ -161,7 +161,7 @@ func (t *Tap) providerFor(r *http.Request, path string) (_ *provider, rest strin
 	if len(fitting) == 1 {
 		return fitting[0], path
 	}
-	// A gateway may speak another provider's protocol. A provider's own address must not get another's key.
+	// A gateway may take another provider's API. A provider's own address must not get another's key.
 	if len(t.providers) == 1 && !t.providers[0].isPublic {
 		return t.providers[0], path
 	}

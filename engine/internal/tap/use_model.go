@@ -23,7 +23,7 @@ type substitute struct {
 	server
 }
 
-var protocolNames = map[*api.API]string{chat.API: "Chat Completions", responses.API: "OpenAI's Responses", anthropic.API: "Anthropic's Messages"}
+var apiNames = map[*api.API]string{chat.API: "Chat Completions", responses.API: "OpenAI's Responses", anthropic.API: "Anthropic's Messages"}
 
 func newSubstitute(spec *eval.TapSpec, providers []*provider, env Env) (*substitute, error) {
 	model, err := llm.Resolve(*spec.UseModel, env.Suite.Lookup)
@@ -107,10 +107,10 @@ func (s *substitute) redirect(x *exchange) (err error) {
 	return nil
 }
 
-func (s *substitute) cannotSpeak(protocol *api.API, evidence string) *transport.Failure {
+func (s *substitute) cannotSpeak(modelAPI *api.API, evidence string) *transport.Failure {
 	return &transport.Failure{
 		Cause:   CauseUseModel,
-		Message: fmt.Sprintf("the agent speaks %s, which %s does not%s", protocolNames[protocol], s.model.Name, evidence),
+		Message: fmt.Sprintf("the agent speaks %s, which %s does not%s", apiNames[modelAPI], s.model.Name, evidence),
 		Hint:    "the tap translates nothing, so give use_model a model that speaks it, or have the agent use another protocol",
 	}
 }

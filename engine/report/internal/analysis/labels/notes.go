@@ -77,7 +77,12 @@ func Categories(labels []eval.Label) []Category {
 		}
 		c.Count, c.Conversations = len(c.Notes), len(keys)
 	}
-	rank := func(c Category) int { return c.Count * min(len(c.Name), 1) }
+	rank := func(c Category) int {
+		if c.Name == "" {
+			return 0
+		}
+		return c.Count
+	}
 	slices.SortFunc(categories, func(a, b Category) int { return cmp.Or(rank(b)-rank(a), strings.Compare(a.Name, b.Name)) })
 	return categories
 }

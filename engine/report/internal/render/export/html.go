@@ -44,7 +44,7 @@ func writeHTML(w io.Writer, from Source) (err error) {
 	page := &htmlPage{listed: map[eval.Status][]eval.Key{}, anchors: map[eval.Key]int{}, Labels: from.Labels}
 	var faults eval.Session
 	page.overview, err = survey(from, func(part *eval.Session) {
-		attempts.Faults(&faults, part)
+		attempts.AddFaults(&faults, part)
 		page.list(part)
 	})
 	if err != nil {

@@ -16,7 +16,7 @@ func writeMarkdown(w io.Writer, from Source) error {
 	var faults eval.Session
 	var failed, errored firstFaults
 	view, err := survey(from, func(part *eval.Session) {
-		attempts.Faults(&faults, part)
+		attempts.AddFaults(&faults, part)
 		sets := attempts.ByScript(part)
 		failed.add(Faults(sets, eval.Failed))
 		errored.add(Faults(sets, eval.Errored))
