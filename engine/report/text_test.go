@@ -26,7 +26,7 @@ func TestTextExplainsEachFailureOnce(t *testing.T) {
 		"FAIL book · v2 · attempts 1, 3 of 3 turn 2 user When? reply Next Monday. expected Monday at 10. ✗ judge:offline (0.4 on a scale of 0 to 1, pass mark 0.6): gives no time",
 		"ERROR down · v2 · all 2 attempts turn 1 user When? ! target: HTTP 500",
 		"ERROR chat · v2 nothing was measured, as every check was skipped (judge:offline: no reference)",
-		"checks passed 6 of 8, 2 errored, 3 skipped", "book · v2 passed 1 of 3",
+		"checks passed 6 of 8, 2 errored", "book · v2 passed 1 of 3",
 		"6 conversations: 1 passed, 2 failed, 3 errored")
 	if n := strings.Count(text, "gives no time"); n != 1 {
 		t.Errorf("the reason is given %d times", n)

@@ -116,8 +116,15 @@ func (t *Target) Stats() TargetStats {
 	return s
 }
 
-// Graded reports whether any score lies between pass and fail. Without one, a histogram says nothing.
-func (s TargetStats) Graded() bool { return slices.Max(s.Histogram[1:len(s.Histogram)-1]) > 0 }
+// Graded reports whether at least a tenth of the scores lie between pass and fail. With fewer, a histogram says nothing.
+func (s TargetStats) Graded() bool {
+	all := 0
+	for _, count := range s.Histogram {
+		all += count
+	}
+	between := all - s.Histogram[0] - s.Histogram[len(s.Histogram)-1]
+	return between > 0 && 10*between >= all
+}
 
 // IntervalOf is the 95% interval of a rate that was seen over so many units.
 func IntervalOf(rate float64, units int) *Interval {

@@ -54,7 +54,11 @@ func (t *table) add(label string, cell func(*TargetStats) string) {
 
 func (t *table) addChecks() {
 	t.add("mean score", func(s *TargetStats) string { return wording.Decimal(s.Summary.AvgScore) })
-	t.add("checks passed", func(s *TargetStats) string { return wording.Tally(s.Summary.Scores) })
+	t.add("checks passed", func(s *TargetStats) string {
+		all := s.Summary.Scores
+		all.Skipped = 0 // they say something only beside the check that skipped them
+		return wording.Tally(all)
+	})
 	for _, name := range checkNames(t.board) {
 		t.add("- "+name, func(s *TargetStats) string { return checkText(s, name) })
 	}

@@ -7,7 +7,7 @@ var (
 	History       = bind("^", "history", "history: each script across the runs of this name")
 	Scoreboard    = bind("b", "scoreboard", "the scoreboard by target")
 	RerunFailures = bind("A", "rerun failures", "rerun all the failures that are listed")
-	RerunSuite    = bind("ctrl+r", "run all", "run the whole suite again, from the files as they are now")
+	RerunSuite    = bind("ctrl+r", "run suite", "run the whole suite again, from the files as they are now")
 	Explore       = bind("&", "explore", "explore: look for conversations that break the rules, or see what that found")
 	Pause         = bind("p", "pause", "pause, or play on")
 	Stop          = bind("X", "stop", "stop, and keep what there is so far")

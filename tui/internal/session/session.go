@@ -151,8 +151,11 @@ func (s *Screen) Hints() []keys.Binding {
 	if s.unjudged() {
 		return append(hints, s.readingHints()...)
 	}
+	if summary := s.header.Summary; summary.Failed+summary.Errored > 0 {
+		hints = append(hints, keys.NextFailure)
+	}
 	return s.offered(append(hints,
-		keys.NextFailure, s.otherPane(), keys.EditAndRetry, keys.Rerun, keys.RerunSuite, keys.InspectTurn, keys.Triage, keys.Compare, keys.Search, keys.Details,
+		s.otherPane(), keys.EditAndRetry, keys.Rerun, keys.RerunSuite, keys.InspectTurn, keys.Triage, keys.Compare, keys.Search, keys.Details,
 		keys.Diff, keys.StepHere, keys.Accept, keys.Label, keys.Minimize, keys.Scoreboard, keys.History,
 	))
 }

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"audition/engine/eval"
@@ -16,7 +17,7 @@ func (b *builder) checks(n int) {
 	speaker := ""
 	for c := range b.columns {
 		if len(scoresOf(&b.columns[c], n)) > 0 {
-			speaker = b.Muted("check")
+			speaker = b.Bold("check")
 		}
 	}
 	b.says(speaker, func() { b.verdicts(n) })
@@ -127,12 +128,12 @@ func (b *builder) summary(column *Column, n int) []string {
 
 // passes names the scores that passed where they fit, and else counts them.
 func (b *builder) passes(scores []eval.Score, room int) string {
-	var names []string
-	skipped, others := 0, false
+	var names, others []string
+	skipped := 0
 	for i := range scores {
 		switch score := &scores[i]; {
 		case standsOut(scores, i):
-			others = true
+			others = append(others, b.nameOf(score))
 		case score.Advisory:
 		case score.Status == eval.Skipped:
 			skipped++
@@ -143,15 +144,16 @@ func (b *builder) passes(scores []eval.Score, room int) string {
 	var parts []string
 	if len(names) > 0 {
 		text, counted := strings.Join(names, ", "), plain.Count(len(names), "check")
-		if others {
+		if len(others) > 0 {
 			counted = fmt.Sprintf("%d more", len(names))
 		}
-		if widget.Width(text) > max(room-2, len(counted)+1) {
+		alsoFailed := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(others, name) })
+		if alsoFailed || widget.Width(text) > max(room-2, len(counted)+1) {
 			text = counted
 		}
 		parts = append(parts, b.Mark(eval.Passed)+" "+b.Muted(text))
 	}
-	if skipped > 0 && len(names) == 0 && !others {
+	if skipped > 0 && len(names) == 0 && len(others) == 0 {
 		return b.Muted("– nothing checked")
 	}
 	if skipped > 0 {

@@ -218,7 +218,15 @@ func (s *Screen) Escape() (tea.Cmd, bool) {
 	return nil, inner
 }
 
+// Hints leave comparing out while there is nothing to compare with.
 func (s *Screen) Hints() []keys.Binding {
+	if s.data != nil && s.data.Baseline == nil && len(s.data.Session.Suite.Targets) < 2 {
+		return slices.DeleteFunc(s.hints(), func(b keys.Binding) bool { return b.Help == keys.Compare.Help })
+	}
+	return s.hints()
+}
+
+func (s *Screen) hints() []keys.Binding {
 	if s.empty() {
 		return []keys.Binding{keys.Compare, keys.Back}
 	}
@@ -230,7 +238,7 @@ func (s *Screen) Hints() []keys.Binding {
 		known = known.As("unmark")
 	}
 	hints := []keys.Binding{
-		keys.EditAndRetry, keys.Rerun, keys.RerunFailures.As("rerun all"), keys.Minimize, keys.StepHere, known, keys.Compare, keys.Accept,
+		keys.EditAndRetry, keys.Rerun, keys.RerunFailures.As("all failures"), keys.Minimize, keys.StepHere, known, keys.Compare, keys.Accept,
 		keys.Open, keys.SearchList, keys.Focus, keys.InspectTurn, keys.Label, keys.Diff, keys.Back,
 	}
 	if app.ToolThatFailed(&s.shown) != "" {

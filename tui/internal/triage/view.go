@@ -28,7 +28,7 @@ func (s *Screen) View(area widget.Rect) []string {
 	case s.empty() && s.data.Pending > 0:
 		return append(lines, widget.Centre(rest, "Nothing has failed so far.", l.Muted("Come back when the session has finished."))...)
 	case s.empty():
-		return append(lines, widget.Centre(rest, l.Mark(eval.Passed)+" Nothing failed.", l.Muted("Compare with c, or go back with Escape."))...)
+		return append(lines, widget.Centre(rest, l.Mark(eval.Passed)+" Nothing failed.", l.Muted("Escape goes back."))...)
 	}
 	a := &s.areas
 	a[causesPane], rest = rest.CutTop(min(len(s.data.causes)+2, rest.H*2/5))

@@ -55,12 +55,17 @@ func byParts(names []string, joint string, width int) []string {
 	}
 	room := width - Width(joint)
 	first = min(first, max(room-second, room/2))
-	short, starts, ends := Distinct(firsts, width), Distinct(firsts, first), Distinct(seconds, room-first)
+	short, starts := Distinct(firsts, width), Distinct(firsts, first)
+	ends := map[int][]string{} // by the room that a name's start leaves
 	for i, name := range names {
-		if Width(name) <= width {
+		switch left := room - Width(starts[i]); {
+		case Width(name) <= width:
 			short[i] = name
-		} else if name != firsts[i] {
-			short[i] = starts[i] + joint + ends[i]
+		case name != firsts[i]:
+			if ends[left] == nil {
+				ends[left] = Distinct(seconds, left)
+			}
+			short[i] = starts[i] + joint + ends[left][i]
 		}
 	}
 	return short
