@@ -143,7 +143,7 @@ func (a *asking) tool(title, except string, then func(string) tea.Cmd) tea.Cmd {
 	for _, name := range a.setting.Tools {
 		offer(name, "")
 	}
-	return a.env.Ask(dialog.Pick(title, append(options, dialog.Option{Label: "another tool…"}), func(i int) tea.Cmd {
+	return a.env.Ask(dialog.Find(title, append(options, dialog.Option{Label: "another tool…"}), func(i int) tea.Cmd {
 		if i == len(options) {
 			return a.text(title, "", then)
 		}

@@ -80,7 +80,7 @@ func TestFromRawLogsThroughNotesAndAModeToACheck(t *testing.T) {
 
 	ui.Press("%").See("Failure modes", "unverified refund", "2 conversations", "false promise").Golden("modes").Sweep()
 	ui.Press("*").See("A check for unverified refund").Press("down", "down", "down", "down", "enter")
-	ui.See("refund", "in this turn").Press("enter").See("refund only after", "verify").Press("enter").See("every conversation").Press("enter")
+	ui.See("refund", "in this turn").Press("enter").See("refund only after", "verify").Type("zz").See("Nothing matches").Press("backspace", "backspace").Type("ver").Press("enter").See("every conversation").Press("enter")
 	ui.See("It fails 3 of 5 stored conversations.", "It catches 2 of 2 with this mode, and fails 0 of 2 read without it.", "unread").Golden("trial").Sweep()
 	ui.Press("y").See("Added the check to audition.yaml", "Failure modes")
 	requireFile(t, w, "audition.yaml", "- shop.jsonl", "conversation_checks:", "name: unverified refund", "after: verify")
