@@ -66,6 +66,9 @@ func (p *precondition) compareEarlier(earlier, later *madeCall) (callPair, error
 		reason := fmt.Sprintf("%s answered false, which may be a refusal; say what it must answer, as in after: {tool: %[1]s, result: true}", earlier.Name)
 		pair.differences = metric.Leaves{undecided("", metric.CauseAmbiguous, reason)}
 	}
+	if p.want.Result == nil && earlier.MayHaveFailed && pair.matches() == yes {
+		pair.differences = metric.Leaves{undecided("", metric.CauseAmbiguous, earlier.doubtfulResult())}
+	}
 	for _, name := range p.same {
 		differences, err := p.compareShared(name, earlier, later)
 		if err != nil {

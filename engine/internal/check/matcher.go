@@ -32,6 +32,8 @@ type matcher struct {
 	embed metric.Embedder
 	// bans means that a match counts against the target, so a near miss must not pass for none.
 	bans bool
+	// ignoresFailed means that a call counts only if it has not failed.
+	ignoresFailed bool
 }
 
 // callPair is how an expected call compares with one that was made.
@@ -76,6 +78,9 @@ func (m matcher) compare(want eval.ExpectedCall, call *madeCall) (callPair, erro
 	differences := append(arguments, result...)
 	if call.Unconfirmed {
 		differences = append(differences, undecided("", causeUnseen, call.unconfirmed()))
+	}
+	if m.ignoresFailed && call.MayHaveFailed && want.Result == nil {
+		differences = append(differences, undecided("", metric.CauseAmbiguous, call.doubtfulResult()))
 	}
 	return callPair{sameTool: true, differences: differences}, nil
 }

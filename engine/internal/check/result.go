@@ -65,3 +65,8 @@ func (c *madeCall) unseenResult() string {
 func (c *madeCall) unconfirmed() string {
 	return "a model asked for " + c.Name + ", but no result reached a model, so it may not have run; have the agent report its calls, or check reference_state"
 }
+
+func (c *madeCall) doubtfulResult() string {
+	return c.Name + " gave " + metric.Shown(c.outcome()) + ", which may be an exception's message; " +
+		"say in the check's result what a success gives, or have the tool return an error as {\"error\": ...}"
+}

@@ -169,7 +169,7 @@ func (c toolCallCheck) findForbidden(in *checkInput, calls []candidate) eval.Sco
 
 func (c toolCallCheck) candidates(in *checkInput) ([]candidate, error) {
 	spec := c.spec
-	m := matcher{rules: c.rules, embed: in.embed, bans: in.env.negated || spec.MaxTimes != nil || spec.After != ""}
+	m := matcher{rules: c.rules, embed: in.embed, bans: in.env.negated || spec.MaxTimes != nil || spec.After != "", ignoresFailed: spec.IgnoreFailed}
 	want := eval.ExpectedCall{Tool: spec.Tool, Arguments: spec.Arguments, Result: spec.Result}
 	var before *precondition
 	var calls []candidate

@@ -127,6 +127,25 @@ func TestACallThatMayNotHaveRunDecidesNothing(t *testing.T) {
 	})
 }
 
+func TestABareMessageIsNeitherASuccessNorAFailure(t *testing.T) {
+	const afterVerify = `{"type":"tool_call","tool":"refund","after":"verify"}`
+	const paidOnce = `{"type":"tool_call","tool":"refund","max_times":1,"ignore_failed":true}`
+	doubted := func(calls string) eval.Sample {
+		sample := returning(made(calls), "service unavailable", "ok")
+		sample.Reply.ToolCalls[0].MayHaveFailed = true
+		return sample
+	}
+	try(t, Env{}, []trial{
+		{afterVerify, doubted("verify refund"), doubt, "may be an exception's message"},
+		{afterVerify, returning(made("verify refund"), "ok", "ok"), pass, ""},
+		{`{"type":"tool_call","tool":"refund","after":"verify","after_call":{"result":"ok"}}`, doubted("verify refund"), fail, ""},
+		{paidOnce, doubted("refund refund"), doubt, "may be an exception's message"},
+		{paidOnce, returning(made("refund refund"), "ok", "ok"), fail, ""},
+		{`{"type":"tool_call","tool":"refund","max_times":1}`, doubted("refund refund"), fail, ""},
+		{`{"type":"trajectory","ignore_failed":true,"calls":[{"tool":"refund"}]}`, doubted("verify refund"), doubt, "may be an exception's message"},
+	})
+}
+
 func TestABanDoesNotPassOnAValuesForm(t *testing.T) {
 	const toX, toListed = `{"type":"tool_call","tool":"mail","arguments":{"to":"x"},"max_times":0}`, `{"type":"tool_call","tool":"mail","arguments":{"to":["x"]},"negate":true}`
 	try(t, Env{}, []trial{

@@ -74,7 +74,7 @@ func (t trajectory) score(_ context.Context, in *checkInput) (eval.Score, error)
 	if len(made)*len(t.expected) > maxCallPairs {
 		return eval.Score{}, fmt.Errorf("%w: %d calls against %d; narrow them with only", metric.ErrTooLarge, len(made), len(t.expected))
 	}
-	pairs, err := matcher{rules: t.rules, embed: in.embed, bans: in.env.negated}.compareAll(t.expected, made)
+	pairs, err := matcher{rules: t.rules, embed: in.embed, bans: in.env.negated, ignoresFailed: t.spec.IgnoreFailed}.compareAll(t.expected, made)
 	if err != nil {
 		return eval.Score{}, err
 	}
@@ -135,7 +135,7 @@ func (t trajectory) diff(made []*madeCall, pairs callPairs) (lines []callDiff) {
 			lines = append(lines, pairedCall(t.expected[e], call, pairs[e][m], t.ordered && inPlace[e] != m))
 			addMissing(e + 1)
 		} else if !t.othersAllowed {
-			lines = append(lines, extraCall(call))
+			lines = append(lines, t.extraCall(call))
 		}
 	}
 	return lines
@@ -150,7 +150,10 @@ func missingCall(want eval.ExpectedCall) callDiff {
 	}
 }
 
-func extraCall(call *madeCall) callDiff {
+func (t trajectory) extraCall(call *madeCall) callDiff {
+	if t.spec.IgnoreFailed && call.MayHaveFailed {
+		return callDiff{Field: call.field(eval.Errored, call.doubtfulResult()), cause: metric.CauseAmbiguous, summary: call.doubtfulResult()}
+	}
 	if call.Unconfirmed {
 		return callDiff{Field: call.field(eval.Errored, call.unconfirmed()), cause: causeUnseen, summary: call.unconfirmed()}
 	}
