@@ -79,6 +79,12 @@ func (s *Setup) Opening() string {
 	return ""
 }
 
+// timestamp matches a time to the second, with its date if it has one. People write their opening hours without seconds.
+var timestamp = regexp.MustCompile(`(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[T ])?\d\d?:\d\d:\d\d(?:\.\d+)?`)
+
+// WithoutTimestamps is a prompt without the times that an agent writes into it anew for each request.
+func WithoutTimestamps(prompt string) string { return timestamp.ReplaceAllLiteralString(prompt, "") }
+
 // Difference is one change between the setups of two targets. Either text may be empty; they are the same for one that moved.
 type Difference struct {
 	// Kind is system, tool, parameter or model.
@@ -116,6 +122,8 @@ type ModelCall struct {
 
 	// Question is a digest of what was asked, apart from the wording of the setup, and of the answer's body, by which a replay finds it. A failed call has none.
 	Question string `json:"question,omitempty" holds:"keyword"`
+	// Wording is a digest of the setup without the time that the prompt tells.
+	Wording string `json:"wording,omitempty" holds:"keyword"`
 	// Replayed means that the answer was a stored one, and no model was called.
 	Replayed bool `json:"replayed,omitempty"`
 }

@@ -57,6 +57,9 @@ func (a *agent) fixedPart(text string) []string {
 
 // onlyVaries reports whether a change of the prompt is no more than what the agent writes anew.
 func (p *agentPair) onlyVaries(change Difference) bool {
+	if change.Removed != change.Added && eval.WithoutTimestamps(change.Removed) == eval.WithoutTimestamps(change.Added) {
+		return true
+	}
 	old, current := p.before.fixedPart(change.Removed), p.after.fixedPart(change.Added)
 	variedBefore, variedAfter := len(old) < len(sentencesOf(change.Removed)), len(current) < len(sentencesOf(change.Added))
 	switch {

@@ -40,6 +40,7 @@ func TestChangesBetweenTappedAgents(t *testing.T) {
 		"the time is no change": {
 			seen("m||Hi.\nIt is 9:00.", "m||Hi.\nIt is 9:01."), seen("m||Hi.\nIt is 11:00.", "m||Hi.\nIt is 11:01."), "[]",
 		},
+		"nor is a timestamp that one request shows": {seen("m||Hi.\nIt is 9:00:01."), seen("m||Hi.\nIt is 11:00:42."), "[]"},
 		"nor does it hide one on its line": {
 			seen("m||Hi.\nIt is 9:00. Verify.", "m||Hi.\nIt is 9:01. Verify."), seen("m||Hi.\nIt is 11:00.", "m||Hi.\nIt is 11:01."),
 			"[{system It is 9:00. Verify. It is 11:00. 2 }]",

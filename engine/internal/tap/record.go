@@ -40,7 +40,7 @@ func (c *conversation) record(x *exchange) {
 		x.place = c.hear(r, x)
 	}
 	question := r.question()
-	call := &eval.ModelCall{Provider: x.provider.name, SetupID: r.setup.ID, Depth: x.place.depth(), Replayed: x.replayed}
+	call := &eval.ModelCall{Provider: x.provider.name, SetupID: r.setup.ID, Wording: r.wording(), Depth: x.place.depth(), Replayed: x.replayed}
 	t.forgetRetried(r.agent, question, x)
 	if !c.stored[r.setup.ID] {
 		c.stored[r.setup.ID], call.Setup = true, detached(r.setup)

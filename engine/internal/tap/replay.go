@@ -38,9 +38,9 @@ func (c *conversation) storedAnswer(x *exchange) (stored eval.Exchange, found bo
 	}
 	if r := readRequest(x.api, x.body); r != nil {
 		// A stored answer that was masked or cut short no longer gives its digest.
-		question := r.question()
+		question, wording := r.question(), r.wording()
 		fits := func(e eval.Exchange) bool { return e.ModelCall.Question == digest(question, e.ResponseBody) }
-		at := slices.IndexFunc(t.earlier, func(e eval.Exchange) bool { return e.ModelCall.SetupID == r.setup.ID && fits(e) })
+		at := slices.IndexFunc(t.earlier, func(e eval.Exchange) bool { return e.ModelCall.Wording == wording && fits(e) })
 		if at < 0 && t.anySetup {
 			at = slices.IndexFunc(t.earlier, fits)
 			t.reworded = t.reworded || at >= 0
@@ -53,6 +53,15 @@ func (c *conversation) storedAnswer(x *exchange) (stored eval.Exchange, found bo
 	}
 	t.live++
 	return stored, false
+}
+
+// wording is the same for setups that differ at most in the time that their prompts tell.
+func (r *request) wording() string {
+	parts := []string{r.setup.Model, eval.WithoutTimestamps(r.setup.Prompt)}
+	for _, tool := range r.setup.Tools {
+		parts = append(parts, tool.Name, tool.Description, string(tool.Parameters))
+	}
+	return digest(parts...)
 }
 
 // replay is the state of a turn that is played from stored answers.

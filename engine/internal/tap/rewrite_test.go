@@ -91,6 +91,8 @@ func TestReplay(t *testing.T) {
 		return r.sending("/chat/completions", chat(prompt, "pay", hello), chat(prompt, "pay", hello, ran(pay, result)))
 	}
 	original, _ := r.try(eval.Request{}, turn("Be kind.", "paid"))
+	r.restart()
+	timed, _ := r.try(eval.Request{}, turn("It is 2026-03-01 09:15:02.5. We close at 17:00.", "paid"))
 	masked := append([]eval.Exchange{}, original.Exchanges...)
 	masked[1].ResponseBody = strings.Replace(masked[1].ResponseBody, "Done", "${SECRET}", 1)
 	for _, c := range []struct {
@@ -104,6 +106,8 @@ func TestReplay(t *testing.T) {
 		{"another result", eval.Request{Replay: original.Exchanges}, turn("Be kind.", "refused"), 1, "so 1 call went live"},
 		{"another prompt", eval.Request{Replay: original.Exchanges}, turn("Be curt.", "paid"), 2, "so 2 calls went live"},
 		{"another prompt, in a retry", eval.Request{Replay: original.Exchanges, Retrying: true}, turn("Be curt.", "paid"), 0, "under the earlier prompt"},
+		{"a prompt that tells the time", eval.Request{Replay: timed.Exchanges}, turn("It is 2026-03-02 11:40:31.75. We close at 17:00.", "paid"), 0, ""},
+		{"other opening hours", eval.Request{Replay: timed.Exchanges}, turn("It is 2026-03-01 09:15:02.5. We close at 18:00.", "paid"), 2, "went live"},
 		{"an answer that was masked", eval.Request{Replay: masked}, turn("Be kind.", "paid"), 1, "went live"},
 	} {
 		before := len(r.provider.Calls())
