@@ -189,6 +189,9 @@ func (s *search) toolCoverage() []ToolCoverage {
 		return tool
 	}
 	for _, target := range s.suite.Targets {
+		for name := range target.Tools {
+			know(name)
+		}
 		if target.Chat != nil {
 			for _, tool := range target.Chat.Tools {
 				know(tool.Name)
