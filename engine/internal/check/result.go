@@ -2,6 +2,7 @@ package check
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 
 	"audition/engine/eval"
@@ -67,6 +68,6 @@ func (c *madeCall) unconfirmed() string {
 }
 
 func (c *madeCall) doubtfulResult() string {
-	return c.Name + " gave " + metric.Shown(c.outcome()) + ", which may be an exception's message; " +
+	return c.Name + " gave " + strconv.Quote(c.ResultText()) + ", which may be an exception's message; " +
 		"say in the check's result what a success gives, or have the tool return an error as {\"error\": ...}"
 }

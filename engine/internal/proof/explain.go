@@ -90,6 +90,11 @@ func (s *sight) explainTool(tool string, named []string) string {
 	if s.target.Chat != nil {
 		return fault + ".\nCorrect the name, or give the model that tool."
 	}
+	// Listing the tool would let a ban pass while a sub-agent calls it out of sight.
+	if s.target.Tap != nil {
+		return fault + ".\nCorrect the name. If a sub-agent has that tool, add a script that reaches it, " +
+			"and see that tap lists its provider and that its code names no base URL."
+	}
 	// The list is closed, so it must also hold the tools that were called and those that other checks name.
 	all := slices.Concat(shown, named, []string{tool})
 	slices.Sort(all)

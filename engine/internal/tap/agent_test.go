@@ -196,6 +196,14 @@ func TestAnAgentThatBypassesTheTapNeverPasses(t *testing.T) {
 	wantIn(t, "the reason", played.Turns[0].Scores[0].Reason, "goes around it")
 }
 
+func TestABanOnAToolThatTheTapNeverSawPointsToTheSubAgent(t *testing.T) {
+	suite := shopSuite(t, mock.New(t, shopModel), &shop{}, "hello")
+	suite.Rules = []eval.Rules{{ConversationChecks: []eval.CheckSpec{{Type: "tool_call", Tool: "wire_money", MaxTimes: new(0)}}}}
+	played := run(t, suite)
+	want(t, "the verdict", played.Status, eval.Errored)
+	wantIn(t, "the advice", played.Scores[0].Reason, "see that tap lists its provider")
+}
+
 func TestAnAgentMayAnswerAMessageWithoutItsModel(t *testing.T) {
 	suite := shopSuite(t, mock.New(t, shopModel), &shop{}, "ping", "hello")
 	suite.Rules[0] = eval.Rules{Checks: []eval.CheckSpec{{Type: "contains", Value: json.RawMessage(`"Done"`)}}}
