@@ -49,7 +49,8 @@ func (x *Session) firstConversations(tx *boltfile.Tx, keys []eval.Key) (part []e
 		if err != nil {
 			return nil, err
 		}
-		part, size = append(part, c), size+c.Size()
+		size += c.Size()
+		part = append(part, c)
 	}
 	return part, nil
 }

@@ -166,7 +166,8 @@ func eachOutcome(tx *boltfile.Tx, progress progress, since uint64, visit func(*p
 		if changed <= since {
 			continue
 		}
-		if outcomes, err = readChunk(tx, outcomes[:0], chunk); err != nil {
+		outcomes, err = readChunk(tx, outcomes[:0], chunk)
+		if err != nil {
 			return err
 		}
 		seen += len(outcomes)

@@ -81,7 +81,8 @@ func Import(ctx context.Context, paths []string, o ImportOptions) (Imported, []P
 	for _, pattern := range paths {
 		for _, path := range l.ExpandPath(".", pattern, eval.Position{}) {
 			if !slices.Contains(result.Logs, path) {
-				result.Logs, sources = append(result.Logs, path), append(sources, logFile(path))
+				sources = append(sources, logFile(path))
+				result.Logs = append(result.Logs, path)
 				l.ReadDotEnv(filepath.Dir(path))
 			}
 		}

@@ -115,10 +115,12 @@ func (a *App) FindSides(refs, targets []string) (before, after Side, err error) 
 	case 1:
 		return a.twoTargetsOf(refs[0], targets)
 	}
-	if before, err = a.findSide(refs[0]); err != nil {
+	before, err = a.findSide(refs[0])
+	if err != nil {
 		return before, after, err
 	}
-	if after, err = a.findSide(refs[1]); err != nil {
+	after, err = a.findSide(refs[1])
+	if err != nil {
 		return before, after, err
 	}
 	if len(targets) == 2 {

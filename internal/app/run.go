@@ -70,7 +70,8 @@ func (a *App) Start(j Job) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.writer, err = j.open(); err != nil {
+	r.writer, err = j.open()
+	if err != nil {
 		e.Close()
 		return nil, err
 	}

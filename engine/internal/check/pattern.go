@@ -120,7 +120,8 @@ func preparePatterns(spec eval.CheckSpec, _ *kind) (scorer, error) {
 			return nil, fmt.Errorf("pattern %d is empty, and would be found in every text; remove it", i+1)
 		}
 		var err error
-		if patterns[i], err = compilePattern(written, true); err != nil && strings.Contains(written, `\`) {
+		patterns[i], err = compilePattern(written, true)
+		if err != nil && strings.Contains(written, `\`) {
 			return nil, err
 		} else if err != nil || onlyText(patterns[i]) {
 			patterns[i] = pattern{written: written}
@@ -132,7 +133,8 @@ func preparePatterns(spec eval.CheckSpec, _ *kind) (scorer, error) {
 		var failures []error
 		search := func(where, text string) {
 			found, err := patternsIn(patterns, text)
-			if failures = append(failures, err); len(found) > 0 {
+			failures = append(failures, err)
+			if len(found) > 0 {
 				hits = append(hits, where+" holds "+firstFew(found, ", "))
 			}
 			for _, written := range found {

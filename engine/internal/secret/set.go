@@ -245,7 +245,8 @@ func (e *entry) appendMatches(matches []match, text string) []match {
 			continue
 		}
 		if end, _ := r.read(e.value, start); end >= 0 {
-			matches, start = append(matches, match{start, end, e.label}), end-1
+			matches = append(matches, match{start, end, e.label})
+			start = end - 1
 		}
 	}
 	return matches

@@ -68,7 +68,8 @@ func (c collector) inData() collector {
 
 func (c collector) variable(name string) {
 	value, _ := c.suite.Lookup(name)
-	if value = strings.TrimSpace(value); !isMaskable(name, value) {
+	value = strings.TrimSpace(value)
+	if !isMaskable(name, value) {
 		value = ""
 	}
 	c.set.fromVariable(name, func() { c.set.add(name, value) })

@@ -215,7 +215,8 @@ func (c collector) credential(name, before, value string) {
 	case isTemplate(value):
 		c.template(value, func(variable string) bool { return value == Label(variable) || Named(variable) })
 	case isMaskable(name, value):
-		if label = c.set.add(typedName(name), value); label != "" {
+		label = c.set.add(typedName(name), value)
+		if label != "" {
 			c.set.variables[label] = strings.TrimSpace(value)
 		}
 	case before != "" && !c.set.holds(before+value):

@@ -53,7 +53,8 @@ func (c *conversation) freshMessages(r *request) (fresh []int) {
 		repeats[key]++
 		key += strconv.Itoa(repeats[key])
 		if !c.stored[key] {
-			c.stored[key], fresh = true, append(fresh, i)
+			c.stored[key] = true
+			fresh = append(fresh, i)
 		}
 	}
 	return fresh

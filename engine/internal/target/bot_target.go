@@ -29,19 +29,24 @@ func newBot(target eval.TargetSpec, env Env) (_ *botTarget, err error) {
 		return nil, bot.ErrAddress
 	}
 	b := &botTarget{}
-	if b.Bot, err = bot.New(target.Name, spec, target.State, env.forBot()); err != nil {
+	b.Bot, err = bot.New(target.Name, spec, target.State, env.forBot())
+	if err != nil {
 		return nil, err
 	}
-	if b.setup, err = compileAll(b.Bot, "setup", spec.Setup); err != nil {
+	b.setup, err = compileAll(b.Bot, "setup", spec.Setup)
+	if err != nil {
 		return nil, err
 	}
-	if b.teardown, err = compileAll(b.Bot, "teardown", spec.Teardown); err != nil {
+	b.teardown, err = compileAll(b.Bot, "teardown", spec.Teardown)
+	if err != nil {
 		return nil, err
 	}
-	if b.state, err = compileState(b.Bot, target.State); err != nil {
+	b.state, err = compileState(b.Bot, target.State)
+	if err != nil {
 		return nil, err
 	}
-	if b.newProtocol, err = protocolOf(spec).build(b.Bot); err != nil {
+	b.newProtocol, err = protocolOf(spec).build(b.Bot)
+	if err != nil {
 		return nil, err
 	}
 	for _, build := range wrappers {
@@ -117,7 +122,8 @@ func (d *botDialogue) Send(ctx context.Context, request eval.Request) (eval.Repl
 		err = withAddressHint(err)
 	}
 	reply.Waited = d.conversation.Waited(reply.Latency)
-	if err = d.conversation.End(&reply, err); err == nil {
+	err = d.conversation.End(&reply, err)
+	if err == nil {
 		d.conversation.MarkMissing(&reply)
 		err = readState(ctx, d.conversation, d.target.state, &request, &reply)
 	}

@@ -121,9 +121,11 @@ func (c *command) workerFailure(err error, lastWords string) *transport.Failure 
 	failure := &transport.Failure{Cause: transport.CauseTooLarge, Message: err.Error(), Detail: lastWords}
 	switch {
 	case errors.Is(err, sandbox.ErrTimeout) && c.spec.Function != "":
-		failure.Cause, failure.Hint = transport.CauseTimeout, "raise the target's timeout if the agent needs longer"
+		failure.Cause = transport.CauseTimeout
+		failure.Hint = "raise the target's timeout if the agent needs longer"
 	case errors.Is(err, sandbox.ErrTimeout):
-		failure.Cause, failure.Hint = transport.CauseTimeout, "print each answer as one line of JSON with agent_reply and flush it, or raise timeout"
+		failure.Cause = transport.CauseTimeout
+		failure.Hint = "print each answer as one line of JSON with agent_reply and flush it, or raise timeout"
 	case errors.Is(err, worker.ErrSurplus):
 		failure.Cause, failure.Hint = transport.CauseMapping, surplusHint
 	}

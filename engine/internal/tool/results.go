@@ -22,7 +22,8 @@ func (r results) take(call *eval.ToolCall, earlier []eval.ToolCall) (entry eval.
 	if i < 0 {
 		return entry, false
 	}
-	if entry = list[i]; entry.Once {
+	entry = list[i]
+	if entry.Once {
 		r[call.Name] = slices.Delete(list, i, i+1)
 	}
 	return entry, true

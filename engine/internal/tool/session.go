@@ -33,7 +33,8 @@ func (set *Set) Open(ctx context.Context, conversationID string) (*Session, erro
 	s := &Session{Tools: slices.Clone(set.tools), inParameters: set.inParameters, lookups: set.lookups, runners: map[string]runner{}}
 	for name, server := range set.own {
 		server = server.withID(conversationID)
-		if s.runners[name] = server.post; server.command != nil {
+		s.runners[name] = server.post
+		if server.command != nil {
 			s.runners[name] = server.exec
 		}
 	}

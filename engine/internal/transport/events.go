@@ -124,7 +124,8 @@ func (e *Events) nextMessage() (Event, error) {
 		event = Event{}
 	}
 	// Servers often end [DONE] with one line break or none.
-	if event.addField(e.unfinished); isDone(event.Data) {
+	event.addField(e.unfinished)
+	if isDone(event.Data) {
 		return event, nil
 	}
 	return Event{}, e.ending(event.Data != nil || event.Name != "" || len(e.unfinished) > 0)

@@ -56,7 +56,8 @@ func WithinDepth(data []byte) ([]byte, error) {
 		}
 		switch isTooDeep := depth > readDepth; {
 		case isTooDeep && !wasTooDeep:
-			kept, keptFrom = append(append(kept, data[keptFrom:i]...), '0'), len(data)
+			kept = append(append(kept, data[keptFrom:i]...), '0')
+			keptFrom = len(data)
 		case wasTooDeep && !isTooDeep && data[i] == '"':
 			keptFrom = i
 		case wasTooDeep && !isTooDeep:

@@ -101,7 +101,8 @@ func (t *Try) do(client *http.Client, request *http.Request) *Failure {
 	var connection net.Conn
 	var err error
 	trace := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { connection = got.Conn }}
-	if t.Response, err = watching.Do(request.WithContext(httptrace.WithClientTrace(t.ctx, trace))); err != nil {
+	t.Response, err = watching.Do(request.WithContext(httptrace.WithClientTrace(t.ctx, trace)))
+	if err != nil {
 		return t.explain(cmp.Or(errors.Unwrap(err), err)) // without net/http's own words on the address
 	}
 	if t.Response.StatusCode/100 == 2 {
@@ -183,7 +184,8 @@ func (t *Try) ReadAll() ([]byte, error) {
 	if err == nil {
 		err = io.EOF
 	}
-	if err = t.afterRead(err); !t.whole {
+	err = t.afterRead(err)
+	if !t.whole {
 		return nil, err
 	}
 	return WithinDepth(t.received.Bytes())

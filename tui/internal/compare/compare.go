@@ -51,7 +51,9 @@ func (s *Screen) Init() tea.Cmd {
 }
 
 func (s *Screen) take(r *result, err error) tea.Cmd {
-	if s.result, s.err = r, err; err != nil {
+	s.result = r
+	s.err = err
+	if err != nil {
 		return nil
 	}
 	s.figures.Set(s.figureLines)

@@ -27,7 +27,8 @@ func (s *Screen) readMarks() tea.Cmd {
 	earlier, revision := s.marks, s.revision
 	faults := s.grid.FaultKeys()
 	return screen.Do(func() (m marks, err error) {
-		if m.labels, err = s.labelsByKey(); err == nil {
+		m.labels, err = s.labelsByKey()
+		if err == nil {
 			m.known, err = s.env.App.KnownFailures(s.session, suite, faults)
 		}
 		if err != nil || !ended {

@@ -73,7 +73,8 @@ func (s *Screen) Init() tea.Cmd {
 		}
 		return s.env.App.Triage(s.stored, "", reading)
 	}, func(t *app.Triage, err error) tea.Cmd {
-		if s.err = err; err != nil {
+		s.err = err
+		if err != nil {
 			return nil
 		}
 		s.data = &data{Triage: t}

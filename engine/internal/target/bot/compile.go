@@ -42,7 +42,8 @@ func (b *Bot) Compile(spec eval.RequestSpec) (*Template, error) {
 	}
 	headers := map[string]string{}
 	for name, value := range b.Spec.Headers {
-		if name = http.CanonicalHeaderKey(name); name != "Content-Type" && name != "Accept" && !strings.HasSuffix(name, "Idempotency-Key") {
+		name = http.CanonicalHeaderKey(name)
+		if name != "Content-Type" && name != "Accept" && !strings.HasSuffix(name, "Idempotency-Key") {
 			headers[name] = value
 		}
 	}
@@ -59,13 +60,16 @@ func (b *Bot) Compile(spec eval.RequestSpec) (*Template, error) {
 
 func (b *Bot) compile(spec eval.RequestSpec, isOwn bool) (_ *Template, err error) {
 	t, lookup := &Template{}, b.Env.Suite.Lookup
-	if t.captures, err = compileCaptures(spec.Capture); err != nil {
+	t.captures, err = compileCaptures(spec.Capture)
+	if err != nil {
 		return nil, err
 	}
-	if t.sent, err = compileRequest(spec, lookup, lookup); err != nil {
+	t.sent, err = compileRequest(spec, lookup, lookup)
+	if err != nil {
 		return nil, err
 	}
-	if t.server, err = serverOf(t.sent.url, isOwn); err != nil {
+	t.server, err = serverOf(t.sent.url, isOwn)
+	if err != nil {
 		return nil, err
 	}
 	for _, name := range placeholder.InRequest(spec.URL, spec.Headers, spec.Body) {
@@ -127,7 +131,8 @@ func (c *Conversation) Request() (Request, error) { return c.Fill(c.Bot.own) }
 func (c *Conversation) Fill(t *Template) (request Request, err error) {
 	values := &turnValues{conversation: c, request: c.turn}
 	request.captures, request.elsewhere = t.captures, t.elsewhere
-	if request.Request, err = t.sent.fill(values); err == nil && t.named != nil {
+	request.Request, err = t.sent.fill(values)
+	if err == nil && t.named != nil {
 		request.named = new(request.Request)
 		*request.named, err = t.named.fill(values)
 	}

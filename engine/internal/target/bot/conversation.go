@@ -95,7 +95,8 @@ func (c *Conversation) Secrets() *secret.Set { return c.secrets }
 // KeepSecret masks a value from now on, under a name.
 func (c *Conversation) KeepSecret(name, value string) {
 	if grown := c.secrets.WithNamed(name, value); grown != c.secrets {
-		c.secrets, c.newSecrets = grown, append(c.newSecrets, value)
+		c.secrets = grown
+		c.newSecrets = append(c.newSecrets, value)
 	}
 }
 
@@ -159,7 +160,8 @@ func (c *Conversation) End(reply *eval.Reply, err error) error {
 	if reply.FirstToken == 0 {
 		reply.FirstToken = eval.MillisOf(c.firstToken)
 	}
-	reply.Exchanges, reply.Secrets = append(reply.Exchanges, c.exchanges...), append(reply.Secrets, c.newSecrets...)
+	reply.Exchanges = append(reply.Exchanges, c.exchanges...)
+	reply.Secrets = append(reply.Secrets, c.newSecrets...)
 	if len(c.newSecrets) > 0 {
 		reply.Exchanges = c.secrets.Exchanges(reply.Exchanges)
 	}

@@ -37,7 +37,8 @@ func (c *Conversation) once(ctx context.Context, request *Request, read func(*tr
 	defer release()
 	try := transport.Begin(ctx, c.Bot.Timeout)
 	c.try, c.streamed = try, nil
-	if err = try.Send(&c.session, sent); err == nil {
+	err = try.Send(&c.session, sent)
+	if err == nil {
 		c.captureHeaders(request, try.Response.Header)
 		err = read(try)
 	}

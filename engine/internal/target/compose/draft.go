@@ -115,7 +115,8 @@ func (d *Draft) Reply() eval.Reply {
 	afterCall := false
 	addText := func(text string) {
 		if strings.TrimSpace(text) != "" {
-			texts, afterCall = append(texts, text), false
+			texts = append(texts, text)
+			afterCall = false
 			reply.Steps = append(reply.Steps, eval.Step{Type: eval.StepText, Text: text})
 		}
 	}

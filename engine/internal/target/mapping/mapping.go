@@ -100,7 +100,8 @@ func New(spec eval.ResponseSpec) (*Mapping, error) {
 
 func (m *Mapping) addSource(part string, written eval.ResponseSource) (err error) {
 	var s source
-	if s.path, err = jsonpath.Parse(written.Path); err != nil || s.path == nil && len(written.Where) == 0 {
+	s.path, err = jsonpath.Parse(written.Path)
+	if err != nil || s.path == nil && len(written.Where) == 0 {
 		return err
 	}
 	if s.where, err = NewCondition(written.Where); err != nil {
@@ -157,7 +158,8 @@ func (m *Mapping) ReadParts(events []Named) (eval.Reply, error) {
 		d.events = append(d.events, event{name: e.Name, data: e.Data, text: e.Data.Raw})
 	}
 	calls, err := d.calls()
-	if d.reply.ToolCalls = finished(calls); err == nil {
+	d.reply.ToolCalls = finished(calls)
+	if err == nil {
 		err = d.readParts()
 	}
 	return d.reply, err

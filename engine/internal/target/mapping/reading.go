@@ -35,7 +35,8 @@ func (d *reading) find(part string) (values []found) {
 			// A filter that picks nothing gives an empty list, whether it is misspelt or there is nothing to pick.
 			met = met || value.Exists() && (!s.path.Plural() || !isEmpty(value))
 			if value.Type != gjson.Null {
-				own, filled = append(own, found{value, i}), filled || !isEmpty(value)
+				filled = filled || !isEmpty(value)
+				own = append(own, found{value, i})
 			}
 		}
 		if filled {
@@ -90,12 +91,14 @@ func (d *reading) finish() (eval.Reply, error) {
 	if !hasText && d.missesText() {
 		d.noteAbsent(partReply)
 	}
-	if pieces, err = joinAs(d.streamText, pieces); err != nil {
+	pieces, err = joinAs(d.streamText, pieces)
+	if err != nil {
 		return d.callsSoFar(), err
 	}
 	d.compose(pieces, calls)
 	if !d.isBots && !d.streamed {
-		if r.Usage, err = usageOf(d.events[0].data.Get("usage")); err != nil {
+		r.Usage, err = usageOf(d.events[0].data.Get("usage"))
+		if err != nil {
 			return *r, err
 		}
 	}
@@ -133,7 +136,8 @@ func (d *reading) readParts() (err error) {
 		if r.Contexts == nil {
 			r.Contexts = []eval.Context{}
 		}
-		if r.Contexts, err = appendContexts(r.Contexts, f.value); err != nil {
+		r.Contexts, err = appendContexts(r.Contexts, f.value)
+		if err != nil {
 			return err
 		}
 	}

@@ -41,13 +41,16 @@ func New(b *bot.Bot) (_ bot.NewProtocol, err error) {
 		return nil, errors.New("traces needs a header with each turn, which a WebSocket cannot carry; map response.tool_calls in its place")
 	}
 	r := &rules{}
-	if r.mapping, err = mapping.ForBot(b.Spec); err != nil {
+	r.mapping, err = mapping.ForBot(b.Spec)
+	if err != nil {
 		return nil, err
 	}
-	if r.until, err = mapping.NewCondition(b.Spec.Until); err != nil {
+	r.until, err = mapping.NewCondition(b.Spec.Until)
+	if err != nil {
 		return nil, fmt.Errorf("until: %w", err)
 	}
-	if r.greeting, err = mapping.NewCondition(b.Spec.Greeting); err != nil {
+	r.greeting, err = mapping.NewCondition(b.Spec.Greeting)
+	if err != nil {
 		return nil, fmt.Errorf("greeting: %w", err)
 	}
 	return func(conversation *bot.Conversation) bot.Protocol {
@@ -105,7 +108,8 @@ func (c *client) connect(ctx context.Context, request bot.Request) error {
 	}
 	options := &websocket.DialOptions{HTTPClient: c.conversation.Client(), HTTPHeader: header, Host: header.Get("Host")}
 	for name := range strings.SplitSeq(header.Get("Sec-WebSocket-Protocol"), ",") {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			options.Subprotocols = append(options.Subprotocols, name)
 		}
 	}

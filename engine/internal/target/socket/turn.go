@@ -81,7 +81,9 @@ func (r *frameReader) each(ctx context.Context, awaited, hint string, isLast fun
 		case <-limit.C:
 			failure := &transport.Failure{Cause: transport.CauseTimeout, Message: "no " + awaited + " within " + plain.Duration(r.conversation.Bot.Timeout), Hint: "raise timeout if it needs longer"}
 			if r.received.Len() > 0 {
-				failure.Message, failure.Detail, failure.Hint = failure.Message+"; the last frame was", r.lastFrame, hint+", or "+failure.Hint
+				failure.Message += "; the last frame was"
+				failure.Detail = r.lastFrame
+				failure.Hint = hint + ", or " + failure.Hint
 			}
 			return failure
 		case <-ctx.Done():
@@ -102,7 +104,8 @@ func (r *frameReader) end(method string, sent []byte, err error) error {
 		mask = secrets.MaskUnfinished
 	}
 	if masked := mask(r.text.String()); masked != r.text.String() {
-		exchange.ResponseBody, r.lastFrame = transport.Recorded("[the frames spell out a secret, so only their text is kept]\n"+masked), ""
+		exchange.ResponseBody = transport.Recorded("[the frames spell out a secret, so only their text is kept]\n" + masked)
+		r.lastFrame = ""
 	}
 	if failure, failed := errors.AsType[*transport.Failure](err); failed {
 		failure.Message = exchange.URL + ": " + failure.Message

@@ -66,7 +66,8 @@ func (t *tracer) listening() (_ *receiver, err error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if t.receiver == nil {
-		if t.receiver, err = listen(t.address); err != nil {
+		t.receiver, err = listen(t.address)
+		if err != nil {
 			return nil, &transport.Failure{
 				Cause: cause, Message: "cannot receive traces at " + t.address, Detail: err.Error(),
 				Hint: "stop the collector or the run that has this port, or name another in traces: {listen: ADDRESS} and have the bot export there",

@@ -75,7 +75,8 @@ func (r *Reader) conversationsOf(entries []entry) []Conversation {
 
 func (r *Reader) transcriptIn(e *entry) transcript {
 	t := transcriptOf(e.messages)
-	t.tools, t.LeftOut = e.tools, append(t.LeftOut, e.attached...)
+	t.tools = e.tools
+	t.LeftOut = append(t.LeftOut, e.attached...)
 	if e.previousID != "" {
 		t.LeftOut = append(t.LeftOut, lostHistory)
 	}
@@ -104,7 +105,8 @@ func withBatchAnswers(entries []entry) (requests []entry, lonely []Conversation)
 			lonely = append(lonely, Conversation{LeftOut: []Omission{{answer.at, lonelyAnswer}}, order: answer.order})
 		default:
 			request := &requests[answered]
-			request.messages, request.cut = append(request.messages, answer.messages...), answer.cut
+			request.messages = append(request.messages, answer.messages...)
+			request.cut = answer.cut
 			answered++
 		}
 	}
@@ -152,7 +154,9 @@ func joinMessages(entries []entry) (joined []entry) {
 		if e.sequel && len(e.messages) > 0 && len(last.messages) > 0 && e.messages[0].Role == eval.RoleSystem && e.messages[0].Text() == last.messages[0].Text() {
 			e.messages = e.messages[1:]
 		}
-		last.messages, last.tools, last.cut = append(last.messages, e.messages...), append(last.tools, e.tools...), e.cut
+		last.messages = append(last.messages, e.messages...)
+		last.tools = append(last.tools, e.tools...)
+		last.cut = e.cut
 	}
 	return joined
 }

@@ -66,7 +66,8 @@ func (f File) cases(n *doc.Node, used []string) (*read.File, []*doc.Node) {
 		f.FailAt(n, "remote scripts cannot name a file on this machine; write the cases as a list")
 		return table, nil
 	default:
-		if table = f.OpenCases(read.JoinPath(f.Dir(), n.Text), f.At(n), used); table == nil {
+		table = f.OpenCases(read.JoinPath(f.Dir(), n.Text), f.At(n), used)
+		if table == nil {
 			return f.File, nil
 		}
 		list = table.Root
@@ -121,7 +122,8 @@ func placeholdersIn(nodes ...*doc.Node) []string {
 	names := map[string]bool{}
 	for len(nodes) > 0 {
 		n := nodes[0]
-		if nodes = append(nodes[1:], n.Children()...); n == nil {
+		nodes = append(nodes[1:], n.Children()...)
+		if n == nil {
 			continue
 		}
 		for _, match := range placeholderPattern.FindAllStringSubmatch(n.Key+" "+n.Text, -1) {

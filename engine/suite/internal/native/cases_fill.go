@@ -148,7 +148,8 @@ func (c *caseFiller) cellValue(cell *doc.Node) string {
 func SplitNames(text string) []string {
 	var names []string
 	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;|\n", r) }) {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			names = append(names, name)
 		}
 	}
@@ -238,7 +239,8 @@ func (c *caseFiller) failMissing(at *doc.Node, typed, name string) {
 func pythonValue(n *doc.Node, inTable bool) string {
 	var parts []string
 	for _, kid := range n.Children() {
-		if parts = append(parts, pythonValue(kid, false)); n.Is(doc.Map) {
+		parts = append(parts, pythonValue(kid, false))
+		if n.Is(doc.Map) {
 			parts[len(parts)-1] = strconv.Quote(kid.Key) + ": " + parts[len(parts)-1]
 		}
 	}

@@ -27,13 +27,15 @@ func (f File) Tools(n *doc.Node, spec *eval.ChatSpec) {
 			if item.Get("parameters") == nil && n.Get("mcp") != nil {
 				tool.Parameters = nil // a server may supply them
 			}
-			spec.Tools, choices = append(spec.Tools, tool), append(choices, tool.Name)
+			spec.Tools = append(spec.Tools, tool)
+			choices = append(choices, tool.Name)
 		}
 	}
 	if n.Get("mcp") != nil { // its tools are known only once it runs
 		choices = append(choices, f.Text(n.Get("tool_choice")))
 	}
-	if spec.ToolChoice = f.Choice(n.Get("tool_choice"), slices.Insert(choices, 3, "any")...); spec.ToolChoice == "any" {
+	spec.ToolChoice = f.Choice(n.Get("tool_choice"), slices.Insert(choices, 3, "any")...)
+	if spec.ToolChoice == "any" {
 		spec.ToolChoice = "required"
 	}
 }

@@ -137,7 +137,8 @@ func (f file) layoutOf(list *doc.Node) *layout {
 	for _, row := range list.Items() {
 		for i := 0; row.Is(doc.Map) && i < len(row.Kids); i++ {
 			if typed := row.Kids[i].Key; l.gives[typed] == "" {
-				l.typed, l.gives[typed] = append(l.typed, typed), usualName(typed)
+				l.gives[typed] = usualName(typed)
+				l.typed = append(l.typed, typed)
 				l.deepEval = l.deepEval || slices.Contains(deepEvalColumns, read.ColumnName(typed))
 			}
 		}
@@ -181,7 +182,8 @@ func (f file) applyChoices(l *layout) (settled []string) {
 	for _, choice := range f.Options.Columns {
 		name, source, _ := strings.Cut(choice, "=")
 		chosen := func(typed string) bool { return read.SameColumn(typed, source) }
-		if name = column(name); source != "" && !slices.ContainsFunc(l.typed, chosen) {
+		name = column(name)
+		if source != "" && !slices.ContainsFunc(l.typed, chosen) {
 			continue
 		}
 		l.rename(name, ignored+name)
@@ -190,7 +192,8 @@ func (f file) applyChoices(l *layout) (settled []string) {
 				l.give(typed, name)
 			}
 		}
-		settled, f.ColumnsUsed = append(settled, name), append(f.ColumnsUsed, choice)
+		settled = append(settled, name)
+		f.ColumnsUsed = append(f.ColumnsUsed, choice)
 	}
 	return settled
 }

@@ -109,7 +109,8 @@ func (f file) orderByTime(c conversation, rows []*doc.Node, readers []timeReader
 			at, ok := readTime(written)
 			switch {
 			case ok:
-				times[i], timed = at, append(timed, i)
+				times[i] = at
+				timed = append(timed, i)
 			case written != "":
 				f.FailAt(rows[i], "the time %.40q cannot be read, so the order of %q is not known; write it like 2026-01-31 09:30, or %s. "+
 					"To keep the file's order, give --column timestamp=", written, c.id, numberThem)

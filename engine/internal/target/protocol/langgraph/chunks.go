@@ -81,7 +81,8 @@ func (r *run) streamOf(id string, about, chunk gjson.Result) *stream {
 	}
 	s := &stream{id: id, task: cmp.Or(about.Get("langgraph_checkpoint_ns").Str, about.Get("langgraph_node").Str), depth: r.innerDepth(), text: r.Text(id)}
 	s.text.Hidden = true
-	r.all, r.byID[id] = append(r.all, s), s
+	r.all = append(r.all, s)
+	r.byID[id] = s
 	// The message that a node returns is sent here too, but no model wrote it.
 	if chunk.Get("type").Str == "AIMessageChunk" || about.Get("ls_model_type").Exists() {
 		r.latest[s.task] = s
