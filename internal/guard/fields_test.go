@@ -45,6 +45,7 @@ var listedAs = map[string]string{
 	"minimize.Result":        "engine.Minimized",
 	"play.Estimate":          "engine.Estimate",
 	"play.Probe":             "engine.Probe",
+	"triage.Consequence":     "report.Consequence",
 	"review.PairReview":      "engine.PairReview",
 }
 
