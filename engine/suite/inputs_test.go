@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"audition/engine/eval"
-	"audition/engine/suite/internal/read"
+	"audition/engine/internal/placeholder"
 )
 
 const taggedScripts = `scripts:
@@ -183,7 +183,7 @@ func TestRemoteScripts(t *testing.T) {
 func TestScriptCommandCannotReadVariables(t *testing.T) {
 	folder{"s.yaml": botTarget + `scripts: [{interactions: [{user_message: a, checks: [{type: command, command: [echo, "${A_KEY}"]}]}]}]`}.enter(t)
 	s, _ := mustLoad(t, Options{Env: variables("A_KEY=k")}, "s.yaml")
-	if argument := s.Scripts[0].Interactions[0].Checks[0].Command.Args[1]; read.IsTemplate(argument) {
+	if argument := s.Scripts[0].Interactions[0].Checks[0].Command.Args[1]; placeholder.IsTemplate(argument) {
 		t.Errorf("%q would be filled in", argument)
 	}
 }

@@ -74,6 +74,12 @@ func Names(template string) (variables, placeholders []Name, err error) {
 	return variables, placeholders, err
 }
 
+// IsTemplate reports whether a text names a variable or a placeholder. A malformed one does not.
+func IsTemplate(text string) bool {
+	variables, placeholders, err := Names(text)
+	return err == nil && len(variables)+len(placeholders) > 0
+}
+
 // Expand fills in the variables, and leaves {{text}} as it is.
 func Expand(template string, lookup func(string) (string, bool)) (string, error) {
 	return expand(template, lookup, false)

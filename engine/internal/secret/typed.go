@@ -44,7 +44,7 @@ func isCredential(name, value string) bool {
 	if value == "" || strings.ContainsAny(value[:1], "<[") { // such as a model's stop token
 		return false
 	}
-	return InField(name) || keyField.MatchString(name) && (isTemplate(value) || len(value) >= shortestKey && mixed(value))
+	return InField(name) || keyField.MatchString(name) && (placeholder.IsTemplate(value) || len(value) >= shortestKey && mixed(value))
 }
 
 func mixed(text string) bool {
@@ -135,7 +135,7 @@ func (c collector) typedInText(text string) {
 		}
 	}
 	for _, match := range passwordInURL.FindAllStringSubmatch(text, -1) {
-		if password := match[2]; isTemplate(password) || isOwnPassword(text, password) {
+		if password := match[2]; placeholder.IsTemplate(password) || isOwnPassword(text, password) {
 			c.credential("url_password", "", password)
 		} else {
 			c.set.addBetween(":", password, "@", Label(typedName("url_password")))
@@ -211,8 +211,8 @@ func (c collector) typedInFields(name string, value any) {
 func (c collector) credential(name, before, value string) {
 	label := Label(typedName(name))
 	switch {
-	case isTemplate(value) && c.isData:
-	case isTemplate(value):
+	case placeholder.IsTemplate(value) && c.isData:
+	case placeholder.IsTemplate(value):
 		c.template(value, func(variable string) bool { return value == Label(variable) || Named(variable) })
 	case isMaskable(name, value):
 		label = c.set.add(typedName(name), value)
@@ -223,11 +223,6 @@ func (c collector) credential(name, before, value string) {
 		c.set.addBetween(before, value, "", label)
 		c.set.short = append(c.set.short, entry{value: value, label: label})
 	}
-}
-
-func isTemplate(text string) bool {
-	variables, placeholders, _ := placeholder.Names(text) // a malformed one has neither
-	return len(variables)+len(placeholders) > 0
 }
 
 // typedName is the name under which a credential is shown that has no variable.

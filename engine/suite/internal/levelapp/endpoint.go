@@ -77,7 +77,7 @@ func (f file) endpointURL(base, path *doc.Node) string {
 
 func (f file) shorthandHeaders(n *doc.Node, spec *eval.HTTPSpec) {
 	credential := func(value *doc.Node) string {
-		if strings.HasPrefix(value.Text, "${") && read.IsTemplate(value.Text) {
+		if strings.HasPrefix(value.Text, "${") && placeholder.IsTemplate(value.Text) {
 			return f.Template(value)
 		}
 		return f.ExtractCredential(value, value.Key)

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"audition/engine/eval"
+	"audition/engine/internal/placeholder"
 	"audition/engine/internal/target"
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/read"
@@ -84,7 +85,7 @@ func (f File) body(n *doc.Node) json.RawMessage {
 
 func (f File) headers(n *doc.Node, spec *eval.HTTPSpec) {
 	for _, header := range f.Fields(n) {
-		if value := f.Text(header); read.IsCredentialHeader(header.Key) && !read.IsTemplate(value) {
+		if value := f.Text(header); read.IsCredentialHeader(header.Key) && !placeholder.IsTemplate(value) {
 			f.SetHeader(spec, header, header.Key, f.ExtractCredential(header, header.Key))
 		} else {
 			f.SetHeader(spec, header, header.Key, f.Template(header))

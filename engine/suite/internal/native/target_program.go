@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"audition/engine/eval"
+	"audition/engine/internal/placeholder"
 	"audition/engine/internal/secret"
 	"audition/engine/internal/target/port"
 	"audition/engine/suite/internal/doc"
@@ -72,7 +73,7 @@ func (f File) programVariables(n *doc.Node) map[string]string {
 		if variables == nil {
 			variables = map[string]string{}
 		}
-		if secret.Named(field.Key) && !read.IsTemplate(f.Text(field)) {
+		if secret.Named(field.Key) && !placeholder.IsTemplate(f.Text(field)) {
 			variables[field.Key] = f.ExtractCredential(field, field.Key)
 			continue
 		}

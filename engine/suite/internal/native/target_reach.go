@@ -40,7 +40,7 @@ func (f File) auth(n *doc.Node) *eval.AuthSpec {
 		Audience: f.Text(n.Get("audience")),
 	}
 	f.refusePlaceholders(n.Get("token_url"), spec.TokenURL)
-	if password := f.Require(n, "client_secret", `"${SHOP_SECRET}"`); read.IsTemplate(f.Text(password)) {
+	if password := f.Require(n, "client_secret", `"${SHOP_SECRET}"`); placeholder.IsTemplate(f.Text(password)) {
 		spec.ClientSecret = f.Template(password)
 	} else if password != nil {
 		spec.ClientSecret = f.ExtractCredential(password, "client_secret")

@@ -51,7 +51,7 @@ func (f *File) ExtractCredential(n *doc.Node, label string) string {
 func (f *File) ExtractPassword(n *doc.Node, asTemplate func(string) string) string {
 	text := f.Text(n)
 	before, password, after := splitSecret(text, true)
-	if password == "" || IsTemplate(password) {
+	if password == "" || placeholder.IsTemplate(password) {
 		return asTemplate(text)
 	}
 	return asTemplate(before) + f.ExtractSecret(n, "url_password", password, eval.Literal{InURL: true}) + asTemplate(after)
@@ -150,12 +150,6 @@ func (l *Loader) Secrets() *secret.Set {
 func IsCredentialHeader(name string) bool {
 	upper := strings.ReplaceAll(strings.ToUpper(name), "TOKENS", "")
 	return secret.Named(upper) || secret.InHeader(http.CanonicalHeaderKey(upper)) || credentialHeader.MatchString(upper)
-}
-
-// IsTemplate reports whether text names a variable or a placeholder.
-func IsTemplate(text string) bool {
-	variables, placeholders, err := placeholder.Names(text)
-	return err == nil && len(variables)+len(placeholders) > 0
 }
 
 // opensTemplate also holds for a mistyped template, which must be reported rather than sent as a secret.
