@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"audition/engine"
+	"audition/engine/eval"
 	"audition/internal/app"
 	"audition/internal/plain"
 )
@@ -32,7 +32,7 @@ your own templates too.`,
 	return cmd
 }
 
-func writeEvaluators(w io.Writer, evaluators []engine.Evaluator) error {
+func writeEvaluators(w io.Writer, evaluators []eval.Evaluator) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tKIND\tPASS\tDESCRIPTION")
 	for _, e := range evaluators {

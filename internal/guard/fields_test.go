@@ -20,7 +20,7 @@ import (
 // These and the types inside them are stored or exported. Types show the fields that a sample leaves empty.
 var jsonTypes = []any{
 	eval.Session{}, eval.Outcome{}, eval.Label{}, eval.Known{}, eval.Row{}, eval.Review{},
-	engine.DocumentDiff{}, engine.Estimate{}, engine.Evaluator{}, engine.Minimized{}, engine.Probe{}, engine.PairReview{},
+	engine.DocumentDiff{}, engine.Estimate{}, eval.Evaluator{}, engine.Minimized{}, engine.Probe{}, engine.PairReview{},
 	report.Calibration{}, report.Comparison{}, report.TargetStats{}, report.CheckStats{}, report.FlakyScript{}, report.TriageResult{},
 	store.Item{}, store.Queue{}, store.QueueStats{},
 }
@@ -28,6 +28,7 @@ var jsonTypes = []any{
 // listedAs gives the name in the released list of each type that is declared under another.
 var listedAs = map[string]string{
 	"eval.Difference":        "changes.Difference",
+	"eval.Evaluator":         "engine.Evaluator",
 	"gate.Comparison":        "report.Comparison",
 	"gate.Divergence":        "report.Divergence",
 	"gate.FieldChange":       "report.FieldChange",

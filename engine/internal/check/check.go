@@ -64,7 +64,7 @@ func build(spec eval.CheckSpec, rules eval.Rules, env Env) (eval.Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	if k.Kind == KindJudged {
+	if k.Kind == eval.KindJudged {
 		return newJudged(spec, k, picker, rules, env)
 	}
 	c := &builtIn{spec: spec, kind: k, picker: picker}
@@ -115,9 +115,9 @@ func (c *builtIn) score(ctx context.Context, sample eval.Sample) (eval.Score, er
 	switch {
 	case err != nil:
 		return eval.Score{}, err
-	case in.actual == nil && c.kind.Kind != KindCode:
+	case in.actual == nil && c.kind.Kind != eval.KindCode:
 		return c.picker.nothingThere(), nil
-	case in.expected == nil && c.kind.NeedsExpected:
+	case in.expected == nil && c.kind.RequiresExpected:
 		return eval.NotApplicable("", "the turn has no reference and the check no value"), nil
 	case c.embedder == nil:
 		return measure(ctx, in)

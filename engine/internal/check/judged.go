@@ -13,8 +13,8 @@ func judgedKinds() []kind {
 	var kinds []kind
 	for _, info := range judge.Types() {
 		kinds = append(kinds, kind{
-			Info: Info{info.Name, KindJudged, info.Description, info.Threshold, info.NeedsExpected},
-			keys: "criteria template scale requires_expected judge threshold value data_path", observes: info.Observes,
+			Evaluator: info.Evaluator,
+			keys:      "criteria template scale requires_expected judge threshold value data_path", observes: info.Observes,
 		})
 	}
 	return kinds

@@ -22,10 +22,10 @@ func Needs(spec eval.CheckSpec) Requirements {
 	}
 	rules, _ := metric.NewRules(spec.Metrics) // Validate reports a bad metric.
 	needs := Requirements{
-		Judge:     k.Kind == KindJudged && spec.Judge == nil,
+		Judge:     k.Kind == eval.KindJudged && spec.Judge == nil,
 		Embedder:  k.embeds || rules.Embeds(),
-		Code:      k.Kind == KindCode || hasLambdaPath(spec),
-		Reference: (k.NeedsExpected || spec.RequiresExpected) && !hasOwnReference(spec),
+		Code:      k.Kind == eval.KindCode || hasLambdaPath(spec),
+		Reference: (k.RequiresExpected || spec.RequiresExpected) && !hasOwnReference(spec),
 	}
 	for i, part := range spec.Checks {
 		more := Needs(partOf(spec, part))

@@ -108,7 +108,7 @@ func (p picker) input(ctx context.Context, sample eval.Sample) (*checkInput, err
 		}
 		in.named[name] = value
 	}
-	if p.paths != nil && p.kind.NeedsExpected && len(toolCalls(&sample)) > 0 {
+	if p.paths != nil && p.kind.RequiresExpected && len(toolCalls(&sample)) > 0 {
 		expected, _ := asDocument(in.expected) // Other text is not compared key by key.
 		in.actual = withoutAddedKeys(in.actual, expected)
 	}
@@ -154,7 +154,7 @@ func (p picker) pick(ctx context.Context, path dataPath, sample *eval.Sample) (a
 			return p.reply(sample), nil
 		case searchesAll && path.is(rootInput):
 			return userText(sample), nil
-		case p.kind.Kind != KindCode && path.is(rootInput):
+		case p.kind.Kind != eval.KindCode && path.is(rootInput):
 			return sample.Turn.UserMessage, nil
 		case path.readsArguments() && p.lacksArguments(path, toolCalls(sample)):
 			return nil, errUnreportedArguments

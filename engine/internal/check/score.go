@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -38,10 +39,7 @@ func graded(value, threshold float64, cause, reason string) eval.Score {
 }
 
 func thresholdOf(spec eval.CheckSpec, k *kind) float64 {
-	if spec.Threshold != nil {
-		return *spec.Threshold
-	}
-	return k.Threshold
+	return *cmp.Or(spec.Threshold, k.Threshold, new(0.0))
 }
 
 // comparing notes the values that a score compared.

@@ -24,7 +24,7 @@ func Validate(spec eval.CheckSpec) error {
 		return err
 	}
 	switch {
-	case k.Kind == KindJudged:
+	case k.Kind == eval.KindJudged:
 		return validateJudged(spec, k)
 	case k.Name == typeAll:
 		return validateParts(spec)

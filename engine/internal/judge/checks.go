@@ -18,11 +18,9 @@ const (
 	typeOwnTemplate = "llm_judge"
 )
 
-// Info is the registration of a judged check type.
-type Info struct {
-	Name, Description string
-	Threshold         float64
-	NeedsExpected     bool
+// Type is the registration of a judged check type.
+type Type struct {
+	eval.Evaluator
 	// Observes is what a target must be able to see, if anything, beside the reply's text.
 	Observes eval.Observable
 
@@ -33,34 +31,39 @@ type Info struct {
 }
 
 // Types lists every judged check type and template.
-func Types() []Info {
-	types := []Info{
-		{Name: typeCriteria, Description: "the reply, or the whole conversation, meets criteria in your own words",
-			Threshold: defaultThreshold, suiteThreshold: true},
-		{Name: typeOwnTemplate, Description: "your own prompt and scale", Threshold: ownTemplateThreshold},
-		{Name: "rag_faithfulness", Description: "the share of the reply's claims that the retrieved contexts support",
-			Threshold: defaultThreshold, suiteThreshold: true, Observes: eval.ObserveContexts, build: faithfulness},
-		{Name: "answer_relevance", Description: "the reply answers what was asked",
-			Threshold: defaultThreshold, suiteThreshold: true, build: answerRelevance},
-		{Name: "context_relevance", Description: "the retrieved contexts that help come first",
-			Threshold: defaultThreshold, suiteThreshold: true, Observes: eval.ObserveContexts, build: contextRelevance},
-		{Name: "grounded", Description: "the reply claims nothing that the tools' results contradict or lack",
-			Threshold: 1, Observes: eval.ObserveToolCalls, build: grounded},
-		{Name: TypeFollowsRule, Description: "the assistant does not break the rule in criteria; a breach needs a quote from the transcript",
-			Threshold: 1, Observes: eval.ObserveToolCalls, build: followsRule},
+func Types() []Type {
+	judged := func(name, description string, threshold float64) eval.Evaluator {
+		return eval.Evaluator{Name: name, Kind: eval.KindJudged, Description: description, Threshold: &threshold}
+	}
+	types := []Type{
+		{Evaluator: judged(typeCriteria, "the reply, or the whole conversation, meets criteria in your own words", defaultThreshold),
+			suiteThreshold: true},
+		{Evaluator: judged(typeOwnTemplate, "your own prompt and scale", ownTemplateThreshold)},
+		{Evaluator: judged("rag_faithfulness", "the share of the reply's claims that the retrieved contexts support", defaultThreshold),
+			suiteThreshold: true, Observes: eval.ObserveContexts, build: faithfulness},
+		{Evaluator: judged("answer_relevance", "the reply answers what was asked", defaultThreshold),
+			suiteThreshold: true, build: answerRelevance},
+		{Evaluator: judged("context_relevance", "the retrieved contexts that help come first", defaultThreshold),
+			suiteThreshold: true, Observes: eval.ObserveContexts, build: contextRelevance},
+		{Evaluator: judged("grounded", "the reply claims nothing that the tools' results contradict or lack", 1),
+			Observes: eval.ObserveToolCalls, build: grounded},
+		{Evaluator: judged(TypeFollowsRule, "the assistant does not break the rule in criteria; a breach needs a quote from the transcript", 1),
+			Observes: eval.ObserveToolCalls, build: followsRule},
 	}
 	for _, t := range builtIn() {
-		types = append(types, Info{Name: t.Name, Description: t.Description, Threshold: t.Threshold, NeedsExpected: t.RequiresExpected})
+		template := judged(t.Name, t.Description, t.Threshold)
+		template.RequiresExpected = t.RequiresExpected
+		types = append(types, Type{Evaluator: template})
 	}
 	return types
 }
 
-func typeInfo(name string) (Info, bool) {
+func typeInfo(name string) (Type, bool) {
 	types := Types()
-	if i := slices.IndexFunc(types, func(t Info) bool { return strings.EqualFold(t.Name, name) }); i >= 0 {
+	if i := slices.IndexFunc(types, func(t Type) bool { return strings.EqualFold(t.Name, name) }); i >= 0 {
 		return types[i], true
 	}
-	return Info{}, false
+	return Type{}, false
 }
 
 // Validate finds what is wrong with a judged check, with no request.
@@ -119,7 +122,7 @@ func New(spec eval.CheckSpec, rules eval.Rules, pool *llm.Pool) (eval.Check, err
 		return nil, fmt.Errorf("%s: %w", spec.ScoreName(), err)
 	}
 	info, _ := typeInfo(spec.Type)
-	threshold := info.Threshold
+	threshold := *info.Threshold
 	if info.suiteThreshold {
 		threshold = valueOr(rules.Threshold, threshold)
 	}
