@@ -4,7 +4,7 @@ package eval
 // that the target has a tool, that a call can have an argument or a key in its result, or that a path ever finds anything.
 // Another conversation of the run may prove it. If none does, the score is errored.
 //
-// With only Part set, it is that the target shows any tool at all.
+// With only Part set, it is that the target would show a call.
 type Premise struct {
 	Part Observable `json:"part" holds:"keyword"`
 	// Setting is the key in Reply.Absent of a path that found nothing.
@@ -14,6 +14,8 @@ type Premise struct {
 	Key string `json:"key,omitempty"`
 	// InResult means that Key is in what Tool returns, and no argument.
 	InResult bool `json:"in_result,omitempty"`
+	// SomeTool asks that any one tool is known, so that a list of calls which is always empty proves nothing.
+	SomeTool bool `json:"some_tool,omitempty"`
 }
 
 // Withheld is the verdict that a score will have once its premises are proven.

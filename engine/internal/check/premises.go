@@ -40,6 +40,9 @@ func (o observing) Score(ctx context.Context, sample eval.Sample) ([]eval.Score,
 	scores = slices.Clone(scores)
 	for i := range scores {
 		scores[i].Premises = o.premisesOf(&scores[i], &sample)
+		if scores[i].Status == eval.Failed {
+			scores[i].Premises = append(scores[i].Premises, o.resultKeyPremises(ctx, sample)...)
+		}
 	}
 	return scores, err
 }
@@ -103,7 +106,9 @@ func (o observing) premisesOf(score *eval.Score, sample *eval.Sample) (premises 
 	}
 	banned := bannedBy(o.spec, o.env.negated)
 	if len(banned) == 0 && !madeCalls {
-		premises = append(premises, eval.Premise{Part: eval.ObserveToolCalls})
+		searchesCalls := o.spec.DataPath != nil || o.spec.DataPaths != nil
+		isBan := o.env.negated || o.spec.IsBan()
+		premises = append(premises, eval.Premise{Part: eval.ObserveToolCalls, SomeTool: isBan && searchesCalls})
 	}
 	for _, call := range banned {
 		premises = append(premises, callPremises(call, sample)...)

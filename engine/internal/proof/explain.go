@@ -26,6 +26,8 @@ func (l *Ledger) explain(s *sight, p eval.Premise, c *eval.Conversation) string 
 		return s.explainTool(p.Tool, l.named(s.target.Name))
 	case p.Key != "":
 		return s.explainKey(p)
+	case s.target.Chat != nil:
+		return s.target.Name + " has no tool, so this check could not have failed.\nGive the model its tools, or remove the check."
 	}
 	return s.target.Name + " never showed a call or a tool, so a call might not be seen.\n" +
 		"If it would show one, list its tools on the target, as in tools: [lookup_order]" + s.orTap()
@@ -112,7 +114,7 @@ func (s *sight) explainArgument(p eval.Premise) string {
 }
 
 func (s *sight) explainResult(p eval.Premise) string {
-	fault := fmt.Sprintf("no result of %s had %s, so this check could not have failed%s", p.Tool, p.Key, keysInstead(s.results[p.Tool], p.Key))
+	fault := fmt.Sprintf("no result of %s had %s, on which this verdict hangs%s", p.Tool, p.Key, keysInstead(s.results[p.Tool], p.Key))
 	if s.target.Chat != nil {
 		return fault + ".\nCorrect the name, or add a script in which the tool returns it."
 	}

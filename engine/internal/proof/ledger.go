@@ -35,7 +35,7 @@ func emptyLedger(suite *eval.Suite) *Ledger {
 	withKeys := anyTurn(suite, func(turn *eval.Interaction) bool {
 		return hasNull(turn.ReferenceState) || hasNull(turn.ReferenceMetadata)
 	})
-	withResults := toolsWithBannedResults(suite)
+	withResults := toolsWithNamedResults(suite)
 	for i := range suite.Targets {
 		s := newSight(&suite.Targets[i], withKeys)
 		for tool := range withResults {
@@ -48,14 +48,14 @@ func emptyLedger(suite *eval.Suite) *Ledger {
 	return l
 }
 
-func toolsWithBannedResults(suite *eval.Suite) set[string] {
+func toolsWithNamedResults(suite *eval.Suite) set[string] {
 	tools := set[string]{}
 	add := func(lists ...[]eval.CheckSpec) {
 		for _, spec := range slices.Concat(lists...) {
 			if !slices.ContainsFunc(check.Leaves(spec), check.ReadsResults) {
 				continue
 			}
-			for _, call := range check.BannedCalls(spec) {
+			for _, call := range check.NamedCalls(spec) {
 				if call.Result != nil {
 					tools[call.Tool] = true
 				}
@@ -69,7 +69,7 @@ func toolsWithBannedResults(suite *eval.Suite) set[string] {
 		script := &suite.Scripts[i]
 		add(script.Checks, script.ConversationChecks)
 		for j := range script.Interactions {
-			add(script.Interactions[j].Checks)
+			add(script.Interactions[j].Checks, check.ReferenceSpecs(&script.Interactions[j]))
 		}
 	}
 	return tools

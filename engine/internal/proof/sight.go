@@ -29,7 +29,7 @@ type sight struct {
 	target *eval.TargetSpec
 	// tools gives the known arguments of each tool. They are nil until a schema or a call shows them.
 	tools map[string]set[string]
-	// results gives the keys that the results of a tool had. It has an entry, at first nil, only for the tools whose results are banned.
+	// results gives the keys that the results of a tool had. It has an entry, at first nil, only for the tools whose results a check names.
 	results map[string]set[string]
 	parts   set[eval.Observable]
 	// captures are the settings of the values that a bot's responses should give.
@@ -264,6 +264,8 @@ func (s *sight) standingOf(p eval.Premise) standing {
 		return provenIf(known)
 	case p.Key != "":
 		return provenIf(s.keys[string(p.Part)+"."+p.Key])
+	case p.SomeTool:
+		return provenIf(len(s.tools) > 0)
 	}
 	return provenIf(len(s.tools) > 0 || reportsCallsItself(s.target))
 }
