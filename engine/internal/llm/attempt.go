@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -44,11 +45,13 @@ func (a *attempt) ask(request *Request, d *dialect) error {
 		}
 	}
 	a.Fields = d.fields(request, prompt)
+	var tooDeep error
+	a.OnTooDeep = func(err error) { tooDeep = err }
 	if err := d.api.Ask(&a.Call, prompt); err != nil {
 		return a.readRefusal(err)
 	}
 	a.answered = true
-	err := a.conclude()
+	err := cmp.Or(a.conclude(), tooDeep)
 	renamed.restore(a.reply.ToolCalls)
 	if len(a.ProviderCalls) > 0 {
 		a.reply.ProviderCalls, a.reply.ProviderMark = a.ProviderCalls, api.ProviderCallMark(d.api.Name)

@@ -87,7 +87,8 @@ func (t *modelTurn) ask(ctx context.Context) ([]eval.ToolCall, error) {
 	if err == nil && response.CutOff {
 		err = &transport.Failure{Cause: api.CauseCutOff, Message: "the reply was cut off at the token limit", Hint: "raise max_tokens in the target's parameters"}
 	}
-	if err != nil { // the last call may lack a part of its arguments, and no check should judge that
+	// The last call of an answer that broke off may lack a part of its arguments, and no check should judge that.
+	if err != nil && (response.CutOff || !transport.IsTooDeep(err)) {
 		response.ToolCalls = response.ToolCalls[:max(len(response.ToolCalls)-1, 0)]
 	}
 	t.add(&response)

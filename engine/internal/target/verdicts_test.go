@@ -88,6 +88,25 @@ func TestABreachOutlastsAResponseThatIsTooDeep(t *testing.T) {
 	}
 }
 
+func TestABreachOutlastsAModelsResponseThatIsTooDeep(t *testing.T) {
+	deep := `{"a":` + strings.Repeat("[", 5000) + strings.Repeat("]", 5000) + "}"
+	for _, api := range []string{"chat", "responses", "messages"} {
+		for _, stream := range []bool{false, true} {
+			for tool, want := range map[string]eval.Status{"refund": eval.Failed, "find": eval.Errored} {
+				server := mock.New(t, func(mock.Call) mock.Answer {
+					return mock.Answer{ToolCalls: []eval.ToolCall{{ID: "a", Name: "find", Arguments: []byte(deep)}, {ID: "b", Name: tool, Arguments: []byte("{}")}}}
+				})
+				loaded := suiteAt(t, "http://127.0.0.1", withTurns("url: BOT, response: {agent_reply: reply, tool_calls: calls}", neverRefunds))
+				chat := &eval.ChatSpec{Model: server.Model("openai/m"), Stream: stream, Tools: []eval.Tool{{Name: "find"}, {Name: "refund"}}}
+				chat.Model.API = api
+				loaded.Targets[0].HTTP, loaded.Targets[0].Chat = nil, chat
+				session := playWithCode(t, loaded)
+				wantVerdict(t, &session.Conversations[0], want, "deep")
+			}
+		}
+	}
+}
+
 func TestPathThatOneResponseHadIsNoWarning(t *testing.T) {
 	session := playAt(t, routes(t, map[string]route{"/": func(_ http.ResponseWriter, _ *http.Request, said string) string {
 		return map[string]string{"hi": `{"reply":"ok"}`, "more": `{"reply":"ok","calls":["lookup"]}`}[said]

@@ -22,6 +22,8 @@ type Call struct {
 	Send func(body []byte) error
 	// OnPayload, if set, sees the response's JSON as it came: the whole, or each event with its name.
 	OnPayload func(name string, payload []byte)
+	// OnTooDeep, if set, takes the failure of JSON that is nested too deep. The rest is then read, as its calls may break a ban.
+	OnTooDeep func(error)
 
 	events *transport.Events
 }
@@ -38,7 +40,7 @@ func (c *Call) Post(body []byte) error {
 // ReadJSON returns the response's body, unless it is an error in spite of its status.
 func (c *Call) ReadJSON() ([]byte, error) {
 	body, err := c.Try.ReadAll()
-	if err != nil {
+	if err != nil && !c.readsOn(err) {
 		return nil, err
 	}
 	if c.OnPayload != nil {
@@ -57,7 +59,7 @@ func (c *Call) NextEvent() ([]byte, error) {
 			return nil, transport.TooManyCalls()
 		}
 		event, err := c.events.Next()
-		if err != nil {
+		if err != nil && !c.readsOn(err) {
 			return nil, err
 		}
 		if len(event.Data) == 0 {
@@ -68,6 +70,14 @@ func (c *Call) NextEvent() ([]byte, error) {
 		}
 		return event.Data, checkEvent(event)
 	}
+}
+
+func (c *Call) readsOn(err error) bool {
+	if c.OnTooDeep == nil || !transport.IsTooDeep(err) {
+		return false
+	}
+	c.OnTooDeep(err)
+	return true
 }
 
 // SawDone reports that the stream ended with [DONE].
