@@ -52,6 +52,9 @@ func gradeAnswer(question, answer, asides sentence, reply []sentence) Result {
 		if isReversed(before) || !isAnswerTo(question, answer, s) || isDoubted(question, answer, reply[i:]) || hasRival(question, needed, opening) {
 			return undecided(fmt.Sprintf("the reply mentions %q, but may not give it as the answer", answer))
 		}
+		if nameGoesOn(needed, slices.Concat(question, asides), s[len(before):]) {
+			return undecided(fmt.Sprintf("the reply has %q within a longer name", answer))
+		}
 		return pass(fmt.Sprintf("gives the answer %q", answer))
 	}
 	whole := slices.Concat(reply...)
@@ -101,6 +104,18 @@ func wordsBefore(answer, s sentence) (before sentence, found bool) {
 // isReversed reports whether the word before an answer turns it into its opposite, as in "non-refundable".
 func isReversed(before sentence) bool {
 	return len(before) > 0 && slices.Contains([]string{"non", "un", "anti", "ex", "without"}, before[len(before)-1].key)
+}
+
+// nameGoesOn reports whether an answer that ends in a name runs on into another word with a capital, which is not
+// among the known ones. That may make it the name of something else, as "New York Times" is beside "New York".
+func nameGoesOn(answer, known, fromAnswer sentence) bool {
+	last := answer[len(answer)-1]
+	at := slices.IndexFunc(fromAnswer, func(t token) bool { return sameWord(t, last) })
+	if at < 0 || at+1 == len(fromAnswer) || !isName(sentence{last}) {
+		return false
+	}
+	next := fromAnswer[at+1]
+	return next.capital && !next.opensClause && !isFiller(next) && !known.has(next.key) && !answer.has(next.key)
 }
 
 // isAnswerTo reports whether a sentence takes up the question, or has little but the answer.

@@ -182,3 +182,18 @@ func TestAnAnswerThatIsTurnedRoundIsNoPass(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAnswerWithinALongerNameIsUndecided(t *testing.T) {
+	for _, c := range []struct{ question, reference, longer, same string }{
+		{"What is the capital of France?", "Paris", "Paris Hilton", "Paris, France"},
+		{"Which city is it?", "New York", "It is the New York Times.", "It is New York City."},
+		{"Who was first?", "Washington", "Washington Irving", "George Washington"},
+	} {
+		if got := Grade(c.question, c.reference, c.longer); got.Cause != eval.CauseUndecided {
+			t.Errorf("%s: %+v", c.longer, got)
+		}
+		if got := Grade(c.question, c.reference, c.same); got.Status != eval.Passed {
+			t.Errorf("%s: %+v", c.same, got)
+		}
+	}
+}

@@ -32,6 +32,8 @@ type token struct {
 	kind         kind
 	// capital is set inside a sentence only, since its first word has one anyway.
 	capital bool
+	// opensClause is set on a word that begins a sentence or follows a comma or the like.
+	opensClause bool
 }
 
 var questionMark = token{key: "?", written: "?"}
@@ -135,6 +137,7 @@ func appendPiece(clause sentence, written string, opening bool) sentence {
 		}
 		t.capital = unicode.IsUpper(first) && !opening && !strings.HasPrefix(written+"'", "I'")
 		t.written = written
+		t.opensClause = len(clause) == 0
 		clause = appendToken(clause, t)
 	}
 	return clause
