@@ -72,6 +72,9 @@ type Listing struct {
 // IsRun is false for a session of explore, and for logs that were only opened to be read.
 func (l *Listing) IsRun() bool { return !l.Explored && l.Summary.Unjudged == 0 }
 
+// IsPartialRerun is true for a rerun of only a part of the suite. One of the whole suite is a run like any other.
+func (l *Listing) IsPartialRerun() bool { return l.Rerun && len(l.Filter) > 0 }
+
 // Session is the listed session.
 func (l *Listing) Session() *Session { return sessionAt(l.Path) }
 

@@ -86,10 +86,12 @@ func (s *baselineSearch) whyNot(l store.Listing) string {
 	switch {
 	case !l.IsRun():
 		reason = "did not play a suite's scripts"
-	case l.Rerun:
-		reason = "is a rerun"
+	case l.IsPartialRerun():
+		reason = "is a rerun of a part of the suite"
 	case l.Status != eval.Completed:
 		reason = "did not finish"
+	case l.Rerun && l.Gate == nil:
+		reason = s.rerunFault(l)
 	case l.Gate != nil && l.Gate.Status != eval.Passed,
 		l.MinPassRate != nil && belowPassRate(l.Summary, *l.MinPassRate):
 		reason = failedGate
@@ -124,6 +126,28 @@ func (s *baselineSearch) gateFault(l store.Listing) string {
 		return failedGate
 	case slices.ContainsFunc(c.Scripts, func(script gate.ScriptChange) bool { return script.Suspect }):
 		return "has a script that stopped passing, which it could not confirm"
+	}
+	return ""
+}
+
+// rerunFault holds a rerun of the whole suite to the gate of the run that it stems from, as it has none of its own.
+// Otherwise one key would accept the failure which that gate had refused.
+func (s *baselineSearch) rerunFault(l store.Listing) string {
+	origin := &l
+	for steps := 0; origin.Baseline == "" && origin.MinPassRate == nil && len(origin.From) > 0; steps++ {
+		origin = s.listingOf(origin.From[0])
+		if origin != nil && steps < len(s.listings) {
+			continue
+		}
+		if l.Summary.Passed == l.Summary.Total {
+			return ""
+		}
+		return "has failures or errors, and the session that it reran is not here to excuse them"
+	}
+	l.Baseline = origin.Baseline
+	tooFewPassed := origin.MinPassRate != nil && belowPassRate(l.Summary, *origin.MinPassRate)
+	if tooFewPassed || (l.Baseline != "" && s.gateFault(l) != "") {
+		return "does not pass the gate of the session that it reran"
 	}
 	return ""
 }

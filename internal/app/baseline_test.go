@@ -112,6 +112,32 @@ func TestTheBaselineDoesNotMoveByItself(t *testing.T) {
 	}
 }
 
+func TestARerunOfTheWholeSuiteIsARun(t *testing.T) {
+	g := newGated(t)
+	rerun := func(of Result, scripts ...string) Result {
+		stored, err := g.app.store.Find(of.Session.ID)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(scripts) > 0 {
+			return g.finish(g.app.Rerun(t.Context(), stored, scripts))
+		}
+		return g.finish(g.app.RerunSuite(t.Context(), stored))
+	}
+	g.write(3, 0)
+	good := rerun(rerun(g.run(""), "s0"))
+	g.write(3, 3)
+	broken := g.run("nightly")
+	g.want("after a whole rerun", broken, good, Failed)
+
+	stillBroken := rerun(rerun(broken, "s0"))
+	g.want("a rerun accepts no failure that the gate refused", g.run("nightly"), good, Failed)
+
+	g.write(3, 0)
+	mended := rerun(stillBroken)
+	g.want("a rerun that passes that gate", g.run("nightly"), mended, nil)
+}
+
 func TestWithoutAWholeRunTheBaselineStillStays(t *testing.T) {
 	g := newGated(t)
 	g.write(3, 1)

@@ -79,7 +79,7 @@ func (a *App) historyName(listings []store.Listing, ref string) (string, error) 
 // played the same part as the newest. A rescore has the replies of its source, and so takes that one's place.
 func wholeRuns(newestFirst []store.Listing) []*store.Listing {
 	ended := slices.DeleteFunc(slices.Clone(newestFirst), func(l store.Listing) bool {
-		return !l.IsRun() || l.Status == eval.Running || (l.Rerun && len(l.Filter) > 0)
+		return !l.IsRun() || l.Status == eval.Running || l.IsPartialRerun()
 	})
 	var filter []string
 	if len(ended) > 0 && !slices.ContainsFunc(ended, func(l store.Listing) bool { return len(l.Filter) == 0 }) {

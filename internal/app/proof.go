@@ -47,7 +47,7 @@ func (a *App) lastWholeRun(suite *eval.Suite) *store.Session {
 	listings, _ := a.store.List() // without a list there is no such run
 	for _, l := range listings {
 		named := l.Name == suite.Name || l.Name == suite.Origin.Name
-		if l.Err != nil || !named || l.Status != eval.Completed || l.Rerun || l.Shard != "" || len(l.Filter) > 0 {
+		if l.Err != nil || !named || l.Status != eval.Completed || l.Shard != "" || len(l.Filter) > 0 {
 			continue
 		}
 		if session, err := a.store.Find(l.Path); err == nil {

@@ -224,20 +224,20 @@ func (s *Screen) series(first *store.Listing, most int) []store.Listing {
 	from := slices.IndexFunc(s.all, func(l store.Listing) bool { return l.Path == first.Path })
 	for i := from + 1; i < len(s.all) && len(series) < most; i++ {
 		l := &s.all[i]
-		if l.Err == nil && l.Name == first.Name && l.IsRun() && !l.Rerun && (len(l.Filter) == 0 || slices.Equal(l.Filter, first.Filter)) {
+		if l.Err == nil && l.Name == first.Name && l.IsRun() && !l.IsPartialRerun() && (len(l.Filter) == 0 || slices.Equal(l.Filter, first.Filter)) {
 			series = append(series, *l)
 		}
 	}
 	return series
 }
 
-// trendOf is the series of runs that played what a session did, or for a rerun the whole suite.
+// trendOf is the series of runs that played what a session did, or for a partial rerun the whole suite.
 func (s *Screen) trendOf(from, most int) []store.Listing {
 	var filter []string
-	if !s.listings[from].Rerun {
+	if !s.listings[from].IsPartialRerun() {
 		filter = s.listings[from].Filter
 	}
-	return slices.DeleteFunc(s.series(&s.listings[from], most), func(l store.Listing) bool { return l.Rerun || !slices.Equal(l.Filter, filter) })
+	return slices.DeleteFunc(s.series(&s.listings[from], most), func(l store.Listing) bool { return l.IsPartialRerun() || !slices.Equal(l.Filter, filter) })
 }
 
 func (s *Screen) confirmDelete(listing store.Listing) tea.Cmd {

@@ -97,7 +97,7 @@ func (s *Screen) drawRow(i, width int) string {
 	if i == s.list.Cursor {
 		name = l.Accent(name)
 	}
-	if listing.Rerun {
+	if listing.IsPartialRerun() {
 		name += l.Muted(" rerun")
 	}
 	if share, ok := passRate(summary); ok {
@@ -107,10 +107,10 @@ func (s *Screen) drawRow(i, width int) string {
 		widget.Outcomes(l, summary, barWidth(width)), widget.Counts(l, summary), rate, s.trend(i), when)
 }
 
-// trend is how far the pass rate has moved since the run before, in points. A rerun has none.
+// trend is how far the pass rate has moved since the run before, in points. A partial rerun has none.
 func (s *Screen) trend(i int) string {
 	l, series := s.env.Look, s.trendOf(i, 2)
-	if len(series) < 2 || s.listings[i].Rerun || s.listings[i].Status == eval.Running {
+	if len(series) < 2 || s.listings[i].IsPartialRerun() || s.listings[i].Status == eval.Running {
 		return ""
 	}
 	now, measured := passRate(series[0].Summary)
