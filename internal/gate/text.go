@@ -252,8 +252,8 @@ func (s *ScriptChange) Details() []Detail {
 	}
 	d := cmp.Or(s.Divergence, &Divergence{})
 	if len(d.BeforeCalls)+len(d.AfterCalls) > 0 {
-		add("called", wording.Calls(d.BeforeCalls))
-		add("calls", wording.Calls(d.AfterCalls))
+		add("before", wording.Called(d.BeforeCalls))
+		add("after", wording.Called(d.AfterCalls))
 	}
 	add("field", values.Map(d.Metadata, FieldChange.String))
 	add("state", values.Map(d.State, FieldChange.String))

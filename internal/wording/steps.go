@@ -26,10 +26,10 @@ func CallID(call eval.ToolCall) string {
 	return " (id " + plain.Excerpt(call.ID, NameLimit) + ")"
 }
 
-// Calls has a line for each call, or one that says that there is none.
-func Calls(calls []eval.ToolCall) []string {
+// Called says what was called, in a line for each call.
+func Called(calls []eval.ToolCall) []string {
 	if len(calls) == 0 {
-		return []string{"(no tool)"}
+		return []string{"called no tool"}
 	}
-	return values.Map(calls, Call)
+	return values.Map(calls, func(call eval.ToolCall) string { return "called " + Call(call) })
 }

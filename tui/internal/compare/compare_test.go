@@ -18,7 +18,7 @@ func only(clinic eval.Suite, target int) eval.Suite {
 func TestTwoTargetsPartAtTheFirstDivergingTurn(t *testing.T) {
 	w := tuitest.New(t)
 	ui := w.Open(routes.Compare{A: w.Import(w.Steady("s1", w.Clinic()))})
-	ui.See("v1 → v2", "2 regressed", "2 of 2 passed → 0 of 2 passed, from turn 2", `time: "10 AM" → (missing)`, "{+11+}").Golden("targets").Sweep()
+	ui.See("v1 → v2", "2 regressed", "2 of 2 passed → 0 of 2 passed, from turn 2", `room: (missing) → "B"`, "10 AM → (missing)", "{+11+}").Lacks("field time").Golden("targets").Sweep()
 	ui.Press("up").See("pass rate", "latency p95").Lacks("could be chance").Golden("overall").Sweep().Press("m", "enter", "a").See("Overall")
 	ui.Press("-").See("v2 → v1", "2 fixed").Press("T", "up", "enter", "enter").See("v1 → v2")
 	ui.Press("enter").See("book · turn 2")

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"audition/engine/eval"
@@ -145,14 +146,24 @@ func (s *Screen) facts(change *report.ScriptChange, width int) []string {
 		lines = append(lines, widget.Wrap("! "+flag, width, l.Errored)...)
 	}
 	if d := change.Divergence; d != nil {
-		for _, field := range d.State {
+		for _, field := range unchecked(d.State, eval.StatePrefix, d.Scores) {
 			lines = append(lines, widget.Clip(l.Muted("state ")+field.String(), width))
 		}
-		for _, field := range d.Metadata {
+		for _, field := range unchecked(d.Metadata, eval.MetadataPrefix, d.Scores) {
 			lines = append(lines, widget.Clip(l.Muted("field ")+field.String(), width))
 		}
 	}
 	return lines
+}
+
+// unchecked leaves out the fields whose check failed on one side, as the transcript shows that failure.
+func unchecked(fields []report.FieldChange, prefix string, scores []report.ScoreChange) []report.FieldChange {
+	return slices.DeleteFunc(slices.Clone(fields), func(field report.FieldChange) bool {
+		return slices.ContainsFunc(scores, func(score report.ScoreChange) bool {
+			covers := strings.HasPrefix(prefix+field.Path+".", score.Name+".")
+			return covers && (score.Before == eval.Failed || score.After == eval.Failed)
+		})
+	})
 }
 
 func flagsOf(change *report.ScriptChange) []string {

@@ -104,8 +104,10 @@ func (s *Screen) show() tea.Cmd {
 		s.err = err
 		if err == nil {
 			s.shown = content.Columns[0].Conversation
+			content.Script.Description = "" // it tells the failure, as the check's own line does
 			s.view.Set(content)
 			s.view.Rewind()
+			s.view.GoToFault()
 		}
 	})
 }
@@ -171,7 +173,7 @@ func (s *Screen) row(i, width int) string {
 	if f.Recurred == 0 {
 		mark, note = l.Mark(eval.Errored), "unconfirmed"
 	}
-	return widget.Spread(mark+" "+plain.Line(f.Reason), " "+l.Muted(note), width)
+	return widget.Spread(mark+" "+plain.Line(f.Check)+l.Muted(", from "+plain.Line(f.Change)), " "+l.Muted(note), width)
 }
 
 func (s *Screen) drawSelected(area widget.Rect) []string {
@@ -181,7 +183,7 @@ func (s *Screen) drawSelected(area widget.Rect) []string {
 	}
 	pane := widget.Pane{Title: plain.Line(f.Script), Focused: s.reading}
 	return s.view.Framed(l, pane, area, func(width int) []string {
-		return widget.Wrap("From "+plain.Line(f.Change)+": "+app.Recurrence(f)+".", width, l.Muted)
+		return widget.Wrap(app.Recurrence(f), width, l.Muted)
 	})
 }
 

@@ -27,7 +27,10 @@ scripts:
 `))
 	ui := w.Open(routes.Session{Session: run}).Press("&").See("Explore plays up to 100 conversations", "the bot at http").Press("y")
 	ui.Until("the search has ended", func() bool { return strings.Contains(ui.Frame(), "Found 1 fault") }).See("refund+repeat")
-	ui.Press("&").See("2 turns", "failed in 3 of 3 replays", "Paid again.").Sweep()
+	ui.Press("&").See("2 turns", "failed in 3 of 3 replays", "Paid again.", "contains, from").Sweep()
+	if frame := ui.Frame(); strings.Count(frame, "negated") != 1 {
+		t.Errorf("want the failure once in\n%s", frame)
+	}
 	ui.Press("down").See("with a turn repeated", "tools that fail").Press("up")
 	ui.Press("F").See("Save found-").Press("y").See("Saved")
 
