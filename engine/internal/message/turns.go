@@ -88,6 +88,9 @@ func TranscriptOf(messages []Message) Transcript {
 	if greeting.Answered {
 		t.Opening = append(t.Opening, greeting.Reply.Message())
 	}
+	if why, unseen := greeting.Reply.Unseen[eval.ObserveToolCalls]; unseen && len(t.Turns) > 0 {
+		t.Turns[0].Reply.MarkUnseen(eval.ObserveToolCalls, why)
+	}
 	return t
 }
 

@@ -82,6 +82,7 @@ func join(ctx context.Context, files []*read.File) []eval.Script {
 	var scripts []eval.Script
 	for i := range conversations {
 		if len(conversations[i].Interactions) > 0 {
+			message.CountGreetingsCalls(&conversations[i].Script)
 			scripts = append(scripts, conversations[i].Script)
 		}
 	}

@@ -31,6 +31,10 @@ func goesOnFrom(t, earlier *message.Turn) bool {
 	return t.User == earlier.User && sameText && sameCalls
 }
 
+func (t *transcript) hasGreeting() bool {
+	return slices.ContainsFunc(t.Opening, func(m eval.Message) bool { return m.Role == eval.RoleAssistant })
+}
+
 func isOpen(t *message.Turn) bool { return !t.Answered || message.EndsInCall(&t.Reply) }
 
 func (t *transcript) beginsWith(earlier *transcript) bool {
@@ -41,7 +45,8 @@ func (t *transcript) beginsWith(earlier *transcript) bool {
 // extend adds the next record of a conversation. A log of requests repeats the history, or the end of it, in each.
 // Later means that the record has a later time, so that a turn which it says again did happen again.
 func (t *transcript) extend(next transcript, later bool) {
-	if len(t.Turns) == 0 {
+	// A record of the agent's greeting stands, unless the next one repeats it.
+	if len(t.Turns) == 0 && (next.hasGreeting() || !t.hasGreeting()) {
 		t.Opening, t.LeftOut = next.Opening, next.LeftOut
 	}
 	t.tools = append(t.tools, next.tools...)

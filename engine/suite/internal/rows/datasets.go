@@ -205,6 +205,7 @@ func (f file) transcript(script *eval.Script, list *doc.Node) {
 			f.WarnOnceAt(list, "a conversation ends on a message of the user's, which has no reply and is left out")
 		}
 	}
+	message.CountGreetingsCalls(script)
 }
 
 // flattened also takes a list of turns that are each a list of messages, as the Berkeley function-calling sets have.
