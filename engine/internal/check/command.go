@@ -90,7 +90,7 @@ func inputOf(in *checkInput) commandInput {
 		Messages:       eval.ChatMessages(in.History), UserMessage: in.Turn.UserMessage,
 		AgentReply: in.Reply.Text, ReferenceReply: in.Turn.ReferenceReply,
 		GeneratedMetadata: orEmpty(in.Reply.Metadata), ReferenceMetadata: orEmpty(in.Turn.ReferenceMetadata),
-		ToolCalls: append([]eval.ToolCall{}, toolCalls(&in.Sample)...), Contexts: append([]eval.Context{}, in.Sample.Contexts()...),
+		ToolCalls: append([]eval.ToolCall{}, toolCalls(&in.Sample)...), Contexts: append([]eval.Context{}, in.Contexts()...),
 		Actual: in.actual, Expected: in.expected, Arguments: in.named,
 	}
 	if in.Script != nil {

@@ -39,7 +39,7 @@ func TestABanRestsOnEveryKeyThatItNames(t *testing.T) {
 		status eval.Status
 		reason string
 	}{
-		"a misspelt key of a result": {replying(paid, refunding("{}", `{"payed":true}`)), eval.Errored, "it had payed"},
+		"a misspelt key of a result": {replying(paid, refunding("{}", `{"settled":true}`)), eval.Errored, "it had settled"},
 		"another value":              {replying(paid, refunding("{}", `{"paid":false}`)), eval.Passed, ""},
 		"shown by another script":    {replying(paid, refunding("{}", `{"id":1}`), refunding("{}", `"{'paid': False}"`)), eval.Passed, ""},
 		"a refusal":                  {replying(paid, refunding("{}", `"Error: too late"`)), eval.Passed, ""},
