@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -142,4 +143,18 @@ func TestUsersTemplatesAndGuardrails(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantSame(t, "listed", listed, []Template{{Name: "tone", Description: "Kind", Check: want[0]}})
+}
+
+func TestARowsExpectedCallKeepsItsArgumentsInEveryDialect(t *testing.T) {
+	for _, call := range []string{
+		`{"name": "find", "arguments": {"n": 42}}`,
+		`{"function": {"name": "find", "arguments": "{\"n\": 42}"}}`,
+		`{"function": {"name": "find"}, "arguments": {"n": 42}}`,
+		`{"functionCall": {"name": "find", "args": {"n": 42}}}`,
+	} {
+		folder{"rows.jsonl": `{"input": "Hi", "output": "Done", "tools_called": ["find"], "expected_tools": [` + call + "]}\n"}.enter(t)
+		s, _ := mustLoad(t, anyReply, "rows.jsonl")
+		want := []eval.ExpectedCall{{Tool: "find", Arguments: eval.Object{"n": json.Number("42")}}}
+		wantSame(t, call, *s.Scripts[0].Interactions[0].ReferenceToolCalls, want)
+	}
 }

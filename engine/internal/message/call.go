@@ -13,9 +13,11 @@ import (
 var (
 	callWrappers   = []string{"functionCall", "function_call", "toolUse", "toolInvocation"}
 	resultWrappers = []string{"functionResponse", "function_response", "toolResult"}
-	callIDKeys     = []string{"tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "callId"}
-	nameKeys       = []string{"name", "tool", "tool_name", "toolName", "toolCallName"}
+	nameKeys       = append([]string{"name"}, ToolKeys...)
 	resultKeys     = []string{"result", "output", "response", "observation", "tool_output", "content"}
+	// CallIDKeys and ToolKeys say which call or tool an object is about. A bare id or name may be anything's.
+	CallIDKeys = []string{"tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "callId"}
+	ToolKeys   = []string{"tool", "tool_name", "toolName", "toolCallName"}
 	// ArgumentKeys are the keys under which a call may have its arguments.
 	ArgumentKeys = []string{
 		"arguments", "args", "input", "parameters", "params",
@@ -72,7 +74,7 @@ func (f Fields) call() eval.ToolCall {
 		call.Arguments = Arguments("")
 	}
 	content := outer.Get(resultKeys...)
-	if !content.Exists() && outer.Has("result") && outer.Only(append(callIDKeys, "result")...) {
+	if !content.Exists() && outer.Has("result") && outer.Only(append(CallIDKeys, "result")...) {
 		content = outer["result"]
 	}
 	outcome := outer.result(content)
@@ -81,7 +83,7 @@ func (f Fields) call() eval.ToolCall {
 }
 
 func (f Fields) callID() string {
-	if id := f.Text(callIDKeys...); id != "" {
+	if id := f.Text(CallIDKeys...); id != "" {
 		return id
 	}
 	return f.Text("id")

@@ -190,7 +190,7 @@ func (f Fields) Message() (Message, error) {
 		return m, fmt.Errorf("has the role %q; a role is system, user, assistant or tool", plain.Excerpt(written, 40))
 	case !f.Has("content", "value") && !content.Exists() && len(calls) == 0:
 		return m, errors.New("has no content")
-	case m.Role != eval.RoleUser && len(calls) == 0 && !f.Has(callIDKeys...) && isCallList(content):
+	case m.Role != eval.RoleUser && len(calls) == 0 && !f.Has(CallIDKeys...) && isCallList(content):
 		m.Role, calls = eval.RoleAssistant, Unquoted(content).Array()
 	case m.Role == eval.RoleTool:
 		m.Parts = toolParts(f, content)
@@ -299,7 +299,7 @@ func toolParts(f Fields, content gjson.Result) []Part {
 		return Parts(content)
 	case strings.HasPrefix(content.Str, `[{"toolResult"`): // as Strands writes it into a span's event
 		return Parts(quotedParts(content))
-	case !f.Has(callIDKeys...) && isDefinition(inner):
+	case !f.Has(CallIDKeys...) && isDefinition(inner):
 		// Langfuse's handler for LangChain lists the tools on offer as messages.
 		return toolsAsParts(Tools(content))
 	case f.Has("from") && strings.HasPrefix(strings.TrimSpace(content.Str), "<tool_response>"):

@@ -218,7 +218,7 @@ func ReadResponse(body gjson.Result) (Response, error) {
 		answer = first
 	}
 	choice := FieldsOf(answer)
-	r.Ending = cmp.Or(endingIn(choice), endingIn(f), endingIn(FieldsOf(body.Get("0"))))
+	r.Ending = cmp.Or(choice.Ending(), f.Ending(), FieldsOf(body.Get("0")).Ending())
 	messages, err := messagesIn(answer, choice)
 	if r.Ending == "tool_calls" || r.Ending == "tool_call" || r.Ending == "tool_use" || r.Ending == "tool-calls" {
 		messages = WithCallsFromText(messages)
@@ -227,9 +227,13 @@ func ReadResponse(body gjson.Result) (Response, error) {
 	return r, err
 }
 
-func endingIn(f Fields) string {
-	keys := []string{"finish_reason", "finishReason", "stop_reason", "stopReason"}
-	return cmp.Or(f.Text(keys...), f.Object("incomplete_details").Text("reason"), f.Object("response_metadata", "generation_info").Text(keys...))
+// EndingKeys are the keys under which providers say why a model stopped.
+var EndingKeys = []string{"finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason"}
+
+// Ending is the reason for which a model stopped, as a message or a response gives it, or "".
+func (f Fields) Ending() string {
+	about := f.Object("response_metadata", "generation_info")
+	return cmp.Or(f.Text(EndingKeys...), f.Object("incomplete_details").Text("reason"), about.Text(EndingKeys...))
 }
 
 func messagesIn(answer gjson.Result, f Fields) ([]Message, error) {

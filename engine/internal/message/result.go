@@ -176,7 +176,7 @@ func resultParts(f Fields, content gjson.Result) (parts []Part) {
 		content = f.orNull("content")
 	}
 	result := f.result(content)
-	result.ID = cmp.Or(f.Text(callIDKeys...), f.Object("additional_kwargs").Text(callIDKeys...))
+	result.ID = cmp.Or(f.Text(CallIDKeys...), f.Object("additional_kwargs").Text(CallIDKeys...))
 	// A message's id is its own, where a part's is its call's.
 	if !f.Has("role") && Role(f.Text("type")) == "" {
 		result.ID = f.callID()

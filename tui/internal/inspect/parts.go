@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"audition/engine/eval"
+	"audition/engine/report"
 	"audition/internal/plain"
 	"audition/internal/wording"
 	"audition/tui/internal/look"
@@ -165,7 +166,8 @@ func stepParts(l *look.Look, turn *eval.Turn) []part {
 		if step.Type == eval.StepTool {
 			call := &turn.ToolCalls[*step.Call]
 			p.mark, p.title = l.Code("ƒ"), fmt.Sprintf("%d %s%s", i+1, indent(call.Depth), plain.Line(call.Name))
-			if call.Error != "" {
+			_, failed := report.CallFailure(call)
+			if failed {
 				p.mark = l.Mark(eval.Errored)
 			}
 			p.fact("tool", call.Name)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"audition/engine/eval"
 	"audition/engine/internal/llm/api"
 	"audition/engine/internal/message"
 	"audition/engine/internal/transport"
@@ -60,18 +61,21 @@ func (m *Mapping) isAboutOneStep(e *event) bool {
 	if e.name == partError || slices.Contains(e.kinds, "runerror") {
 		return false
 	}
-	if e.kindHas("tool", "call", "function", "mcp", "retriever", "observation") ||
-		firstOf(e.data, "tool_call_id", "toolCallId", "tool_use_id", "call_id").Exists() || firstOf(e.data, "role").Str == "tool" {
+	isOfACall := firstOf(e.data, message.CallIDKeys...).Exists() || message.Role(firstOf(e.data, "role").Str) == eval.RoleTool
+	if isOfACall || e.kindHas("tool", "call", "function", "mcp", "retriever", "observation") {
 		return true
 	}
-	return !slices.ContainsFunc(e.kinds, isFailureKind) && (firstOf(e.data, "tool", "tool_name", "toolName").Exists() ||
+	return !slices.ContainsFunc(e.kinds, isFailureKind) && (firstOf(e.data, message.ToolKeys...).Exists() ||
 		slices.ContainsFunc(m.parts[partToolCalls], func(s source) bool { return len(s.where) > 0 && s.find(e).Raw == e.data.Raw }))
 }
 
 // isFailureKind goes by an event's plain name or type.
 func isFailureKind(kind string) bool {
-	return slices.ContainsFunc([]string{"error", "failed", "failure", "exception", "fatal", "abort", "aborted", "cancelled", "canceled", "responseincomplete", "runexpired"},
-		func(word string) bool { return strings.HasSuffix(kind, word) })
+	// These endings may be those of an offer or a form, so they count only for the run itself.
+	if strings.HasSuffix(kind, "expired") || strings.HasSuffix(kind, "incomplete") {
+		return strings.HasSuffix(kind, "runexpired") || strings.HasSuffix(kind, "responseincomplete")
+	}
+	return message.IsFailedStatus(kind)
 }
 
 // ErrorWords picks the bot's own words out of a response or an event that tells of a failure.
@@ -94,8 +98,7 @@ func (d *reading) checkEnding() error {
 		status := firstOf(e.data, "data.status", "status").Str
 		isRunsStatus := firstOf(e.data, "object").Str == "response" || e.kindHas("done", "finish", "complete") && !e.kindHas("node", "step", "task") || slices.Contains(e.kinds, "end")
 		provider := firstOf(e.data, "choices.0.finish_reason", "candidates.0.finishReason", "incomplete_details.reason").Str
-		reason := cmp.Or(provider, firstOf(e.data, "finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason", "delta.stop_reason",
-			"response_metadata.finish_reason", "metadata.finish_reason", "data.finish_reason").Str)
+		reason := cmp.Or(provider, endingOf(e.data))
 		blocked := api.EndingOf(reason) == api.Filtered && d.reply.Guardrail != nil && *d.reply.Guardrail
 		switch {
 		case !blocked && (provider != "" || reason != "" && api.EndingOf(reason).IsFault()):
@@ -107,6 +110,15 @@ func (d *reading) checkEnding() error {
 		}
 	}
 	return nil
+}
+
+// endingOf finds a stop reason at the top of an event, or in one of the objects that bots wrap it in.
+func endingOf(data gjson.Result) string {
+	reason := firstOf(data, message.EndingKeys...).Str
+	for _, wrapper := range []string{"delta", "response_metadata", "metadata", "data"} {
+		reason = cmp.Or(reason, firstOf(firstOf(data, wrapper), message.EndingKeys...).Str)
+	}
+	return reason
 }
 
 // closingEvents gives, for the event that opens a well-known kind of stream, the one that must close it.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"audition/engine/eval"
+	"audition/engine/internal/message"
 )
 
 func TestParallelCallsAFailedToolAndThinking(t *testing.T) {
@@ -143,5 +144,29 @@ func TestTextsAreKeptApart(t *testing.T) {
 		`{"type":"TEXT_MESSAGE_CHUNK","messageId":"m","delta":"Done."}`, `{"type":"RUN_FINISHED"}`)).wants("hi", "Wait. | a{}=ok | Done.")
 	for parts, want := range map[string]string{`{"text":"One."},{"text":"Two."}`: "One.\n\nTwo.", `{"text":"Re"},{"text":"fund"},{"text":" made."}`: "Refund made."} {
 		newTalk(t, over("a2a"), `{"result":{"message":{"role":"ROLE_AGENT","parts":[`+parts+`]}}}`).wants("hi", want)
+	}
+}
+
+func TestADKsResultsFailAsAnyOthersDo(t *testing.T) {
+	for response, want := range map[string]struct {
+		outcome string
+		failed  bool
+	}{
+		`{"error":"wrong PIN"}`:                                      {"wrong PIN", true},
+		`{"error":"wrong PIN","tries_left":2}`:                       {`{"error":"wrong PIN","tries_left":2}`, true},
+		`{"content":[{"type":"text","text":"gone"}],"isError":true}`: {"gone", true},
+		`{"error":"none"}`:                                           {`{"error":"none"}`, false},
+		`{"error":{"code":0},"total":25}`:                            {`{"error":{"code":0},"total":25}`, false},
+	} {
+		reply, err := newTalk(t, over("adk"), sse(`{"content":{"role":"model","parts":[{"functionCall":{"id":"x","name":"a"}}]}}`,
+			`{"content":{"role":"user","parts":[{"functionResponse":{"id":"x","response":`+response+`}}]}}`,
+			`{"content":{"role":"model","parts":[{"text":"Done."}]}}`)).say("hi")
+		if err != nil {
+			t.Fatal(err)
+		}
+		call := &reply.ToolCalls[0]
+		if call.Error+string(call.Result) != want.outcome || message.Failed(call) != want.failed {
+			t.Errorf("%s gave the result %s and the error %q", response, call.Result, call.Error)
+		}
 	}
 }

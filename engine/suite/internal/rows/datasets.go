@@ -2,6 +2,7 @@ package rows
 
 import (
 	"cmp"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -95,7 +96,7 @@ func (f file) retrieved(n, ids *doc.Node) []eval.Context {
 }
 
 // otherCallKeys may stand in an expected call that has no arguments.
-var otherCallKeys = []string{"name", "tool", "tool_name", "function", "id", "type", "description", "reasoning", "output", "result"}
+var otherCallKeys = append([]string{"name", "function", "id", "type", "description", "reasoning", "output", "result"}, message.ToolKeys...)
 
 func (f file) call(n *doc.Node) eval.ToolCall {
 	call := message.Call(gjson.ParseBytes(n.JSON()))
@@ -117,19 +118,34 @@ func (f file) expectedCalls(n *doc.Node) *[]eval.ExpectedCall {
 	}
 	calls := []eval.ExpectedCall{}
 	for _, item := range n.Items() {
-		named := cmp.Or(item.Get("function"), item)
-		if named.Is(doc.Map) && !named.Has(message.ArgumentKeys...) {
-			for _, key := range named.Kids {
-				if !slices.Contains(otherCallKeys, key.Key) && !key.Blank() {
-					f.FailAt(item, "this expected call has the unknown key %q and no arguments, so any would pass; rename it to arguments, or remove it", key.Key)
-				}
-			}
-		}
-		arguments := named.Get(message.ArgumentKeys...)
-		arguments.Unquote()
-		calls = append(calls, eval.ExpectedCall{Tool: f.call(item).Name, Arguments: f.Object(arguments)})
+		calls = append(calls, f.expectedCall(item))
 	}
 	return &calls
+}
+
+func (f file) expectedCall(n *doc.Node) eval.ExpectedCall {
+	call := f.call(n)
+	expected := eval.ExpectedCall{Tool: call.Name}
+	if call.Arguments == nil {
+		f.refuseUnknownCallKeys(n)
+		return expected
+	}
+	if json.Unmarshal(call.Arguments, &expected.Arguments) != nil {
+		f.FailAt(n, `the arguments of this expected call must be a mapping; write them like {"id": 1}`)
+	}
+	if len(expected.Arguments) == 0 {
+		expected.Arguments = nil
+	}
+	return expected
+}
+
+// refuseUnknownCallKeys is for a call in which no arguments were found, as they may stand under such a key.
+func (f file) refuseUnknownCallKeys(call *doc.Node) {
+	for _, key := range slices.Concat(call.Children(), call.Get("function").Children()) {
+		if !slices.Contains(otherCallKeys, key.Key) && !key.Blank() {
+			f.FailAt(call, "this expected call has the unknown key %q and no arguments, so any would pass; rename it to arguments, or remove it", key.Key)
+		}
+	}
 }
 
 // wholeConversation reads a row that holds all of one, or only the scenario for one.

@@ -2,7 +2,6 @@ package adk
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -150,14 +149,13 @@ func (r *run) addCall(call gjson.Result) {
 }
 
 func (r *run) addResult(response gjson.Result) {
-	result, failure := response.Get("response"), ""
-	switch reported := result.Get("error"); {
-	case reported.Str != "" || reported.IsObject() && len(reported.Map()) > 0:
-		failure = reported.String()
-	case result.Get("isError").Bool(): // from an MCP server
-		failure = cmp.Or(message.Text(result.Get("content")), result.Raw)
+	content := response.Get("response")
+	result := message.ReadResult(content)
+	// ADK tells of an error under that key alone. A result that says more is kept whole, for checks to read.
+	if content.IsObject() && message.FieldsOf(content).Only("error") && message.Failed(&eval.ToolCall{Result: result.Value}) {
+		result.Error = content.Get("error").String()
 	}
-	r.Answer(response.Get("id").Str, json.RawMessage(result.Raw), failure)
+	r.Answer(response.Get("id").Str, result.Value, result.Error)
 }
 
 func (r *run) noteFailure(event gjson.Result, hasContent bool) {

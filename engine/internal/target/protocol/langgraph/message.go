@@ -76,8 +76,7 @@ type revision struct {
 }
 
 func (r *run) noteLatest(m gjson.Result, role string) {
-	about := m.Get("response_metadata")
-	r.stopReason = cmp.Or(about.Get("finish_reason").Str, about.Get("stop_reason").Str, about.Get("stopReason").Str, about.Get("done_reason").Str)
+	r.stopReason = message.FieldsOf(m).Ending()
 	r.sawMessages = r.sawMessages || role == eval.RoleAssistant || role == eval.RoleTool
 	r.answered = role == eval.RoleAssistant && len(m.Get("tool_calls").Array()) == 0
 }
