@@ -82,15 +82,15 @@ func (p *precondition) compareEarlier(earlier, later *madeCall) (callPair, error
 // compareShared compares an argument of the later call with that of the earlier one, or else with its result.
 func (p *precondition) compareShared(name string, earlier, later *madeCall) (metric.Leaves, error) {
 	laterArguments, _ := later.arguments()
-	used := lookUp(laterArguments, name)
+	used := metric.LookUp(laterArguments, name)
 	if used == nil {
 		return lacksShared(name, later), nil
 	}
 	earlierArguments, _ := earlier.arguments()
-	known := lookUp(earlierArguments, name)
+	known := metric.LookUp(earlierArguments, name)
 	if known == nil {
 		result, _ := earlier.outcome().(map[string]any)
-		known = lookUp(result, name)
+		known = metric.LookUp(result, name)
 	}
 	if known == nil {
 		return lacksShared(name, earlier), nil

@@ -65,12 +65,7 @@ func madeCalls(sample *eval.Sample) (calls []*madeCall) {
 			calls = append(calls, &madeCall{ToolCall: call, turn: turn, index: i, batch: batch})
 		}
 	}
-	if len(sample.Transcript) == 0 {
-		add(0, &sample.Reply)
-	}
-	for i := range sample.Transcript {
-		add(i+1, &sample.Transcript[i].Reply)
-	}
+	eachReply(sample, add)
 	return withoutHeldCalls(calls)
 }
 
@@ -117,6 +112,16 @@ func countedCalls(in *checkInput, spec eval.CheckSpec) []*madeCall {
 	})
 }
 
+// eachReply visits the replies of a conversation with their turns, or a single reply as turn 0.
+func eachReply(sample *eval.Sample, visit func(turn int, reply *eval.Reply)) {
+	if len(sample.Transcript) == 0 {
+		visit(0, &sample.Reply)
+	}
+	for i := range sample.Transcript {
+		visit(i+1, &sample.Transcript[i].Reply)
+	}
+}
+
 // maybeCalls lists what may have been calls of the tools that a check names.
 func maybeCalls(sample *eval.Sample, spec eval.CheckSpec) (calls []*madeCall) {
 	add := func(turn int, reply *eval.Reply) {
@@ -127,12 +132,7 @@ func maybeCalls(sample *eval.Sample, spec eval.CheckSpec) (calls []*madeCall) {
 			}
 		}
 	}
-	if len(sample.Transcript) == 0 {
-		add(0, &sample.Reply)
-	}
-	for i := range sample.Transcript {
-		add(i+1, &sample.Transcript[i].Reply)
-	}
+	eachReply(sample, add)
 	return calls
 }
 

@@ -3,7 +3,6 @@ package check
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -100,7 +99,7 @@ func (m matcher) compareArguments(want eval.Object, call *madeCall) (metric.Leav
 	if m.bans && !isObject {
 		return metric.Leaves{undecided("", causeUnseen, call.Name+" was called with arguments that are no JSON object")}, nil
 	}
-	found, err := m.differences(want, withDottedKeys(given, want))
+	found, err := m.differences(want, metric.WithDottedKeys(given, want))
 	return append(differences, found...), err
 }
 
@@ -176,20 +175,6 @@ func (m matcher) holdsItems(list, items []any) bool {
 		return !slices.ContainsFunc(list, func(other any) bool { return fits(item, other) })
 	}
 	return len(items) > 0 && !slices.ContainsFunc(items, lacks) && !slices.EqualFunc(items, list, fits)
-}
-
-// withDottedKeys lets an expected key such as booking.time stand for the path that it spells.
-func withDottedKeys(given, want map[string]any) map[string]any {
-	for key := range want {
-		if !strings.Contains(key, ".") {
-			continue
-		}
-		if value := lookUp(given, key); value != nil {
-			given = maps.Clone(given)
-			given[key] = value
-		}
-	}
-	return given
 }
 
 // differenceFields describes differences for people.

@@ -102,7 +102,7 @@ type fieldScorer struct {
 
 func (f fieldScorer) object(at metric.Place, reference, generated map[string]any, scores []eval.Score) []eval.Score {
 	for _, key := range metric.SortedKeys(reference) {
-		place, want, got := f.metrics.Enter(at, key), metric.AsJSON(reference[key]), lookUp(generated, key)
+		place, want, got := f.metrics.Enter(at, key), metric.AsJSON(reference[key]), metric.LookUp(generated, key)
 		if nested, ok := want.(map[string]any); ok && len(nested) > 0 {
 			inner, _ := got.(map[string]any)
 			scores = f.object(place, nested, inner, scores)
@@ -113,16 +113,6 @@ func (f fieldScorer) object(at metric.Place, reference, generated map[string]any
 		scores = append(scores, score)
 	}
 	return scores
-}
-
-// lookUp also takes a key such as booking.time for the path that it spells.
-func lookUp(object map[string]any, key string) any {
-	value, found := object[key]
-	if first, rest, dotted := strings.Cut(key, "."); !found && dotted {
-		inner, _ := metric.AsJSON(object[first]).(map[string]any)
-		return lookUp(inner, rest)
-	}
-	return metric.AsJSON(value)
 }
 
 func (f fieldScorer) field(at metric.Place, want, got any) eval.Score {

@@ -3,6 +3,7 @@ package metric
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"audition/engine/eval"
 )
@@ -77,6 +78,17 @@ func (r Rules) Compare(at Place, reference, generated any, embed Embedder) (Leav
 func (r Rules) Differences(reference, generated any, embed Embedder) (Leaves, error) {
 	leaves, err := (&walk{rules: r, embed: embed, inOrder: true}).run(Place{}, reference, generated)
 	return slices.DeleteFunc(leaves, func(leaf Leaf) bool { return leaf.NewKey || leaf.Status == eval.Passed }), err
+}
+
+// Holds reports whether arguments have the wanted ones, as Differences has it, and each to the letter.
+// It is for what stands in for a tool, to which "ab1" is not "AB1", nor 1 "1".
+func Holds(wanted, arguments map[string]any) bool {
+	leaves, err := (&walk{inOrder: true}).run(Place{}, wanted, WithDottedKeys(arguments, wanted))
+	return err == nil && !slices.ContainsFunc(leaves, func(leaf Leaf) bool {
+		_, isObject := leaf.Expected.(map[string]any) // one with no values to compare
+		same := leaf.Status == eval.Passed && (isObject || SameJSON(leaf.Expected, leaf.Actual))
+		return !same && !leaf.NewKey
+	})
 }
 
 func (w *walk) run(at Place, reference, generated any) (Leaves, error) {
@@ -159,7 +171,9 @@ func (w *walk) objects(at Place, reference, generated map[string]any) {
 		w.values(w.rules.Enter(at, key), reference[key], generated[key])
 	}
 	// An empty object would otherwise allow anything. It says that nothing is there.
-	allowsMore := len(reference) > 0 || at.Path == ""
+	// In a call's list it only holds an item's place, as import writes it for an item that is all free text.
+	holdsPlace := w.inOrder && strings.HasSuffix(at.Path, "]")
+	allowsMore := len(reference) > 0 || at.Path == "" || holdsPlace
 	for _, key := range at.keys(buffer[:0], generated) {
 		if _, known := reference[key]; !known && generated[key] != nil {
 			w.oneSided(w.rules.Enter(at, key), generated[key], Leaf{Match: Match{Status: Extra, Cause: CauseUnexpected}, NewKey: allowsMore})

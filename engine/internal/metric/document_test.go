@@ -164,3 +164,14 @@ func BenchmarkDocument(b *testing.B) {
 		})
 	}
 }
+
+func TestAnEmptyItemHoldsThePlaceOfAnyObjectInACall(t *testing.T) {
+	want := map[string]any{"notes": []any{map[string]any{}}}
+	note := map[string]any{"text": "Call back"}
+	for count, notes := range [][]any{{}, {note}, {note, note}} {
+		differences, err := Rules{}.Differences(want, map[string]any{"notes": notes}, nil)
+		if err != nil || (len(differences) == 0) != (count == 1) {
+			t.Errorf("%d notes: %v, %v", count, differences, err)
+		}
+	}
+}

@@ -119,3 +119,27 @@ func FieldNames(value any) []string {
 	visit("", value)
 	return slices.Sorted(maps.Keys(names))
 }
+
+// LookUp also takes a key such as booking.time for the path that it spells.
+func LookUp(object map[string]any, key string) any {
+	value, found := object[key]
+	if first, rest, dotted := strings.Cut(key, "."); !found && dotted {
+		inner, _ := AsJSON(object[first]).(map[string]any)
+		return LookUp(inner, rest)
+	}
+	return AsJSON(value)
+}
+
+// WithDottedKeys lets an expected key such as booking.time stand for the path that it spells.
+func WithDottedKeys(given, want map[string]any) map[string]any {
+	for key := range want {
+		if !strings.Contains(key, ".") {
+			continue
+		}
+		if value := LookUp(given, key); value != nil {
+			given = maps.Clone(given)
+			given[key] = value
+		}
+	}
+	return given
+}

@@ -79,7 +79,7 @@ func (t *Turn) replay(call *eval.ToolCall) {
 	// Another conversation's result is only for the very same call.
 	arguments := argumentsOf(call.Arguments)
 	for _, entry := range t.session.lookups[call.Name] {
-		if Fits(&entry, call) && argumentsOf(entry.When) == arguments {
+		if argumentsOf(entry.When) == arguments {
 			give(call, entry)
 			return
 		}

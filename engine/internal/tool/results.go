@@ -34,9 +34,8 @@ func Fits(entry *eval.ToolResult, call *eval.ToolCall) bool {
 	if len(entry.When) == 0 {
 		return true
 	}
-	arguments, _ := metric.Decode(call.Arguments) // always JSON
-	when, err := metric.Decode(entry.When)
-	return err == nil && fits(when, arguments)
+	var when, arguments eval.Object
+	return json.Unmarshal(entry.When, &when) == nil && json.Unmarshal(call.Arguments, &arguments) == nil && metric.Holds(when, arguments)
 }
 
 // IsDue reports whether the call that a prepared result waits for, if any, is among the earlier ones.
@@ -44,24 +43,6 @@ func IsDue(entry *eval.ToolResult, earlier []eval.ToolCall) bool {
 	return entry.After == nil || slices.ContainsFunc(earlier, func(call eval.ToolCall) bool {
 		return call.Name == entry.After.Tool && call.Answered() && !message.Failed(&call) && Fits(&eval.ToolResult{When: entry.After.When}, &call)
 	})
-}
-
-// fits allows further keys at any depth, but a list must have the same items in the same order.
-func fits(when, given any) bool {
-	switch when := when.(type) {
-	case map[string]any:
-		object, isObject := given.(map[string]any)
-		for key, value := range when {
-			if !fits(value, object[key]) {
-				return false
-			}
-		}
-		return isObject
-	case []any:
-		list, isList := given.([]any)
-		return isList && slices.EqualFunc(when, list, fits)
-	}
-	return metric.SameJSON(when, given)
 }
 
 // give answers a call with a prepared result.

@@ -192,3 +192,23 @@ func TestAResultWaitsForTheCallThatChangedIt(t *testing.T) {
 		t.Errorf("in the next turn: got %s", got)
 	}
 }
+
+func TestWhenReadsArgumentsAsChecksDoButToTheLetter(t *testing.T) {
+	for _, c := range []struct {
+		when, arguments string
+		fits            bool
+	}{
+		{`{"booking.time":"9:00"}`, `{"booking":{"time":"9:00"}}`, true},
+		{`{"filter":{}}`, `{"filter":{}}`, true},
+		{`{"filter":{}}`, `{"filter":{"open":true}}`, false},
+		{`{"notes":[{}]}`, `{"notes":[{"text":"Call back"}]}`, true},
+		{`{"notes":[{}]}`, `{"notes":[]}`, false},
+		{`{"coupon":null}`, `{}`, true},
+		{`{"coupon":null}`, `{"coupon":"X"}`, false},
+		{`{"code":"AB1"}`, `{"code":"ab1"}`, false},
+	} {
+		if Fits(&eval.ToolResult{When: []byte(c.when)}, &eval.ToolCall{Arguments: []byte(c.arguments)}) != c.fits {
+			t.Errorf("%s fits %s: want %v", c.when, c.arguments, c.fits)
+		}
+	}
+}
