@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+
+	"audition/internal/files"
 )
 
 // The formats of a stream.
@@ -33,15 +35,15 @@ type Events struct {
 	format string
 	lines  *bufio.Scanner
 	// searched is how much of the next line is known to hold no line break.
-	searched         int
-	afterCR, started bool
+	searched int
+	afterCR  bool
 	// unfinished is what followed the last line break.
 	unfinished []byte
 }
 
 // NewEvents reads SSE or NDJSON.
 func NewEvents(body io.Reader, format string) *Events {
-	e := &Events{format: format, lines: bufio.NewScanner(body)}
+	e := &Events{format: format, lines: bufio.NewScanner(files.Text(body))}
 	e.lines.Buffer(nil, 2*MaxResponse)
 	e.lines.Split(e.splitLine)
 	return e
@@ -58,21 +60,13 @@ func (e *Events) splitLine(data []byte, atEOF bool) (advance int, line []byte, e
 	if i < 0 {
 		e.searched = len(data)
 		if atEOF {
-			e.unfinished = e.withoutMark(data[start:])
+			e.unfinished = data[start:]
 		}
 		return 0, nil, nil
 	}
 	end := from + i
 	e.searched, e.afterCR = 0, data[end] == '\r'
-	return end + 1, e.withoutMark(data[start:end]), nil
-}
-
-func (e *Events) withoutMark(line []byte) []byte {
-	if e.started {
-		return line
-	}
-	e.started = true
-	return bytes.TrimPrefix(line, []byte("\uFEFF"))
+	return end + 1, data[start:end], nil
 }
 
 // Next returns the next event, or io.EOF at a clean end.

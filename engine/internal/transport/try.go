@@ -158,14 +158,14 @@ func (t *Try) afterRead(err error) error {
 // IsJSON waits for the first byte of the response's body, and reports whether it opens a JSON value, as no server-sent event does.
 // Content-Type cannot tell: servers stream under JSON's type, and ignore a request for a stream.
 func (t *Try) IsJSON() bool {
-	body := bufio.NewReaderSize(t.Response.Body, 16)
+	body := bufio.NewReaderSize(files.Text(t.Response.Body), 16)
 	t.Response.Body = peekedBody{body, t.Response.Body}
 	for {
 		first, _, err := body.ReadRune()
 		if err != nil {
 			return false // the next read meets it again
 		}
-		if !unicode.IsSpace(first) && first != '\uFEFF' {
+		if !unicode.IsSpace(first) {
 			_ = body.UnreadRune() // it was just read
 			return first == '{' || first == '['
 		}

@@ -3,7 +3,6 @@ package worker
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +14,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/sandbox"
+	"audition/internal/files"
 )
 
 const (
@@ -76,7 +76,7 @@ func (w *Worker) read() {
 	lines.Buffer(nil, maxLine)
 	for lines.Scan() {
 		select {
-		case w.lines <- bytes.Clone(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))):
+		case w.lines <- []byte(files.Decode(lines.Bytes(), "")):
 		case <-w.done: // a program that prints as it ends must not block
 		}
 	}

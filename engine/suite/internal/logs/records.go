@@ -62,17 +62,17 @@ func readLines(r io.Reader, yield func(record) bool) {
 	line := 1
 	for ; lines.Scan(); line++ {
 		// Files that were joined keep their byte-order marks.
-		text := bytes.TrimPrefix(bytes.TrimSpace(lines.Bytes()), []byte("\ufeff"))
+		text := strings.TrimSpace(files.Decode(lines.Bytes(), ""))
 		found := record{line: line}
 		switch {
 		case len(text) == 0:
 			continue
-		case !utf8.Valid(text):
+		case !utf8.Valid(lines.Bytes()):
 			found.damage = errNotUTF8
-		case !json.Valid(text):
-			found.damage = fmt.Errorf("is not valid JSON: %w", json.Unmarshal(text, new(json.RawMessage)))
+		case !json.Valid([]byte(text)):
+			found.damage = fmt.Errorf("is not valid JSON: %w", json.Unmarshal([]byte(text), new(json.RawMessage)))
 		default:
-			found.json = string(text)
+			found.json = text
 		}
 		if !yield(found) {
 			return

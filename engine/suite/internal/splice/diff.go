@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"audition/internal/files"
 )
 
 // lineOpening matches what may stand before a value without being another value: indentation, a dash, a key.
@@ -13,7 +15,7 @@ var lineOpening = regexp.MustCompile(`^[\s-]*(?:["']?\w+["']?\s*:\s*)?$`)
 // Diff is the unified diff that leads to d from an earlier content. Its context stays
 // within the value at path, as the rest of a file may hold secrets.
 func (d *Document) Diff(earlier []byte, path []string) (string, error) {
-	before := strings.TrimPrefix(string(earlier), byteOrderMark)
+	before := files.Decode(earlier, "")
 	start, end := 0, len(d.text)
 	if n, found := d.find(path); found && n.kind != stream && len(earlier) > 0 {
 		start, end = d.around(n, before)

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"audition/engine/suite/internal/doc"
+	"audition/internal/files"
 )
-
-const byteOrderMark = "\ufeff"
 
 // Document is a file's text with the place of each value in it. It never changes.
 type Document struct {
@@ -55,11 +53,9 @@ func Parse(name string, data []byte) (*Document, error) {
 	if !utf8.Valid(data) {
 		return nil, errors.New("is not UTF-8 text; save it with the encoding UTF-8")
 	}
-	text, marked := strings.CutPrefix(string(data), byteOrderMark)
-	d := &Document{name: name, text: text, meaning: meaning}
-	if marked {
-		d.mark = byteOrderMark
-	}
+	text := files.Decode(data, "")
+	mark := string(data[:len(data)-len(text)]) // the byte-order mark, if any, is written back
+	d := &Document{name: name, mark: mark, text: text, meaning: meaning}
 	roots, err := jsonRoots(text)
 	if d.isJSON = err == nil; !d.isJSON {
 		if roots, err = yamlRoots(text); err != nil {
