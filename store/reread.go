@@ -45,7 +45,7 @@ func (w *Writer) Reread(keys []eval.Key, visit func(eval.Conversation) error) er
 
 func (x *Session) firstConversations(tx *boltfile.Tx, keys []eval.Key) (part []eval.Conversation, err error) {
 	for size := 0; size < mostReread && len(part) < len(keys); {
-		c, err := x.conversation(tx, keys[len(part)])
+		c, err := x.conversation(tx, keys[len(part)], true)
 		if err != nil {
 			return nil, err
 		}

@@ -185,10 +185,15 @@ func eachOutcome(tx *boltfile.Tx, progress progress, since uint64, visit func(*p
 
 // Conversation returns one conversation with its traces, the long ones folded. One that has not started is pending and empty.
 func (x *Session) Conversation(key eval.Key) (eval.Conversation, error) {
-	return view(x.file, func(tx *boltfile.Tx) (eval.Conversation, error) { return x.conversation(tx, key) })
+	return view(x.file, func(tx *boltfile.Tx) (eval.Conversation, error) { return x.conversation(tx, key, true) })
 }
 
-func (x *Session) conversation(tx *boltfile.Tx, key eval.Key) (c eval.Conversation, err error) {
+// ConversationWithoutTraces is Conversation, but leaves the bulky parts unread.
+func (x *Session) ConversationWithoutTraces(key eval.Key) (eval.Conversation, error) {
+	return view(x.file, func(tx *boltfile.Tx) (eval.Conversation, error) { return x.conversation(tx, key, false) })
+}
+
+func (x *Session) conversation(tx *boltfile.Tx, key eval.Key, traces bool) (c eval.Conversation, err error) {
 	p, err := x.plan(tx)
 	if err != nil {
 		return c, err
@@ -205,7 +210,7 @@ func (x *Session) conversation(tx *boltfile.Tx, key eval.Key) (c eval.Conversati
 	if !found {
 		return notStarted(key), err
 	}
-	if err != nil {
+	if err != nil || !traces {
 		return c, err
 	}
 	err = readTraces(tx, slot, &c)

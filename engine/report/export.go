@@ -95,10 +95,6 @@ func (o ExportOptions) causes(faults *eval.Session) []export.Cause {
 		triage.MarkNew(o.Baseline, faults)
 	}
 	return values.Map(append(triage.Groups, triage.Errors...), func(g Group) export.Cause {
-		cause := export.Cause{Title: g.title(), Reason: wording.Quote(g.Reason)}
-		for _, f := range g.Conversations {
-			cause.Failures = append(cause.Failures, export.Failure{Key: f.Key, Turn: f.Turn, Reason: f.Reason})
-		}
-		return cause
+		return export.Cause{Title: g.title(), Reason: wording.Quote(g.Reason), Failures: g.Conversations}
 	})
 }

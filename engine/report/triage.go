@@ -61,18 +61,7 @@ type TargetCount struct {
 }
 
 // Failure is a conversation at its first fault.
-type Failure struct {
-	eval.Key
-	// Turn is eval.WholeConversation for a check on the whole conversation.
-	Turn   int    `json:"turn"`
-	Reason string `json:"reason"`
-	// Also names the other checks that failed on that turn.
-	Also []string `json:"also"`
-	// Consequences are the later failures, which the first may have caused.
-	Consequences []Consequence `json:"possible_consequences"`
-	Known        bool          `json:"known"`
-	Note         string        `json:"note,omitempty"`
-}
+type Failure = triage.Failure
 
 // Consequence is a check that failed after a conversation had gone wrong.
 type Consequence = triage.Consequence

@@ -16,11 +16,11 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm"
-	"audition/engine/internal/message"
 	"audition/engine/suite/internal/logs"
 	"audition/engine/suite/internal/redact"
 	"audition/internal/plain"
 	"audition/internal/suggest"
+	"audition/internal/values"
 )
 
 // ImportOptions say which conversations of a log become scripts, and how.
@@ -272,7 +272,7 @@ func digestOfScript(script eval.Script, keep logs.Keep) (digest [sha256.Size]byt
 		add(true, turn.UserMessage)
 		add(keep.Replies || keep.RepliesInstead, turn.Recorded.Text)
 		for _, call := range turn.Recorded.ToolCalls {
-			add(keep.Calls || keep.Results, call.Name+message.Canonical(call.Arguments))
+			add(keep.Calls || keep.Results, call.Name+values.CanonicalJSON(call.Arguments))
 			add(keep.Results, call.Error+string(call.Result))
 		}
 	}

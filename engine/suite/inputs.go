@@ -69,20 +69,30 @@ func (l *loader) defaultInput() []string {
 	// A loader of its own, as the .env beside the suite must come first.
 	probe := newLoader(context.Background(), l.options)
 	probe.ReadDotEnv(".")
-	if path, _ := probe.Lookup("WORKFLOW_CONFIG_PATH"); path != "" {
-		if !read.PathExists(path) {
-			l.Fail(eval.Position{}, "WORKFLOW_CONFIG_PATH is %s, but there is no such file; correct it, or name a file", path)
-			return nil
-		}
+	path := DefaultFile(probe.Lookup)
+	switch {
+	case path == "":
+		l.Fail(eval.Position{}, "there is no audition.yaml here; name a file, or write one with: audition init")
+	case !read.PathExists(path):
+		l.Fail(eval.Position{}, "WORKFLOW_CONFIG_PATH is %s, but there is no such file; correct it, or name a file", path)
+	default:
 		return []string{path}
+	}
+	return nil
+}
+
+// DefaultFile is the file that is loaded when none is named, or "". One that a variable names may not exist.
+func DefaultFile(lookup func(string) (string, bool)) string {
+	path, _ := lookup("WORKFLOW_CONFIG_PATH")
+	if path != "" {
+		return path
 	}
 	for _, name := range []string{"audition.yaml", "audition.yml"} {
 		if read.PathExists(name) {
-			return []string{name}
+			return name
 		}
 	}
-	l.Fail(eval.Position{}, "there is no audition.yaml here; name a file, or write one with: audition init")
-	return nil
+	return ""
 }
 
 // groupInputs reads the files that stand alone, then finds a place for the rest.

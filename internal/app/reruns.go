@@ -3,10 +3,10 @@ package app
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"audition/engine/eval"
+	"audition/engine/suite"
 	"audition/internal/files"
 	"audition/internal/gate"
 	"audition/internal/gate/stats"
@@ -101,14 +101,11 @@ func (a *App) ChangeSince(earlier string, session *store.Session) (string, error
 
 // HasSuite reports whether this folder has a suite that runs without being named.
 func HasSuite() bool {
-	var named string
-	if env, err := files.EnvFor("."); err == nil {
-		named, _ = env.Lookup("WORKFLOW_CONFIG_PATH")
+	env, err := files.EnvFor(".")
+	if err != nil {
+		env = files.NewEnv(nil) // the run reports a bad .env
 	}
-	return slices.ContainsFunc([]string{StarterFile, "audition.yml", named}, func(path string) bool {
-		_, err := os.Stat(path)
-		return err == nil
-	})
+	return suite.DefaultFile(env.Lookup) != ""
 }
 
 // RunSuite starts that suite, with no choices and no gate.

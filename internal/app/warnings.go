@@ -20,7 +20,7 @@ func (a *App) Warnings(session *store.Session) (warnings []string, err error) {
 		if settled[key.Target] {
 			continue
 		}
-		c, err := session.Conversation(key)
+		c, err := session.ConversationWithoutTraces(key)
 		if err != nil {
 			return nil, err
 		}

@@ -1,13 +1,12 @@
 package gate
 
 import (
-	"encoding/json"
 	"reflect"
 	"slices"
-	"strings"
 
 	"audition/engine/eval"
 	"audition/internal/attempts"
+	"audition/internal/values"
 )
 
 // sameCalls compares tools, arguments and whether each call failed. Ids differ in every attempt, and results are not the bot's doing.
@@ -19,15 +18,7 @@ func sameCalls(a, b []eval.ToolCall) bool {
 
 // sameArguments ignores spacing and the order of keys, and keeps numbers exact.
 func sameArguments(a, b string) bool {
-	decode := func(text string) (value any) {
-		decoder := json.NewDecoder(strings.NewReader(text))
-		decoder.UseNumber()
-		if decoder.Decode(&value) != nil || decoder.More() {
-			return text
-		}
-		return value
-	}
-	return a == b || reflect.DeepEqual(decode(a), decode(b))
+	return a == b || values.CanonicalJSON([]byte(a)) == values.CanonicalJSON([]byte(b))
 }
 
 // callsChanged reports whether, told the same, no later attempt made the calls of any earlier one.

@@ -46,6 +46,7 @@ var listedAs = map[string]string{
 	"minimize.Result":        "engine.Minimized",
 	"play.Estimate":          "engine.Estimate",
 	"play.Probe":             "engine.Probe",
+	"triage.Failure":         "report.Failure",
 	"triage.Consequence":     "report.Consequence",
 	"review.PairReview":      "engine.PairReview",
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"audition/internal/plain"
+	"audition/internal/values"
 	"audition/internal/wording"
 )
 
@@ -62,7 +63,7 @@ func (b *Board) Findings() (lines []string) {
 func factorText(b *Board, factor Factor) string {
 	levels := slices.Clone(factor.Levels)
 	slices.SortStableFunc(levels, func(x, y Level) int {
-		return cmp.Compare(valueOr(y.Mean, -1), valueOr(x.Mean, -1))
+		return cmp.Compare(values.Or(y.Mean, -1), values.Or(x.Mean, -1))
 	})
 	texts := make([]string, len(levels))
 	for i, level := range levels {

@@ -11,6 +11,7 @@ import (
 	"audition/engine/eval"
 	"audition/internal/console"
 	"audition/internal/plain"
+	"audition/internal/values"
 	"audition/internal/wording"
 )
 
@@ -34,11 +35,11 @@ func columns(b *Board) []column {
 		rateColumn("win rate", func(r *Standing) *Rate { return r.Win }),
 		rateColumn("pass rate", func(r *Standing) *Rate { return r.Pass }),
 		{fmt.Sprintf("pass^%d", b.Attempts), func(r *Standing) string { return wording.Percent(r.AllPass) },
-			func(a, b *Standing) int { return cmp.Compare(valueOr(b.AllPass, -1), valueOr(a.AllPass, -1)) }},
+			func(a, b *Standing) int { return cmp.Compare(values.Or(b.AllPass, -1), values.Or(a.AllPass, -1)) }},
 		timeColumn("time", func(r *Standing) eval.Millis { return r.Latency }),
 		timeColumn("first", func(r *Standing) eval.Millis { return r.FirstToken }),
 		{"$/pass", costText, func(a, b *Standing) int {
-			return cmp.Compare(valueOr(a.Cost, math.Inf(1)), valueOr(b.Cost, math.Inf(1)))
+			return cmp.Compare(values.Or(a.Cost, math.Inf(1)), values.Or(b.Cost, math.Inf(1)))
 		}},
 		{"!", func(r *Standing) string { return countText(unmeasured(r)) }, func(x, y *Standing) int { return cmp.Compare(unmeasured(x), unmeasured(y)) }},
 	}
@@ -128,13 +129,6 @@ func countText(n int) string {
 		return wording.None
 	}
 	return strconv.Itoa(n)
-}
-
-func valueOr(value *float64, fallback float64) float64 {
-	if value == nil {
-		return fallback
-	}
-	return *value
 }
 
 // Ordered is Table in the order of the places.

@@ -16,6 +16,14 @@ func OrEmpty[T any](list []T) []T {
 	return list
 }
 
+// Or is the value that a pointer has, or fallback if it is nil.
+func Or[T any](value *T, fallback T) T {
+	if value == nil {
+		return fallback
+	}
+	return *value
+}
+
 // OneIf counts a condition.
 func OneIf(condition bool) int {
 	if condition {
@@ -56,4 +64,16 @@ func JSONEncoder(w io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder
+}
+
+// CanonicalJSON writes a value with its keys sorted and no spaces. Numbers stay as they are written, and so does what is not JSON.
+func CanonicalJSON(value json.RawMessage) string {
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	decoder.UseNumber()
+	var decoded any
+	if decoder.Decode(&decoded) != nil || decoder.More() {
+		return string(value)
+	}
+	sorted, _ := json.Marshal(decoded) // what was decoded always encodes
+	return string(sorted)
 }

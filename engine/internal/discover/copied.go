@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/engine/internal/metric"
 	"audition/engine/internal/placeholder"
 	"audition/internal/starter"
 )
@@ -89,10 +90,8 @@ func (s *search) templateConversationInPath() {
 	s.moveTo(strings.Join(parts, "/"))
 }
 
-func decode(text string) (value any) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value) // callers have valid JSON, or want nil
+func decode(text string) any {
+	value, _ := metric.Decode([]byte(text)) // callers have valid JSON, or want nil
 	return value
 }
 

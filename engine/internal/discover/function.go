@@ -50,17 +50,11 @@ func greetFunction(ctx context.Context, lead *starter.Lead) (*starter.Bot, error
 	}
 	// A hello reaches no sub-agent, which may call another provider. Its client and its key give it away.
 	for _, provider := range spec.Tap.Providers {
-		if !slices.Contains(bot.Tap, provider) && target.Imports(agent, provider) && hasKey(provider, lead.Env) {
+		if !slices.Contains(bot.Tap, provider) && target.Imports(agent, provider) && llm.HasKey(provider, lead.Env) {
 			bot.Tap = append(bot.Tap, provider)
 		}
 	}
 	return bot, nil
-}
-
-func hasKey(provider string, env func(string) (string, bool)) bool {
-	_, keyVariable := llm.Address(eval.Model{Provider: provider}, env)
-	key, _ := env(keyVariable)
-	return key != ""
 }
 
 // likelyProviders are the two whose clients most agents use, and any other that has a key and an address.
@@ -68,7 +62,7 @@ func likelyProviders(env func(string) (string, bool)) []string {
 	providers := []string{"openai", "anthropic"}
 	for _, name := range llm.Providers() {
 		_, _, err := llm.BaseURL(eval.Model{Provider: name}, env)
-		if err == nil && hasKey(name, env) && !slices.Contains(providers, name) {
+		if err == nil && llm.HasKey(name, env) && !slices.Contains(providers, name) {
 			providers = append(providers, name)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/llm"
+	"audition/internal/values"
 )
 
 // The judged types that a user's own words describe.
@@ -124,9 +125,9 @@ func New(spec eval.CheckSpec, rules eval.Rules, pool *llm.Pool) (eval.Check, err
 	info, _ := typeInfo(spec.Type)
 	threshold := *info.Threshold
 	if info.suiteThreshold {
-		threshold = valueOr(rules.Threshold, threshold)
+		threshold = values.Or(rules.Threshold, threshold)
 	}
-	p := &panel{graders: graders, name: spec.ScoreName(), threshold: valueOr(spec.Threshold, threshold)}
+	p := &panel{graders: graders, name: spec.ScoreName(), threshold: values.Or(spec.Threshold, threshold)}
 
 	if info.build != nil {
 		return info.build(p, spec.Criteria), nil

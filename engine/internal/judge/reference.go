@@ -10,6 +10,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/judge/offline"
 	"audition/engine/internal/llm"
+	"audition/internal/values"
 )
 
 const referenceInstructions = `Grade an assistant's reply against the reference reply. Judge meaning, not wording.
@@ -39,7 +40,7 @@ func Reference(models []eval.Model, threshold *float64, pool *llm.Pool) (eval.Ch
 		return nil, err
 	}
 	check := &referenceCheck{
-		panel:     panel{graders: graders, name: eval.ScoreJudge, threshold: valueOr(threshold, defaultThreshold)},
+		panel:     panel{graders: graders, name: eval.ScoreJudge, threshold: values.Or(threshold, defaultThreshold)},
 		rubric:    newRubric(referenceInstructions, plainForm()),
 		asksModel: len(languageModels(models)) > 0,
 	}
@@ -47,13 +48,6 @@ func Reference(models []eval.Model, threshold *float64, pool *llm.Pool) (eval.Ch
 		check.name = eval.JudgePrefix + graders[0].name
 	}
 	return check, nil
-}
-
-func valueOr(value *float64, otherwise float64) float64 {
-	if value == nil {
-		return otherwise
-	}
-	return *value
 }
 
 func (c *referenceCheck) Score(ctx context.Context, sample eval.Sample) ([]eval.Score, error) {

@@ -110,12 +110,18 @@ func Parse(ref string) (eval.Model, error) {
 // Providers lists the providers' names.
 func Providers() []string { return slices.Sorted(maps.Keys(providers())) }
 
+// HasKey reports whether a provider's key is set.
+func HasKey(provider string, lookup func(string) (string, bool)) bool {
+	key, _ := lookup(variableOf(provider, "API_KEY"))
+	return strings.TrimSpace(key) != ""
+}
+
 // WithKeys lists the providers that can be named with no more ado: their key is set, and they have a model.
 // The most widely used come first.
 func WithKeys(lookup func(string) (string, bool)) (ready []string) {
 	for _, name := range []string{providerOpenAI, providerAnthropic, "mistral", providerIONOS, "groq", "gemini", providerAzure} {
-		key, _ := lookup(variableOf(name, "API_KEY"))
-		if _, err := modelID(eval.Model{Provider: name}, lookup); err == nil && strings.TrimSpace(key) != "" {
+		_, err := modelID(eval.Model{Provider: name}, lookup)
+		if err == nil && HasKey(name, lookup) {
 			ready = append(ready, name)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/internal/values"
 )
 
 // The spellings of a call and its outcome.
@@ -113,19 +114,7 @@ func Arguments(text string) json.RawMessage {
 }
 
 // SameJSON reports whether two values are equal, whatever their spacing and the order of their keys.
-func SameJSON(a, b json.RawMessage) bool { return Canonical(a) == Canonical(b) }
-
-// Canonical writes a value with its keys sorted and no spaces. Numbers stay as they are written.
-func Canonical(value json.RawMessage) string {
-	decoder := json.NewDecoder(strings.NewReader(string(value)))
-	decoder.UseNumber()
-	var decoded any
-	if decoder.Decode(&decoded) != nil {
-		return string(value)
-	}
-	sorted, _ := json.Marshal(decoded) // what was decoded always encodes
-	return string(sorted)
-}
+func SameJSON(a, b json.RawMessage) bool { return values.CanonicalJSON(a) == values.CanonicalJSON(b) }
 
 // FinalAnswer gives the reply that a framework has its model deliver as a call: smolagents' final_answer,
 // ADK's set_model_response and Pydantic AI's final_result. It reports false for a real call.

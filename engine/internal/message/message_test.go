@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"audition/engine/eval"
+	"audition/internal/values"
 )
 
 // told writes a transcript on one line.
@@ -26,11 +27,11 @@ func told(messages []Message) string {
 				continue
 			}
 			call := turn.Reply.ToolCalls[*step.Call]
-			outcome := Canonical(call.Result)
+			outcome := values.CanonicalJSON(call.Result)
 			if call.Error != "" {
 				outcome = "!" + call.Error
 			}
-			words = append(words, fmt.Sprintf("%s%s=%s", call.Name, Canonical(call.Arguments), outcome))
+			words = append(words, fmt.Sprintf("%s%s=%s", call.Name, values.CanonicalJSON(call.Arguments), outcome))
 		}
 		if turn.Reply.Unseen != nil {
 			words = append(words, "unseen")

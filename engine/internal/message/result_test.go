@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"audition/engine/eval"
+	"audition/internal/values"
 )
 
 func returned(text string) *eval.ToolCall {
@@ -86,11 +87,11 @@ func TestAResultIsReadAsAValue(t *testing.T) {
 		`007`:                                   `"007"`,
 		`(5)`:                                   `"(5)"`,
 	} {
-		if got := Value(returned(result)); Canonical(got) != Canonical(json.RawMessage(want)) {
+		if got := Value(returned(result)); values.CanonicalJSON(got) != values.CanonicalJSON(json.RawMessage(want)) {
 			t.Errorf("%s gives %s, not %s", result, got, want)
 		}
 	}
-	if got := Value(&eval.ToolCall{Error: `{"code": 7}`}); Canonical(got) != `{"code":7}` {
+	if got := Value(&eval.ToolCall{Error: `{"code": 7}`}); values.CanonicalJSON(got) != `{"code":7}` {
 		t.Errorf("an error gives %s", got)
 	}
 	if got := Value(&eval.ToolCall{}); got != nil {

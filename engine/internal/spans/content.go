@@ -11,6 +11,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/llm/api"
 	"audition/engine/internal/message"
+	"audition/internal/values"
 )
 
 // content is what a model, an agent or a chain was given and what it answered, in whichever spelling.
@@ -86,7 +87,7 @@ func (c *content) fingerprint() string {
 	reply := c.answer().Reply
 	parts := []string{strings.TrimSpace(reply.Text)}
 	for _, call := range reply.ToolCalls {
-		parts = append(parts, call.ID, call.Name, message.Canonical(call.Arguments))
+		parts = append(parts, call.ID, call.Name, values.CanonicalJSON(call.Arguments))
 	}
 	return strings.Join(parts, "\x00")
 }

@@ -8,7 +8,7 @@ import (
 
 	"audition/engine/eval"
 	"audition/engine/internal/effect"
-	"audition/engine/internal/message"
+	"audition/internal/values"
 )
 
 // This file answers the calls of a model that replays a log, and takes another way than the logged one.
@@ -64,7 +64,7 @@ func Lookups(scripts []eval.Script) map[string][]eval.ToolResult {
 	return lookups
 }
 
-func argumentsOf(written json.RawMessage) string { return cmp.Or(message.Canonical(written), "{}") }
+func argumentsOf(written json.RawMessage) string { return cmp.Or(values.CanonicalJSON(written), "{}") }
 
 // replay answers a call that has no result of the script's own.
 func (t *Turn) replay(call *eval.ToolCall) {

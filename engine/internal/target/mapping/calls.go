@@ -9,6 +9,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/message"
 	"audition/engine/internal/transport"
+	"audition/internal/values"
 )
 
 // call is a tool call, or one item about it: its start, a fragment of its arguments, or its outcome.
@@ -108,7 +109,7 @@ func (c *call) sameArguments(other *call) bool { return c.comparable() == other.
 
 func (c *call) comparable() string {
 	if c.canonical == "" {
-		c.canonical = message.Canonical([]byte(c.arguments.String()))
+		c.canonical = values.CanonicalJSON([]byte(c.arguments.String()))
 	}
 	return c.canonical
 }

@@ -10,6 +10,7 @@ import (
 	"audition/engine/eval"
 	"audition/engine/internal/effect"
 	"audition/engine/internal/message"
+	"audition/internal/values"
 )
 
 // changes follows a conversation's calls, to tell which results show what an earlier call changed.
@@ -32,7 +33,7 @@ func (c *changes) add(call *eval.ToolCall, result eval.ToolResult) *eval.Earlier
 	if c.outcomes == nil || effect.Thinks(call.Name) {
 		return nil
 	}
-	key, acts := call.Name+message.Canonical(result.When), c.outcomes.acts(call.Name)
+	key, acts := call.Name+values.CanonicalJSON(result.When), c.outcomes.acts(call.Name)
 	before, isRepeated := c.latest[key]
 	since := c.made[before.changes:]
 	result.After = before.After

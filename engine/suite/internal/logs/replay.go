@@ -12,6 +12,7 @@ import (
 	"audition/engine/internal/llm"
 	"audition/engine/internal/message"
 	"audition/engine/suite/internal/doc"
+	"audition/internal/values"
 )
 
 // Keep says what of a recorded conversation goes into its script, beside the user's turns.
@@ -106,7 +107,7 @@ func inAnsweringOrder(logged []eval.ToolResult) (entries []eval.ToolResult) {
 	last := map[string]eval.ToolResult{}
 	repeats := map[string]bool{}
 	for _, entry := range slices.Backward(logged) {
-		when := message.Canonical(entry.When)
+		when := values.CanonicalJSON(entry.When)
 		if when == "{}" {
 			entry.When = nil
 		}

@@ -12,6 +12,7 @@ import (
 	"audition/engine/internal/llm"
 	"audition/engine/suite/internal/doc"
 	"audition/engine/suite/internal/read"
+	"audition/internal/values"
 )
 
 // File reads the parts of Audition's own format.
@@ -103,7 +104,7 @@ func (f File) rateLimits(n *doc.Node) map[string]float64 {
 		if err != nil || named.Model != "" {
 			f.FailAt(field, "%q is not a provider; write rate_limits like {openai: 500}", field.Key)
 		}
-		limits[named.Provider] = read.ValueOr(f.Number(field, math.SmallestNonzeroFloat64, math.MaxFloat64, "a number of requests per minute, above 0"), 0)
+		limits[named.Provider] = values.Or(f.Number(field, math.SmallestNonzeroFloat64, math.MaxFloat64, "a number of requests per minute, above 0"), 0)
 	}
 	return limits
 }

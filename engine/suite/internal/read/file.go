@@ -13,6 +13,7 @@ import (
 	"audition/engine/suite/internal/doc"
 	"audition/internal/plain"
 	"audition/internal/suggest"
+	"audition/internal/values"
 )
 
 // File is a parsed file. Its methods read values: an absent one gives the
@@ -235,7 +236,7 @@ func (f *File) Fraction(n *doc.Node) *float64 { return f.Number(n, 0, 1, "a numb
 
 // Amount reads a number that is not negative.
 func (f *File) Amount(n *doc.Node) float64 {
-	return ValueOr(f.Number(n, 0, math.MaxFloat64, "a number that is not negative"), 0)
+	return values.Or(f.Number(n, 0, math.MaxFloat64, "a number that is not negative"), 0)
 }
 
 // MaxCount bounds attempts, concurrency and the like.
@@ -255,7 +256,7 @@ func (f *File) Count(n *doc.Node, least int) *int {
 }
 
 // Positive returns 0 if n is absent.
-func (f *File) Positive(n *doc.Node) int { return ValueOr(f.Count(n, 1), 0) }
+func (f *File) Positive(n *doc.Node) int { return values.Or(f.Count(n, 1), 0) }
 
 // Duration takes a bare number as seconds.
 func (f *File) Duration(n *doc.Node) eval.Duration {
@@ -272,11 +273,4 @@ func (f *File) Duration(n *doc.Node) eval.Duration {
 		return 0
 	}
 	return eval.Duration(value)
-}
-
-func ValueOr[T any](value *T, fallback T) T {
-	if value == nil {
-		return fallback
-	}
-	return *value
 }

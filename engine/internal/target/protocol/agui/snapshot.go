@@ -11,6 +11,7 @@ import (
 	"audition/engine/internal/message"
 	"audition/engine/internal/target/compose"
 	"audition/engine/internal/transport"
+	"audition/internal/values"
 )
 
 // addSnapshot replaces the messages, and builds the reply again from them. Only a call that has run outlasts it.
@@ -70,7 +71,7 @@ func (r *run) pairCalls() map[*compose.Call]bool {
 	paired := map[*compose.Call]bool{}
 	byID := func(call eval.ChatCall) string { return call.ID }
 	byContent := func(call eval.ChatCall) string {
-		return call.Function.Name + message.Canonical(message.Arguments(call.Function.Arguments))
+		return call.Function.Name + values.CanonicalJSON(message.Arguments(call.Function.Arguments))
 	}
 	for _, keyOf := range []func(eval.ChatCall) string{byID, byContent} {
 		unpaired := map[string][]*compose.Call{}

@@ -29,6 +29,20 @@ type Candidate struct {
 	judged    bool
 }
 
+// Failure is a Fault as reports give it.
+type Failure struct {
+	eval.Key
+	// Turn is eval.WholeConversation for a check on the whole conversation.
+	Turn   int    `json:"turn"`
+	Reason string `json:"reason"`
+	// Also names the other checks that failed on that turn.
+	Also []string `json:"also"`
+	// Consequences are the later failures, which the first may have caused.
+	Consequences []Consequence `json:"possible_consequences"`
+	Known        bool          `json:"known"`
+	Note         string        `json:"note,omitempty"`
+}
+
 // Consequence is a check that failed after the first fault.
 type Consequence struct {
 	Turn  int    `json:"turn"`

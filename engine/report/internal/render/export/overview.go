@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"audition/engine/eval"
+	"audition/engine/report/internal/analysis/triage"
 	"audition/internal/attempts"
 	"audition/internal/scoreboard"
 	"audition/internal/wording"
@@ -103,12 +104,5 @@ func (o *overview) flakyLines() []string {
 // Cause is one cause with its conversations.
 type Cause struct {
 	Title, Reason string
-	Failures      []Failure
-}
-
-// Failure is a conversation at its first fault.
-type Failure struct {
-	eval.Key
-	Turn   int
-	Reason string
+	Failures      []triage.Failure
 }
