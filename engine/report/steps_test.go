@@ -62,8 +62,8 @@ func TestCompareNoticesChangedCalls(t *testing.T) {
 		t.Errorf("got %s", c.Gate())
 	}
 	after := session("two", `{"order":43}`, fail("tools", "", ""))
-	wantIn(t, written(t, compared(t, before, after).WriteText), `called lookup_order {"order":42`, `calls lookup_order {"order":43}`, `state refunds: "one" → "two"`)
-	wantIn(t, exportOf(t, "html", after, report.ExportOptions{Baseline: before}), "<dt>called</dt>")
+	wantIn(t, written(t, compared(t, before, after).WriteText), `before called lookup_order {"order":42`, `after called lookup_order {"order":43}`, `state refunds: "one" → "two"`)
+	wantIn(t, exportOf(t, "html", after, report.ExportOptions{Baseline: before}), "<dt>before</dt><dd>called lookup_order", "<dt>after</dt><dd>called lookup_order")
 }
 
 func TestCompareLeadsWithWhatBrokeAndWasFixed(t *testing.T) {
