@@ -29,6 +29,13 @@ func (r results) take(call *eval.ToolCall, earlier []eval.ToolCall) (entry eval.
 	return entry, true
 }
 
+// useUp is take for a call of an earlier turn, which matters only where an entry answers once.
+func (r results) useUp(call *eval.ToolCall, earlier []eval.ToolCall) {
+	if slices.ContainsFunc(r[call.Name], func(entry eval.ToolResult) bool { return entry.Once }) {
+		r.take(call, earlier)
+	}
+}
+
 // Fits reports whether a prepared result is for a call with these arguments.
 func Fits(entry *eval.ToolResult, call *eval.ToolCall) bool {
 	if len(entry.When) == 0 {

@@ -125,7 +125,7 @@ func (s *Session) Turn(request *eval.Request) *Turn {
 	for _, message := range played {
 		for _, call := range message.Reply().ToolCalls {
 			if call.Answered() && hasObject(&call) {
-				t.results.take(&call, t.answered)
+				t.results.useUp(&call, t.answered)
 				t.answered = append(t.answered, call)
 			}
 		}

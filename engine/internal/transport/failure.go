@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/tls"
 	"errors"
@@ -106,6 +107,9 @@ func statusFailure(response *http.Response, body []byte) *Failure {
 
 // ErrorOf finds the error in a JSON body: under "error", within a list as Gemini sends it, or the whole if it calls itself one.
 func ErrorOf(body []byte) gjson.Result {
+	if !bytes.Contains(body, []byte(`"error"`)) { // as in most answers, which then need no parsing
+		return gjson.Result{}
+	}
 	root := gjson.ParseBytes(body)
 	if root.IsArray() {
 		root = root.Get("0")
