@@ -11,7 +11,7 @@ import (
 
 const (
 	// garbageAllowance is how much a small heap may grow between collections.
-	garbageAllowance = 34 << 20
+	garbageAllowance = 48 << 20
 	// smallestHeap keeps the percentage, which also scales Go's first goal of 4 MiB, within the allowance.
 	smallestHeap = 4 << 20
 	// leastGrowth, in percent, keeps a large session from taking twice its size.
