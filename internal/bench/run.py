@@ -16,6 +16,7 @@ Needs Linux, Go and GNU time (Debian: time).
 import argparse
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -114,20 +115,25 @@ def bare(binary: str, work: Work, url: str, _: Path) -> list[str]:
             "-workers", str(work.concurrency), "-tools", tools]
 
 
+def children_cpu() -> float:
+    """GNU time cuts seconds off at two places, which is a tenth of the bare client's shortest run."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(command: list[str], work: Work, url: str, folder: Path) -> dict[str, float]:
     env = {"PATH": os.environ["PATH"], "HOME": str(folder), "OPENAI_API_KEY": "unused",
            "OPENAI_BASE_URL": f"{url}/v1", "PROMPTFOO_CONFIG_DIR": str(folder / "peer")}
     env |= {f"PROMPTFOO_DISABLE_{n}": "1" for n in ("TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION")}
-    start = time.monotonic()
+    start, cpu_before = time.monotonic(), children_cpu()
     # GNU time, because a child forked from Python would inherit Python's peak memory.
-    done = subprocess.run(["/usr/bin/time", "-o", "usage", "-f", "%U %S %M", *command], cwd=folder, env=env,
+    done = subprocess.run(["/usr/bin/time", "-o", "usage", "-f", "%M", *command], cwd=folder, env=env,
                           stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=500)
-    wall = time.monotonic() - start
+    wall, cpu = time.monotonic() - start, children_cpu() - cpu_before
     seen = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{url}/count").read().split()
     if done.returncode or [int(n) for n in seen] != [work.scripts * work.turns] * 2:
         sys.exit(f"{command[0]}: exit {done.returncode}, calls {seen}: {(done.stdout + done.stderr)[-300:]}")
-    user, system, peak = map(float, (folder / "usage").read_text().split())
-    return {"cpu_s": user + system, "wall_s": wall, "rss_mib": peak / 1024}
+    return {"cpu_s": cpu, "wall_s": wall, "rss_mib": float((folder / "usage").read_text()) / 1024}
 
 
 def build(package: str, binary: str) -> None:
@@ -176,7 +182,7 @@ def main() -> None:
         return
     for name, tools in results.items():
         for tool, figures in tools.items():
-            print(f"{name:14} {tool:10}", "  ".join(f"{k} {v:8.2f}" for k, v in figures.items()))
+            print(f"{name:14} {tool:10}", "  ".join(f"{k} {v:8.3f}" for k, v in figures.items()))
 
 
 if __name__ == "__main__":

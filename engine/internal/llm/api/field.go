@@ -1,11 +1,11 @@
 package api
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 )
 
@@ -40,6 +40,7 @@ func WithFields(body []byte, fields []Field) (_ []byte, err error) {
 
 // isNewMember finds the usual case, in which a field can be appended; sjson would copy the whole body twice for each.
 func isNewMember(body []byte, path string) bool {
-	return strings.Trim(path, "abcdefghijklmnopqrstuvwxyz_") == "" && len(body) > len("{}") && body[len(body)-1] == '}' &&
-		!gjson.GetBytes(body, path).Exists()
+	isPlainKey := strings.Trim(path, "abcdefghijklmnopqrstuvwxyz_") == ""
+	hasMembers := len(body) > len("{}") && body[len(body)-1] == '}'
+	return isPlainKey && hasMembers && !bytes.Contains(body, []byte(`"`+path+`"`))
 }
