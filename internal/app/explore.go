@@ -11,6 +11,7 @@ import (
 
 	"audition/engine"
 	"audition/engine/eval"
+	"audition/engine/mask"
 	"audition/engine/suite"
 	"audition/internal/plain"
 	"audition/store"
@@ -101,7 +102,7 @@ func (a *App) ExplorePlan(j Job) (string, error) {
 	defer e.Close()
 	budget := j.suite.Exploration.Budget
 	lines := []string{fmt.Sprintf("Explore plays up to %s against:", plain.Count(budget, "conversation"))}
-	for _, target := range j.suite.Targets {
+	for _, target := range mask.Suite(j.suite).Targets {
 		lines = append(lines, "  "+plain.Line(describeTarget(&target)))
 	}
 	lines = append(lines, "It repeats requests and has tools seem to fail. The agent's tools really run, so give it a backend for tests.")

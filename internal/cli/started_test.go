@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -67,6 +68,23 @@ func TestNothingIsLeftRunningAfterAKill(t *testing.T) {
 				t.Errorf("%s: got %v, want the end of the process", target, err)
 			}
 		}
+	}
+}
+
+func TestExploreShowsNoSecretOfWhatItWillPlayAgainst(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("this needs a shell")
+	}
+	p := newProject(t)
+	p.write("bot.sh", `echo '{"agent_reply": "hi"}'`)
+	p.write("audition.yaml", `
+targets: [{command: [sh, bot.sh, --api-key, canary1234567890, "postgresql://app:canary0987654321@127.0.0.1/db"]}]
+checks: [{type: contains, value: hi}]
+scripts: [{id: s, interactions: [{user_message: one}]}]`)
+	said := p.start("explore", "--allow-code", "--budget", "3").exits(0).stderr.String()
+	if !strings.Contains(said, "sh bot.sh --api-key") || strings.Contains(said, "canary") {
+		t.Errorf("got %s", said)
 	}
 }
 
