@@ -179,13 +179,6 @@ func (d *serverDialogue) Send(ctx context.Context, request eval.Request) (eval.R
 }
 
 func (d *serverDialogue) Close(ctx context.Context) error {
-	if !d.server.Usable() { // it has nothing left to tear down
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithCancel(ctx)
-		cancel()
-		_ = lifecycle.Close(ctx, d.inner)
-		return nil
-	}
 	return lifecycle.Close(ctx, d.inner)
 }
 

@@ -2,8 +2,10 @@ package target_test
 
 import (
 	"net"
+	"net/http"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"audition/engine/eval"
@@ -51,6 +53,21 @@ func TestAStartedServerTellsWhyItFailsAndIsStartedAgain(t *testing.T) {
 	}
 	if processes[0] != processes[1] || processes[1] == processes[2] {
 		t.Errorf("got the processes %v, want one until it died and one after", processes)
+	}
+}
+
+func TestABackendIsTornDownAfterItsServerHasDied(t *testing.T) {
+	t.Parallel()
+	var tornDown atomic.Int32
+	backend := served(t, func(http.ResponseWriter, *http.Request) { tornDown.Add(1) })
+	session := playInOrder(t, suiteAmong(t, serverFiles, `targets:
+  - start: [python3, server.py]
+    url: "http://127.0.0.1:{{port}}/chat"
+    teardown: [{url: "`+backend+`/reset"}]`+saying("dies", "after")))
+	wantVerdict(t, scriptOf(t, session, "dies"), eval.Errored, "ended with exit code 7")
+	wantVerdict(t, scriptOf(t, session, "after"), eval.Passed)
+	if got := tornDown.Load(); got != 2 {
+		t.Errorf("the backend was torn down %d times, want 2", got)
 	}
 }
 
